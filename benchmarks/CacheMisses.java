@@ -31,10 +31,7 @@ final class CacheMisses {
           Feature.of(lease.allocate(Device.cpu(), DataType.INT8, data.graph().nodeCount(), 1));
       List<CachePolicy> policies =
           List.of(
-              CachePolicy.lru(),
-              CachePolicy.sieve(),
-              CachePolicy.hotNodes(data.graph(), ""),
-              CachePolicy.lookahead());
+              CachePolicy.lru(), CachePolicy.hotNodes(data.graph(), ""), CachePolicy.lookahead());
       List<CachedFeature> caches =
           policies.stream()
               .map(

@@ -2,7 +2,10 @@ package io.graphflux.accelerator;
 
 import io.graphflux.features.Feature;
 
-/** A feature whose recently read rows stay on the GPU. Its lease owns it. Thread-safe. */
+/**
+ * A feature whose recently read rows stay on the GPU. Its lease owns it. Thread-safe. It is not
+ * closed itself.
+ */
 public interface DeviceCache extends Feature {
   /**
    * The share of rows that came from the source, in the reads that the GPU has begun. It never

@@ -12,7 +12,7 @@ import java.util.Set;
  *
  * <p>A batch is yours until you close it, from any thread; its tensors then throw. One thread at a
  * time may use it. A batch made from another, by a stage or a {@code with} method, shares its
- * memory, so close only one of them.
+ * memory, so close only one of them. Implemented only by GraphFlux.
  */
 public interface Batch extends AutoCloseable {
   BatchPosition position();
@@ -62,6 +62,11 @@ public interface Batch extends AutoCloseable {
 
   /** This batch with a column added or replaced. It must have one row per seed. */
   Batch withColumn(String itemType, String name, Tensor values);
+
+  /** This batch with a column of the only item type added or replaced. */
+  default Batch withColumn(String name, Tensor values) {
+    return withColumn(Checks.only("item type", itemTypes()), name, values);
+  }
 
   /**
    * A tensor on this batch's device that is freed with it. Its contents are unspecified until

@@ -3,7 +3,8 @@ package io.graphflux.batch;
 import io.graphflux.internal.Hash;
 
 /**
- * Where a batch stands in a run. All of its random draws follow from this.
+ * Where a batch stands in a run. All of its random draws follow from this. Immutable, safe on any
+ * thread, and with nothing to close.
  *
  * @param seed the seed of the item sampler
  * @param epoch counted from 0

@@ -4,7 +4,10 @@ import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
 import java.util.List;
 
-/** A batch with one compacted {@link Block} per layer. */
+/**
+ * A batch with one compacted {@link Block} per layer. It is owned and closed as any {@link Batch},
+ * and used by one thread at a time.
+ */
 public sealed interface BlockBatch extends Batch permits SampledBatch, MiniBatch {
   /** The layers in the order a model runs them: the input layer first, the seeds' layer last. */
   List<Block> blocks();

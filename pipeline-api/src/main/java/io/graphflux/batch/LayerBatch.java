@@ -1,9 +1,11 @@
 package io.graphflux.batch;
 
 import io.graphflux.device.Tensor;
+import io.graphflux.internal.Checks;
 
 /**
  * A batch whose newest layer is sampled but not yet compacted, so it is still in the graph's ids.
+ * It is owned and closed as any {@link Batch}, and used by one thread at a time.
  */
 public interface LayerBatch extends Batch {
   /** int32 ids of the nodes that were sampled for. */
@@ -20,4 +22,9 @@ public interface LayerBatch extends Batch {
 
   @Override
   LayerBatch withColumn(String itemType, String name, Tensor values);
+
+  @Override
+  default LayerBatch withColumn(String name, Tensor values) {
+    return withColumn(Checks.only("item type", itemTypes()), name, values);
+  }
 }

@@ -5,7 +5,10 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.internal.Checks;
 import java.util.Set;
 
-/** Sampled blocks and their features: what a model trains on. */
+/**
+ * Sampled blocks and their features: what a model trains on. It is owned and closed as any {@link
+ * Batch}, and used by one thread at a time.
+ */
 public non-sealed interface MiniBatch extends BlockBatch {
   /** The node and edge features that have been fetched. */
   Set<FeatureKey> featureKeys();
@@ -32,6 +35,16 @@ public non-sealed interface MiniBatch extends BlockBatch {
    */
   MiniBatch withNodeFeature(String nodeType, String name, Tensor rows);
 
+  /** This batch with a feature of the only node type added or replaced. */
+  default MiniBatch withNodeFeature(String name, Tensor rows) {
+    return withNodeFeature(Checks.only("node type", blocks().getFirst().nodeTypes()), name, rows);
+  }
+
   @Override
   MiniBatch withColumn(String itemType, String name, Tensor values);
+
+  @Override
+  default MiniBatch withColumn(String name, Tensor values) {
+    return withColumn(Checks.only("item type", itemTypes()), name, values);
+  }
 }

@@ -2,7 +2,10 @@ package io.graphflux.device;
 
 import java.util.Locale;
 
-/** The element type of a {@link Tensor}. Values are stored in the machine's byte order. */
+/**
+ * The element type of a {@link Tensor}. Values are stored in the machine's byte order. Immutable,
+ * safe on any thread, and with nothing to close.
+ */
 public enum DataType {
   BOOL(1),
   INT8(1),

@@ -4,7 +4,8 @@ import io.graphflux.internal.memory.CpuBackend;
 
 /**
  * A place where tensors live and stages compute. A stage runs on the device that its batch is on.
- * Thread-safe. Implemented only by GraphFlux.
+ * Thread-safe. It is never closed; its memory belongs to batches and leases. Implemented only by
+ * GraphFlux.
  */
 public interface Device {
   /** Ordinary memory and the processor's cores. */

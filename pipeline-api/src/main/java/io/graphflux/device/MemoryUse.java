@@ -1,7 +1,8 @@
 package io.graphflux.device;
 
 /**
- * The off-heap bytes that a {@link Device} holds. Mapped files are not counted.
+ * The off-heap bytes that a {@link Device} holds. Mapped files are not counted. Immutable, safe on
+ * any thread, and with nothing to close.
  *
  * @param leased in open batches and other leases; it returns to its old value when they close
  * @param tables in graphs and feature tables

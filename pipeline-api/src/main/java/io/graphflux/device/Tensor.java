@@ -72,6 +72,9 @@ public interface Tensor {
   /** Writes one element of a float32 tensor. */
   void setFloat(long row, int column, float value);
 
+  /** Writes one element of an int32 or int64 tensor. Fails if it does not fit. */
+  void setLong(long row, int column, long value);
+
   /** All elements, row by row. Fails if one is not a whole number that fits. */
   int[] toIntArray();
 

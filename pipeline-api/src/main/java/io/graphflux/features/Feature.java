@@ -9,7 +9,8 @@ import io.graphflux.internal.features.TableFeature;
 
 /**
  * A table with one row per node or edge. Implement it to read rows from a source of your own;
- * several threads call {@link #read} at once.
+ * several threads call {@link #read} at once. GraphFlux never closes a feature: whoever made its
+ * source does.
  */
 public interface Feature {
   /** A feature that reads and updates {@code table} in place. */
@@ -37,9 +38,12 @@ public interface Feature {
 
   /**
    * Replaces row {@code ids[i]} with row {@code i} of {@code values}. Of repeated ids, the last
-   * wins.
+   * wins. By default a feature is read-only, and refuses.
    */
-  void update(Tensor ids, Tensor values);
+  default void update(Tensor ids, Tensor values) {
+    throw Checks.refuse(
+        "update: %s is read-only; override Feature.update, or update its source", this);
+  }
 
   /** This feature on {@code device}, valid while this one is and {@code lease} is open. */
   default Feature to(Device device, Lease lease) {

@@ -7,7 +7,8 @@ import reactor.core.publisher.Flux;
 
 /**
  * One step of a pipeline, applied with {@link Flux#transform}. A stage holds no state between
- * subscriptions, and frees every batch that it does not pass on.
+ * subscriptions, and frees every batch that it does not pass on. It has nothing to close, and any
+ * threads may share it.
  */
 @FunctionalInterface
 public interface Stage<I extends Batch, O extends Batch> extends Function<Flux<I>, Flux<O>> {
@@ -23,8 +24,8 @@ public interface Stage<I extends Batch, O extends Batch> extends Function<Flux<I
     return new NamedStage<>(name, step);
   }
 
-  /** This stage followed by {@code next}. */
-  default <R extends Batch> Stage<I, R> then(Stage<O, R> next) {
-    return batches -> next.apply(apply(batches));
+  /** This stage followed by {@code next}. It takes this stage's batches, or any kind of them. */
+  default <J extends I, R extends Batch> Stage<J, R> then(Stage<O, R> next) {
+    return batches -> next.apply(apply(Flux.from(batches)));
   }
 }

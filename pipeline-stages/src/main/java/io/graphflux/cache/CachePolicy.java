@@ -6,12 +6,14 @@ import io.graphflux.internal.cache.Eviction;
 import io.graphflux.internal.cache.HotNodes;
 import io.graphflux.internal.cache.Lookahead;
 import io.graphflux.internal.cache.Lru;
-import io.graphflux.internal.cache.Sieve;
 import io.graphflux.internal.cache.SlotIndex;
 import io.graphflux.internal.graph.CscGraph;
 import java.util.function.IntFunction;
 
-/** Which rows a {@link CachedFeature} keeps. It never changes what a read returns. Immutable. */
+/**
+ * Which rows a {@link CachedFeature} keeps. It never changes what a read returns. Immutable, safe
+ * on any thread, and with nothing to close.
+ */
 public final class CachePolicy {
 
   @FunctionalInterface
@@ -30,11 +32,6 @@ public final class CachePolicy {
     this.factory = factory;
     this.bytesPerTableRow = bytesPerTableRow;
     this.firstRows = firstRows;
-  }
-
-  /** SIEVE: rows that are read again outlast those that are read once. It needs no knowledge. */
-  public static CachePolicy sieve() {
-    return new CachePolicy("sieve", (slots, _) -> new Sieve(slots.capacity()), 0, _ -> Tensor.of());
   }
 
   /** Evicts the least recently read row. It suits LABOR with a batch dependency. */

@@ -6,7 +6,10 @@ import io.graphflux.internal.Checks;
 import io.graphflux.internal.store.FeatureRows;
 import io.graphflux.internal.store.WidenedFeature;
 
-/** Reads a feature of any type as float32, so that tables and caches can stay narrow. */
+/**
+ * Reads a feature of any type as float32, so that tables and caches can stay narrow. A view has
+ * nothing to close, and any thread may use it.
+ */
 public final class Float32Feature {
   private Float32Feature() {}
 

@@ -33,7 +33,8 @@ import java.util.function.Supplier;
  * <p>Every edge is stored in both directions, and three in four stay within a community. Degrees
  * are skewed. The feature {@code feat} is a community's centre plus so much noise that a model has
  * to use the neighbours to do well. The one task splits the nodes 60/20/20. The same settings give
- * the same bytes on every machine.
+ * the same bytes on every machine. Any thread may use it, and the caller closes each data set that
+ * it generates.
  */
 public final class CommunityGraph {
   private static final double WITHIN_COMMUNITY = 0.75;
@@ -89,7 +90,8 @@ public final class CommunityGraph {
     double bytes = (double) nodes * (16.0 * degree + 4.0 * width + 32);
     if (bytes > HostMemory.installedBytes() * 0.8) {
       throw Checks.refuse(
-          "%s: %d nodes of degree %d with %d features need %.1f GiB, more than this machine can spare; use fewer",
+          "%s: %d nodes of degree %d with %d features need %.1f GiB, more than this machine can"
+              + " spare; use fewer",
           STAGE, nodes, degree, width, bytes / (1L << 30));
     }
     return Dataset.owning(

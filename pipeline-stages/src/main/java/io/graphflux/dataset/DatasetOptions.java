@@ -7,7 +7,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** How {@link Dataset#open(Path, DatasetOptions)} holds a data set. Immutable. */
+/**
+ * How {@link Dataset#open(Path, DatasetOptions)} holds a data set. Immutable. It is safe on any
+ * thread, and has nothing to close.
+ */
 public final class DatasetOptions {
   /** Where a feature's rows are. */
   public enum Storage {

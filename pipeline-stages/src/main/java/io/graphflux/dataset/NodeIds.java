@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * The ids that the nodes of one type had in the files they were imported from. Graphs and batches
  * number nodes from 0; this translates both ways. Without stored ids, a node's id is its number.
  *
- * <p>Any thread may use it, until its {@link Dataset} is closed.
+ * <p>Any thread may use it, until its {@link Dataset} is closed. It is not closed itself.
  */
 public final class NodeIds {
   private final String type;

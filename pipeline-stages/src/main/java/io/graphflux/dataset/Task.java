@@ -14,7 +14,7 @@ import java.util.Optional;
  *
  * <p>Seeds are int32. Class ids are int32 or int64; all other labels are float32. A set is loaded
  * on first use, by any thread, and is valid until its data set closes. One that the data set does
- * not list is empty.
+ * not list is empty. It is not closed itself.
  */
 public final class Task {
   private final TaskData data;

@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 /**
  * The nodes or links to train on, by type, with columns such as labels beside them. It is
  * immutable, safe on any thread, and owns no memory: its tensors must stay valid while it is used.
+ * There is nothing to close.
  */
 public final class ItemSet {
   private final Map<String, Map<String, Tensor>> types;
@@ -62,6 +63,17 @@ public final class ItemSet {
     return Checks.known("column", name, columns(type));
   }
 
+  /** A column of the only type. */
+  public Tensor column(String name) {
+    return column(Checks.only("item type", types()), name);
+  }
+
+  /** This set with a column of the only type, such as {@code labels}, added or replaced. */
+  public ItemSet withColumn(String name, Tensor values) {
+    String type = Checks.only("item type", types());
+    return builder().add(type, Ordered.with(columns(type), name, values)).build();
+  }
+
   @Override
   public String toString() {
     return "ItemSet[" + size() + " items]";
@@ -81,7 +93,8 @@ public final class ItemSet {
       Tensor seeds = columns.get("seeds");
       if (seeds == null || !Ids.canHold(seeds) || seeds.columns() < 1 || seeds.columns() > 2) {
         throw Checks.refuse(
-            "ItemSet: the column \"seeds\"%s is %s; give int32 or int64, with one column for nodes or two for links",
+            "ItemSet: the column \"seeds\"%s is %s; give int32 or int64, with one column for nodes"
+                + " or two for links",
             Checks.ofType(type), seeds == null ? "missing" : seeds);
       }
       columns.forEach(

@@ -11,6 +11,7 @@ import reactor.core.publisher.Flux;
  *
  * <p>A batch depends only on the settings, its epoch and its index, and costs only its own size. So
  * any epoch can be run, repeated or resumed alone. The subscriber closes each batch it receives.
+ * Any thread may use it.
  */
 public final class Items {
   private final ItemPlan plan;

@@ -28,8 +28,13 @@ public final class PipelineMeters implements Consumer<Activity> {
   private final MeterRegistry registry;
   private final Map<Kind, Meters> meters = new ConcurrentHashMap<>();
 
-  public PipelineMeters(MeterRegistry registry) {
+  private PipelineMeters(MeterRegistry registry) {
     this.registry = registry;
+  }
+
+  /** Each meter is registered when its stage first reports. */
+  public static PipelineMeters of(MeterRegistry registry) {
+    return new PipelineMeters(registry);
   }
 
   /** Adds the gauge {@code graphflux.memory}, tagged by {@code device} and {@code use}. */

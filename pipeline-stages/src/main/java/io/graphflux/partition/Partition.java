@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Each node's part, and the permutation that makes parts contiguous: a node's <em>position</em>
  * counts through part 0, then part 1, and so on, by ascending id within a part. The graph itself is
- * never renumbered. Immutable.
+ * never renumbered. Immutable, safe on any thread, and with nothing to close.
  */
 public final class Partition {
   private final int[] parts;
@@ -60,7 +60,7 @@ public final class Partition {
   }
 
   /** Writes what {@link #read} reads. An existing file is replaced only by a complete one. */
-  public void write(Path file) {
+  public void writeTo(Path file) {
     PartitionFile.write(file, parts);
   }
 
@@ -126,7 +126,8 @@ public final class Partition {
   static int nodesOf(Graph graph) {
     if (graph.nodeTypes().size() != 1) {
       throw Checks.refuse(
-          "Partition: the graph has the node types %s; use a graph with one node type, or sample neighbours",
+          "Partition: the graph has the node types %s; use a graph with one node type, or sample"
+              + " neighbours",
           graph.nodeTypes());
     }
     return (int) graph.nodeCount();

@@ -11,6 +11,7 @@ import java.util.Arrays;
 /**
  * A deterministic multilevel partitioner, for graphs with one node type. It minimises the number of
  * edges between parts, whatever their direction or type. Immutable; it runs on the caller's thread.
+ * There is nothing to close.
  */
 public final class Partitioner {
   private final int parts;
@@ -60,7 +61,8 @@ public final class Partitioner {
     int nodes = Partition.nodesOf(graph);
     if (parts > nodes) {
       throw Checks.refuse(
-          "Partitioner: %d parts were asked of a graph with %d nodes; use at most one part per node",
+          "Partitioner: %d parts were asked of a graph with %d nodes; use at most one part per"
+              + " node",
           parts, nodes);
     }
     return nodes;

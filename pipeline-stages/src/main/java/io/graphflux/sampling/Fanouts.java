@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 /**
  * How many in-neighbours each node gets in each layer, for each edge type separately. {@link #ALL}
  * takes all of them and 0 none. Libraries disagree about the order of layers, so the factories name
- * it.
+ * it. Immutable, safe on any thread, and with nothing to close.
  */
 public final class Fanouts {
   /** The fanout that takes every neighbour. */
@@ -40,7 +40,8 @@ public final class Fanouts {
   public Fanouts with(String edgeType, Fanouts fanouts) {
     if (fanouts.layers() != layers()) {
       throw Checks.refuse(
-          "Fanouts: \"%s\" has %d layers but the other edge types have %d; give each the same number",
+          "Fanouts: \"%s\" has %d layers but the other edge types have %d; give each the same"
+              + " number",
           edgeType, fanouts.layers(), layers());
     }
     return new Fanouts(fromSeeds, Ordered.with(byEdgeType, edgeType, fanouts));

@@ -2,7 +2,10 @@ package io.graphflux.sampling;
 
 import io.graphflux.internal.sampling.SamplerOptions;
 
-/** How neighbours are chosen. Each setting returns a new sampler. Implemented only by GraphFlux. */
+/**
+ * How neighbours are chosen. Each setting returns a new sampler. Immutable, safe on any thread, and
+ * with nothing to close. Implemented only by GraphFlux.
+ */
 public interface Sampler {
   /** Each node draws its neighbours independently, without replacement. */
   static Sampler uniform() {

@@ -3,8 +3,8 @@ package io.graphflux.sampling;
 import io.graphflux.internal.sampling.TemporalOptions;
 
 /**
- * Which edges a seed may see, given its time. Each setting returns a new value. Implemented only by
- * GraphFlux.
+ * Which edges a seed may see, given its time. Each setting returns a new value. Immutable, safe on
+ * any thread, and with nothing to close. Implemented only by GraphFlux.
  */
 public interface Temporal {
   /**

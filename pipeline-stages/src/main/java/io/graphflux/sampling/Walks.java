@@ -5,7 +5,10 @@ import io.graphflux.internal.kernels.SamplingKernels;
 import io.graphflux.internal.sampling.WalkOptions;
 import java.util.List;
 
-/** Random walks that follow edges from source to destination. Implemented only by GraphFlux. */
+/**
+ * Random walks that follow edges from source to destination. Immutable, safe on any thread, and
+ * with nothing to close. Implemented only by GraphFlux.
+ */
 public interface Walks {
   /** Walks of {@code steps} uniform steps, in a graph with one edge type. */
   static Walks of(int steps) {

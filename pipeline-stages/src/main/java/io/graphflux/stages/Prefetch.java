@@ -2,7 +2,10 @@ package io.graphflux.stages;
 
 import io.graphflux.internal.Checks;
 
-/** The bounds and threads of a prefetch. Immutable: each setting returns a new value. */
+/**
+ * The bounds and threads of a prefetch. Immutable: each setting returns a new value. It is safe on
+ * any thread, and has nothing to close.
+ */
 public final class Prefetch {
   private static final int MAX_WORKERS = 4096;
 

@@ -16,7 +16,9 @@ import io.graphflux.internal.compaction.Compaction;
 import io.graphflux.internal.fetch.FeatureFetch;
 import io.graphflux.internal.flow.CopyStage;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.items.NegativeOptions;
 import io.graphflux.internal.items.NegativeSampling;
+import io.graphflux.internal.items.ReverseRules;
 import io.graphflux.internal.items.SeedEdgeExclusion;
 import io.graphflux.internal.prefetch.Observation;
 import io.graphflux.internal.prefetch.PrefetchOperator;
@@ -34,7 +36,11 @@ import io.graphflux.sampling.Walks;
 import java.util.Collection;
 import java.util.function.Consumer;
 
-/** The built-in stages, in the order that a pipeline usually has them. */
+/**
+ * The built-in stages, in the order that a pipeline usually has them. A stage has nothing to close,
+ * and any threads and pipelines may share it. The graphs and features that it is given must stay
+ * open while it runs.
+ */
 public final class Stages {
   private Stages() {}
 
@@ -44,7 +50,8 @@ public final class Stages {
    * of the positive), and repeats the others. Links that already have labels are left as they are.
    */
   public static Stage<SeedBatch, SeedBatch> sampleNegatives(Graph graph, Negatives negatives) {
-    return Stage.of("sampleNegatives", new NegativeSampling(CscGraph.of(graph), negatives));
+    return Stage.of(
+        "sampleNegatives", new NegativeSampling(CscGraph.of(graph), (NegativeOptions) negatives));
   }
 
   /**
@@ -52,7 +59,7 @@ public final class Stages {
    * are removed before the draw, so a node still gets its full fanout.
    */
   public static Stage<SeedBatch, SeedBatch> excludeSeedEdges(Graph graph, ReverseEdges reverses) {
-    return Stage.of("excludeSeedEdges", new SeedEdgeExclusion(graph, reverses));
+    return Stage.of("excludeSeedEdges", new SeedEdgeExclusion(graph, (ReverseRules) reverses));
   }
 
   /**

@@ -20,7 +20,10 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** Checks what every sampled batch promises. The batch is left open, and may be on any device. */
+/**
+ * Checks what every sampled batch promises. The batch is left open, and may be on any device. Call
+ * it on the thread that holds the batch, and close the batch yourself.
+ */
 public final class BatchInvariants {
   private final BlockBatch batch;
   private final CscGraph graph;

@@ -10,7 +10,8 @@ import java.util.stream.Stream;
 
 /**
  * Fails a test that leaves a batch open or a worker running. Open it before the pipeline and close
- * it after. It watches the whole process, so run no other pipelines meanwhile.
+ * it after. It watches the whole process, so run no other pipelines meanwhile. Any thread may close
+ * it.
  */
 public final class LeakCheck implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(5);

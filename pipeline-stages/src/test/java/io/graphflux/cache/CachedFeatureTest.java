@@ -36,10 +36,7 @@ class CachedFeatureTest {
 
   static List<CachePolicy> policies() {
     return List.of(
-        CachePolicy.sieve(),
-        CachePolicy.lru(),
-        CachePolicy.lookahead(),
-        CachePolicy.hotNodes(TinyGraphs.star(), ""));
+        CachePolicy.lru(), CachePolicy.lookahead(), CachePolicy.hotNodes(TinyGraphs.star(), ""));
   }
 
   @ParameterizedTest
@@ -75,11 +72,11 @@ class CachedFeatureTest {
   }
 
   @Test
-  void lruAndSieveEvictAsPublished() {
-    // After 0 is read twice, a scan pushes it out of LRU but not out of SIEVE.
+  void lruEvictsTheLeastRecentlyReadRow() {
+    // After 0 is read twice, a scan pushes it out.
     int[] reads = {0, 0, 1, 2, 3, 4, 0};
     assertThat(misses(CachePolicy.lru(), reads)).isEqualTo(6);
-    assertThat(misses(CachePolicy.sieve(), reads)).isEqualTo(5);
+
     assertThat(misses(CachePolicy.lru(), 0, 1, 2, 0, 3, 0, 1)).isEqualTo(5);
   }
 
@@ -116,8 +113,7 @@ class CachedFeatureTest {
     try (LeakCheck _ = LeakCheck.start();
         Dataset data = CommunityGraph.of(2000).generate()) {
       List<Integer> expected = epoch(data, data.features().get(KEY), batches -> batches, 0);
-      for (CachePolicy policy :
-          List.of(CachePolicy.lru(), CachePolicy.sieve(), CachePolicy.lookahead())) {
+      for (CachePolicy policy : List.of(CachePolicy.lru(), CachePolicy.lookahead())) {
         try (CachedFeature cache = cache(data.features().get(KEY), 400, policy)) {
           Stage<SampledBatch, SampledBatch> scout =
               policy.toString().equals("lookahead") ? cache.lookahead("", 16) : batches -> batches;
@@ -131,8 +127,7 @@ class CachedFeatureTest {
         }
       }
     }
-    assertThat(rates.get("lookahead"))
-        .isLessThan(0.8 * Math.min(rates.get("lru"), rates.get("sieve")));
+    assertThat(rates.get("lookahead")).isLessThan(0.8 * rates.get("lru"));
   }
 
   @Test

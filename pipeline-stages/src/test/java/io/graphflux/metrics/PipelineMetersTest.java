@@ -40,7 +40,7 @@ class PipelineMetersTest {
   @Test
   void everyStageAndWaitIsMetered() {
     MeterRegistry registry = new SimpleMeterRegistry();
-    PipelineMeters meters = new PipelineMeters(registry).watch(Device.cpu());
+    PipelineMeters meters = PipelineMeters.of(registry).watch(Device.cpu());
     assertThat(Pipelines.collect(pipeline(meters), Batch::seedCount)).hasSize(3);
 
     for (String stage :

@@ -35,7 +35,7 @@ class PartitionTest {
   @Test
   void readsWhatItWrites() {
     Path file = folder.resolve("saved");
-    Partition.of(2, 0, 1, 2).write(file);
+    Partition.of(2, 0, 1, 2).writeTo(file);
     assertThat(Partition.read(file, FOUR)).isEqualTo(Partition.of(2, 0, 1, 2));
     assertThat(folder.toFile().list()).containsExactly("saved");
   }

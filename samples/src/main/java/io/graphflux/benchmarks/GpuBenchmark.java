@@ -10,7 +10,6 @@ import io.graphflux.accelerator.Placement;
 import io.graphflux.batch.Batch;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SampledBatch;
-import io.graphflux.batch.SeedBatch;
 import io.graphflux.dataset.CommunityGraph;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.device.Tensor;
@@ -52,7 +51,7 @@ final class GpuBenchmark {
 
   private static final Fanouts FANOUTS = Fanouts.fromSeeds(10, 10, 10);
   private static final AcceleratorOptions TF32 =
-      AcceleratorOptions.DEFAULT.withPrecision(AcceleratorOptions.Precision.HIGH);
+      AcceleratorOptions.defaults().precision(AcceleratorOptions.Precision.HIGH);
 
   private final Dataset data;
   private final Items items;
@@ -91,10 +90,7 @@ final class GpuBenchmark {
       gather(threads);
     }
     resident(kept);
-    loaded(
-        Mode.PINNED_PINNED_CUDA,
-        TF32.withOverlapFeatureFetch(false).withOverlapGraphFetch(false),
-        0);
+    loaded(Mode.PINNED_PINNED_CUDA, TF32.overlapFeatureFetch(false).overlapGraphFetch(false), 0);
     loaded(Mode.PINNED_PINNED_CUDA, TF32, (int) (data.graph().nodeCount() / 4));
     for (Mode mode : Mode.values()) {
       if (mode != Mode.CPU_CPU_CPU) {
@@ -105,7 +101,7 @@ final class GpuBenchmark {
 
   /** The rows of one batch's input nodes, against a copy of as many pinned bytes. */
   private void gather(int threads) {
-    try (Accelerator gpu = Accelerator.open(TF32.withFetchThreads(threads));
+    try (Accelerator gpu = Accelerator.open(TF32.fetchThreads(threads));
         TensorLease lease = new TensorLease();
         Batches<SampledBatch> batches =
             Batches.of(items.epoch(0).transform(Stages.sampleNeighbors(data.graph(), FANOUTS)))) {
@@ -203,7 +199,7 @@ final class GpuBenchmark {
         .take(steps)
         .transform(
             placement.loader(
-                Stages.<SeedBatch>sampleNeighbors(placement.graph(data.graph()), FANOUTS),
+                Stages.sampleNeighbors(placement.graph(data.graph()), FANOUTS),
                 Stages.fetchFeatures(placement.features(data.features(), cachedRows), "feat")));
   }
 

@@ -153,7 +153,7 @@ final class BenchCommand implements Runnable {
         .transform(
             flux ->
                 metrics
-                    ? flux.transform(Stages.observe(new PipelineMeters(new SimpleMeterRegistry())))
+                    ? flux.transform(Stages.observe(PipelineMeters.of(new SimpleMeterRegistry())))
                     : flux);
   }
 }

@@ -23,7 +23,6 @@ final class DataOptions {
   private static final int BUILT_IN_NODES = 10_000;
 
   enum Policy {
-    SIEVE,
     LRU,
     HOT,
     LOOKAHEAD
@@ -61,7 +60,7 @@ final class DataOptions {
   @Option(
       names = "--cache-policy",
       paramLabel = "POLICY",
-      description = "lru (default), sieve, hot or lookahead.")
+      description = "lru (default), hot or lookahead.")
   private Policy policy = Policy.LRU;
 
   @Option(
@@ -131,7 +130,6 @@ final class DataOptions {
 
   private CachePolicy policy(Graph graph, String nodeType) {
     return switch (policy) {
-      case SIEVE -> CachePolicy.sieve();
       case LRU -> CachePolicy.lru();
       case HOT -> CachePolicy.hotNodes(graph, nodeType);
       case LOOKAHEAD -> CachePolicy.lookahead();

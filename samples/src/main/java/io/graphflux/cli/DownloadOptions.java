@@ -27,7 +27,8 @@ final class DownloadOptions {
       paramLabel = "DIR",
       defaultValue = "${env:GRAPHFLUX_DATA_DIR}",
       description =
-          "Where built-in data sets, such as ogbn-arxiv or reddit, are kept (default: in the user's cache).")
+          "Where built-in data sets, such as ogbn-arxiv or reddit, are kept (default: in the user's"
+              + " cache).")
   private @Nullable Path cache;
 
   @Option(
@@ -55,7 +56,7 @@ final class DownloadOptions {
       return dataset;
     }
     BuiltinDatasets source = BuiltinDatasets.defaults();
-    source = cache == null ? source : source.cache(cache);
+    source = cache == null ? source : source.cacheFolder(cache);
     source = mirror == null ? source : source.mirror(mirror);
     try (Display display = new Display(requireNonNull(command).commandLine().getErr())) {
       return source.folder(name.get(), display);

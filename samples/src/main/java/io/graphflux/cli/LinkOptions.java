@@ -13,10 +13,12 @@ import io.graphflux.sampling.ReverseEdges;
 import io.graphflux.sampling.Temporal;
 import io.graphflux.stages.Stages;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -100,7 +102,8 @@ final class LinkOptions {
     String flag = negatives != 1 ? "--negatives" : trueOnly ? "--true-negatives" : "--reverse";
     if (negatives != 1 || trueOnly || !reverses.isEmpty()) {
       throw Checks.refuse(
-          "%s is for links, and the task \"%s\" is on nodes; leave it out, or choose another --task",
+          "%s is for links, and the task \"%s\" is on nodes; leave it out, or choose another"
+              + " --task",
           flag, task.name());
     }
   }
@@ -113,17 +116,20 @@ final class LinkOptions {
   /** Hides the seed links and their reverses, either of which would give the answer away. */
   Stage<SeedBatch, SeedBatch> exclusion(Graph graph, List<String> linkTypes) {
     ReverseEdges rules = ReverseEdges.sameType();
+    Set<String> paired = new HashSet<>();
     for (String pair : reverses) {
       String[] types = pair.split("=", -1);
       if (types.length != 2) {
         throw Checks.refuse("--reverse is \"%s\"; write it as EDGE_TYPE=EDGE_TYPE", pair);
       }
       rules = rules.with(types[0], types[1]);
+      paired.addAll(List.of(types));
     }
     for (String type : linkTypes) {
-      if (!rules.pairedTypes().contains(type)) {
+      if (!paired.contains(type)) {
         for (EdgeType reverse : reverseOf(EdgeType.of(type), graph)) {
           rules = rules.with(type, reverse.name());
+          paired.addAll(List.of(type, reverse.name()));
         }
       }
     }
@@ -151,7 +157,8 @@ final class LinkOptions {
     }
     if (backward.size() > 1) {
       throw Checks.refuse(
-          "train: any of %s may hold the reverses of \"%s\", which must be hidden; name the one with --reverse",
+          "train: any of %s may hold the reverses of \"%s\", which must be hidden; name the one"
+              + " with --reverse",
           backward, type);
     }
     return backward;

@@ -59,12 +59,9 @@ final class LoaderTiming {
   }
 
   Map<String, Object> fields() {
-    double[] sorted = rates.clone();
-    Arrays.sort(sorted);
+
     Map<String, Object> fields = new LinkedHashMap<>();
-    fields.put(
-        "batches_per_s",
-        Output.round((sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2, 2));
+    fields.put("batches_per_s", Output.round(Numbers.median(Arrays.stream(rates)), 2));
     fields.put("cpu_ms_per_batch", Output.round(cpuNanos / 1e6 / timed, 2));
     fields.put("mean_input_nodes", Math.round((double) inputNodes / timed));
     fields.put("mean_edges", Math.round((double) edges / timed));

@@ -2,10 +2,19 @@ package io.graphflux.cli;
 
 import io.graphflux.internal.Checks;
 import java.util.Arrays;
+import java.util.stream.DoubleStream;
 
-/** Lists of whole numbers in flags. */
+/** Lists of numbers, in flags and in results. */
 final class Numbers {
   private Numbers() {}
+
+  /** NaN if there are none. */
+  static double median(DoubleStream values) {
+    double[] sorted = values.sorted().toArray();
+    return sorted.length == 0
+        ? Double.NaN
+        : (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+  }
 
   static long[] parse(String flag, String text) {
     try {

@@ -54,7 +54,7 @@ final class PartitionCommand implements Runnable {
       Partition partition = source.partition(data.graph(), imbalance, common.seed());
       double seconds = (System.nanoTime() - start) / 1e9;
       if (out != null) {
-        partition.write(out);
+        partition.writeTo(out);
       }
       long cut = partition.edgeCut(data.graph());
       int largest = IntStream.range(0, partition.partCount()).map(partition::size).max().orElse(0);

@@ -2,27 +2,30 @@ package io.graphflux.cli;
 
 import io.graphflux.accelerator.Accelerator;
 import io.graphflux.accelerator.AcceleratorOptions;
+import io.graphflux.accelerator.AcceleratorOptions.Precision;
 import io.graphflux.accelerator.Mode;
 import io.graphflux.accelerator.Placement;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Checks;
-import java.io.PrintWriter;
-import java.io.Writer;
-import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The flags that say where a command puts its graph, features and model. */
 final class PlacementOptions {
+  /** PyTorch's names. Its medium allows bfloat16 products, and is TF32 where there are none. */
+  private static final Map<String, Precision> PRECISIONS =
+      new TreeMap<>(
+          Map.of("highest", Precision.HIGHEST, "high", Precision.HIGH, "medium", Precision.HIGH));
+
   @Option(
       names = "--mode",
       paramLabel = "GRAPH-FEATURES-MODEL",
       description =
-          "cpu-cpu-cpu, cpu-cpu-cuda, cpu-pinned-cuda, pinned-pinned-cuda, cuda-pinned-cuda or cuda-cuda-cuda"
-              + " (default: pinned-pinned-cuda with a GPU, else cpu-cpu-cpu).")
+          "cpu-cpu-cpu, cpu-cpu-cuda, cpu-pinned-cuda, pinned-pinned-cuda, cuda-pinned-cuda or"
+              + " cuda-cuda-cuda (default: pinned-pinned-cuda with a GPU, else cpu-cpu-cpu).")
   private @Nullable String mode;
 
   @Option(
@@ -48,26 +51,17 @@ final class PlacementOptions {
   private boolean serialGraphFetch;
 
   /** Opens the mode asked for, or the default one, saying on {@code notices} if that is the CPU. */
-  Placement open(PrintWriter notices) {
-    Checks.atLeast("--num-gpu-cached-features", "the number of rows", cachedRows, 0);
-    AcceleratorOptions options =
-        AcceleratorOptions.DEFAULT
-            .withPrecision(precision())
-            .withOverlapFeatureFetch(!serialFeatureFetch)
-            .withOverlapGraphFetch(!serialGraphFetch);
-    if (mode != null) {
-      return Placement.open(Mode.of(mode), options);
+  Placement open(Output output) {
+    if (mode == null) {
+      Accelerator.whyUnavailable()
+          .ifPresent(reason -> output.notice("Using cpu-cpu-cpu: " + reason + "."));
     }
-    Accelerator.whyUnavailable()
-        .ifPresent(reason -> notices.println("Using cpu-cpu-cpu: " + reason + "."));
-    notices.flush();
-    return Placement.open(Mode.preferred(), options);
+    return openOrElse(Mode::preferred);
   }
 
   /** Opens the mode asked for, or else the CPU. */
   Placement openOnCpuUnlessAsked() {
-    mode = Objects.requireNonNullElse(mode, Mode.CPU_CPU_CPU.toString());
-    return open(new PrintWriter(Writer.nullWriter()));
+    return openOrElse(() -> Mode.CPU_CPU_CPU);
   }
 
   /** The features to fetch from, behind the GPU cache if one was asked for. */
@@ -81,11 +75,13 @@ final class PlacementOptions {
         : features(placement, stack.store());
   }
 
-  private AcceleratorOptions.Precision precision() {
-    Map<String, AcceleratorOptions.Precision> byName = new LinkedHashMap<>();
-    for (AcceleratorOptions.Precision level : AcceleratorOptions.Precision.values()) {
-      byName.put(level.name().toLowerCase(Locale.ROOT), level);
-    }
-    return Checks.known("precision", precision, byName);
+  private Placement openOrElse(Supplier<Mode> fallback) {
+    Checks.atLeast("--num-gpu-cached-features", "the number of rows", cachedRows, 0);
+    AcceleratorOptions options =
+        AcceleratorOptions.defaults()
+            .precision(Checks.known("precision", precision, PRECISIONS))
+            .overlapFeatureFetch(!serialFeatureFetch)
+            .overlapGraphFetch(!serialGraphFetch);
+    return Placement.open(mode == null ? fallback.get() : Mode.of(mode), options);
   }
 }

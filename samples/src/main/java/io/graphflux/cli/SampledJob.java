@@ -113,7 +113,7 @@ final class SampledJob implements TrainingJob {
     Objective objective = Objective.of(bench.task());
     if (items.types().stream()
         .anyMatch(type -> !bench.task().isLink() && !items.columns(type).containsKey("labels"))) {
-      return new Scores(objective);
+      return Scores.of(objective);
     }
     if (!wholeGraph || temporal || bench.task().isLink() || items.size() == 0) {
       return model.evaluate(

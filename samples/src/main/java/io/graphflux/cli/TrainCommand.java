@@ -15,13 +15,12 @@ import io.graphflux.internal.report.ReportPage;
 import io.graphflux.stages.Stages;
 import io.graphflux.training.Trainer;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -69,7 +68,7 @@ final class TrainCommand implements Runnable {
   @Mixin private DataOptions data = new DataOptions();
   @Mixin private CommonOptions common = new CommonOptions();
 
-  private final List<Double> epochSeconds = new ArrayList<>();
+  private final DoubleStream.Builder epochSeconds = DoubleStream.builder();
 
   @Override
   public void run() {
@@ -131,7 +130,7 @@ final class TrainCommand implements Runnable {
       TaskMetric.report(bench.task(), job.test())
           .forEach((name, value) -> result.put(name, Output.round(value, 4)));
       result.put("test_s", Output.round((System.nanoTime() - start) / 1e9, 3));
-      result.put("epoch_s", Output.round(medianSeconds(), 4));
+      result.put("epoch_s", Output.round(Numbers.median(epochSeconds.build()), 4));
       result.put("peak_rss_mib", PeakMemory.mebibytes());
       bench.missRate().ifPresent(rate -> result.put("cache_miss_rate", Output.round(rate, 4)));
       result.put("weights_sha256", session.parameters().sha256());
@@ -170,12 +169,5 @@ final class TrainCommand implements Runnable {
             metric,
             epoch.validationMetric(),
             epoch.seconds()));
-  }
-
-  private double medianSeconds() {
-    List<Double> sorted = epochSeconds.stream().sorted().toList();
-    return sorted.isEmpty()
-        ? Double.NaN
-        : (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
   }
 }

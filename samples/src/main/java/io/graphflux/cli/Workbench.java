@@ -39,7 +39,7 @@ record Workbench(
       Task task = taskName == null ? data.task() : data.task(taskName);
       FeatureStack stack = source.features(data);
       resources.onClose(stack::close);
-      Placement placement = places.open(output.err());
+      Placement placement = places.open(output);
       resources.onClose(placement::close);
       FeatureStore features = places.features(placement, stack);
       List<Device> devices =

@@ -18,7 +18,7 @@ public final class DegreeStage {
           for (int seed = 0; seed < batch.seedCount(); seed++) {
             degrees.setFloat(seed, 0, (float) (indptr[seed + 1] - indptr[seed]));
           }
-          return batch.withColumn("", "degree", degrees);
+          return batch.withColumn("degree", degrees);
         });
   }
 }

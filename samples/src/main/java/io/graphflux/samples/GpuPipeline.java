@@ -24,7 +24,7 @@ public final class GpuPipeline {
     Mode mode = args.length > 0 ? Mode.of(args[0]) : Mode.preferred();
     try (Dataset data = CommunityGraph.of(10_000).generate()) {
       long rows = 0;
-      try (Placement placement = Placement.open(mode, AcceleratorOptions.DEFAULT)) {
+      try (Placement placement = Placement.open(mode, AcceleratorOptions.defaults())) {
         Graph graph = placement.graph(data.graph());
         FeatureStore features = placement.features(data.features());
         Stage<SeedBatch, MiniBatch> loader =

@@ -70,7 +70,7 @@ public final class TrainingLoop {
             .learningRate(0.01)
             .build()) {
       Stage<SeedBatch, MiniBatch> loader =
-          Stages.<SeedBatch>sampleNeighbors(data.graph(), Fanouts.fromSeeds(10, 10))
+          Stages.sampleNeighbors(data.graph(), Fanouts.fromSeeds(10, 10))
               .then(Stages.fetchFeatures(data.features(), model.inputs()));
       Flux<MiniBatch> validation = Items.of(task.validation()).epoch(0).transform(loader);
       Trainer.of(model, Items.of(task.train()).shuffle(42).batches(128), loader)

@@ -34,7 +34,7 @@ class LinkPlacementTest {
   static final class OnGpu {
     static void main() {
       try (Dataset data = Dataset.open(SharedData.unpack("amazon-gatne"));
-          Accelerator gpu = Accelerator.open(AcceleratorOptions.DEFAULT);
+          Accelerator gpu = Accelerator.open(AcceleratorOptions.defaults());
           Lease lease = Lease.open()) {
         FeatureStore store = TinyGraphs.features(data.graph());
         ItemSet links = data.task().train();

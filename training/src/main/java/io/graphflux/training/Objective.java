@@ -6,7 +6,10 @@ import io.graphflux.items.ItemSet;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** What a model predicts for each seed, which decides its loss. */
+/**
+ * What a model predicts for each seed, which decides its loss. Immutable, safe on any thread, and
+ * with nothing to close.
+ */
 public sealed interface Objective {
   /** The objective that suits a data set's task. */
   static Objective of(Task task) {
@@ -15,7 +18,8 @@ public sealed interface Objective {
     }
     if (task.classCount() == 0) {
       throw Checks.refuse(
-          "the task \"%s\" has no classes to predict; give its nodes class labels, or choose another task",
+          "the task \"%s\" has no classes to predict; give its nodes class labels, or choose"
+              + " another task",
           task.name());
     }
     return task.isMultilabel()

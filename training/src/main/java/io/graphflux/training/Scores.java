@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Collects logits and labels, and gives metrics from 0 to 1. A metric with nothing to measure is
- * NaN. It copies what it needs from the host tensors that it is given. Not thread-safe.
+ * NaN. It copies what it needs from the host tensors that it is given. Not thread-safe. There is
+ * nothing to close.
  */
 public final class Scores {
   private static final int ROWS_AT_ONCE = 1 << 14;
@@ -43,7 +44,7 @@ public final class Scores {
   private long truePositives;
   private long mistakes;
 
-  public Scores(Objective objective) {
+  private Scores(Objective objective) {
     this.objective = objective;
     columns =
         switch (objective) {
@@ -55,9 +56,14 @@ public final class Scores {
     rankings = Stream.generate(Ranking::new).limit(ranked).toList();
   }
 
+  /** Starts with no predictions, for {@link #add}. */
+  public static Scores of(Objective objective) {
+    return new Scores(objective);
+  }
+
   /** Scores the labelled nodes of {@code items} by the logits that {@link Model#infer} gave. */
   public static Scores of(Objective objective, FeatureStore outputs, ItemSet items) {
-    Scores scores = new Scores(objective);
+    Scores scores = Scores.of(objective);
     for (String type : items.types()) {
       for (long from = 0; from < items.size(type); from += ROWS_AT_ONCE) {
         long count = Math.min(ROWS_AT_ONCE, items.size(type) - from);
@@ -174,7 +180,8 @@ public final class Scores {
   private void addClass(float[] logits, int at, long label, int group) {
     if (label >= columns) {
       throw Checks.refuse(
-          "Scores: the label %d is outside the range %s; give the model more classes, or correct the label",
+          "Scores: the label %d is outside the range %s; give the model more classes, or correct"
+              + " the label",
           label, Checks.range(columns));
     }
     if (label < 0) {

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Trains a model for epochs, stops when validation no longer improves, and leaves the model with
- * its best weights. It owns nothing. Not thread-safe.
+ * its best weights. It owns nothing. Not thread-safe. The model stays open: its builder's caller
+ * closes it.
  */
 public final class Trainer {
   /**

@@ -67,7 +67,7 @@ record Exercise(Graph graph, FeatureStore features, Objective objective, ItemSet
   }
 
   Stage<SeedBatch, MiniBatch> loader(Model model, int fanout) {
-    return Stages.<SeedBatch>sampleNeighbors(graph, Fanouts.fromSeeds(fanout, fanout))
+    return Stages.sampleNeighbors(graph, Fanouts.fromSeeds(fanout, fanout))
         .then(Stages.fetchFeatures(features, model.inputs()));
   }
 

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 class ScoresTest {
   @Test
   void accuracyLeavesOutUnknownLabels() {
-    Scores scores = new Scores(new Objective.Classes(3));
+    Scores scores = Scores.of(new Objective.Classes(3));
     scores.add("", Tensor.ofFloats(1, 2, 0, 5, 1, 1, 0, 0, 1).reshape(3, 3), Tensor.of(1, 2, -1));
     assertThat(scores.accuracy()).isEqualTo(0.5);
     assertThat(scores.microF1()).isEqualTo(0.5);
@@ -25,7 +25,7 @@ class ScoresTest {
 
   @Test
   void microF1CountsEveryDecision() {
-    Scores scores = new Scores(new Objective.Labels(3));
+    Scores scores = Scores.of(new Objective.Labels(3));
     scores.add(
         "",
         Tensor.ofFloats(1, -1, 1, 2, -2, -1).reshape(2, 3),
@@ -38,7 +38,7 @@ class ScoresTest {
   @Test
   void aNodeThatMustHaveALabelGetsItsLikeliest() {
     for (boolean atLeastOne : new boolean[] {false, true}) {
-      Scores scores = new Scores(new Objective.Labels(2, atLeastOne));
+      Scores scores = Scores.of(new Objective.Labels(2, atLeastOne));
       scores.add("", Tensor.ofFloats(-3, -1).reshape(1, 2), Tensor.of(0, 1).reshape(1, 2));
       assertThat(scores.microF1()).isEqualTo(atLeastOne ? 1 : 0);
     }
@@ -57,14 +57,14 @@ class ScoresTest {
         inOrder += labels[i] > labels[j] ? (Integer.signum(values[i] - values[j]) + 1) / 2.0 : 0;
       }
     }
-    Scores scores = new Scores(new Objective.Links());
+    Scores scores = Scores.of(new Objective.Links());
     scores.add("", Tensor.of(values), Tensor.of(labels));
     assertThat(scores.rocAuc()).isEqualTo(inOrder / pairs);
   }
 
   @Test
   void aLinkRanksAmongItsOwnNegativesAcrossBatches() {
-    Scores scores = new Scores(new Objective.Links());
+    Scores scores = Scores.of(new Objective.Links());
     scores.addRanked("a", Tensor.ofFloats(1, 0, 0.5f), Tensor.of(1, 1, 0), Tensor.of(0, 1, 0));
     scores.addRanked("a", Tensor.ofFloats(-0f, 3, -1), Tensor.of(0, 0, 0), Tensor.of(1, 1, 0));
     scores.add("b", Tensor.ofFloats(-2, -1, -3), Tensor.of(1, 0, 0));
@@ -91,7 +91,7 @@ class ScoresTest {
 
   @Test
   void nothingToMeasureIsNaN() {
-    Scores scores = new Scores(new Objective.Links());
+    Scores scores = Scores.of(new Objective.Links());
     assertThat(List.of(scores.accuracy(), scores.microF1(), scores.rocAuc(), scores.mrr()))
         .allMatch(value -> value.isNaN());
   }

@@ -80,7 +80,7 @@ class CacheTest extends GpuTestBase {
     Function<Graph, Stage<SeedBatch, SampledBatch>> sample =
         from -> Stages.sampleNeighbors(from, Fanouts.fromSeeds(4));
     try (Placement placement =
-        Placement.open(Mode.PINNED_PINNED_CUDA, AcceleratorOptions.DEFAULT)) {
+        Placement.open(Mode.PINNED_PINNED_CUDA, AcceleratorOptions.defaults())) {
       Stage<SeedBatch, MiniBatch> loader =
           placement.loader(
               sample.apply(placement.graph(graph)),
@@ -98,7 +98,7 @@ class CacheTest extends GpuTestBase {
 
   @Test
   void aCacheOfFeaturesThatAreNotPinnedIsRefused() {
-    try (Placement placement = Placement.open(Mode.CUDA_CUDA_CUDA, AcceleratorOptions.DEFAULT)) {
+    try (Placement placement = Placement.open(Mode.CUDA_CUDA_CUDA, AcceleratorOptions.defaults())) {
       assertThatThrownBy(() -> placement.features(FeatureStore.empty(), 5))
           .hasMessageContainingAll("5 rows", "cuda-cuda-cuda", "pinned-pinned-cuda");
     }

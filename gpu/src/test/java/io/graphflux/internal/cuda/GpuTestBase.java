@@ -31,7 +31,7 @@ abstract class GpuTestBase {
   @BeforeEach
   final void openAccelerator() {
     Emulator.loadOrSkip();
-    accelerator = Accelerator.open(AcceleratorOptions.DEFAULT);
+    accelerator = Accelerator.open(AcceleratorOptions.defaults());
     cuda = accelerator.device();
     pinned = accelerator.pinned();
     lease = new TensorLease();

@@ -107,7 +107,7 @@ class HistoriesTest extends GpuTestBase {
 
   private static Run train(Mode mode, Architecture architecture, boolean sparse, int threads) {
     try (Dataset data = CommunityGraph.of(200).featureWidth(12).generate();
-        Placement placement = Placement.open(mode, AcceleratorOptions.DEFAULT)) {
+        Placement placement = Placement.open(mode, AcceleratorOptions.defaults())) {
       float[][] oneHot = new float[200][16];
       IntStream.range(0, 200).forEach(node -> oneHot[node][node % 16] = 1);
       Graph graph = placement.graph(data.graph());

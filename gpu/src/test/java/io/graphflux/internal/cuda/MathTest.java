@@ -76,7 +76,7 @@ class MathTest extends GpuTestBase {
     float fine = 1 + 0x1.0p-15f;
     for (AcceleratorOptions.Precision precision : AcceleratorOptions.Precision.values()) {
       try (Accelerator other =
-              Accelerator.open(AcceleratorOptions.DEFAULT.withPrecision(precision));
+              Accelerator.open(AcceleratorOptions.defaults().precision(precision));
           TensorLease own = new TensorLease()) {
         MathKernels math = MathKernels.on(other.device());
         Tensor x = own.allocate(other.device(), DataType.FLOAT32, 256, 256);

@@ -43,7 +43,7 @@ class MemoryTest extends GpuTestBase {
     accelerator.synchronize();
     try (TensorLease second = new TensorLease()) {
       Tensor view;
-      try (Accelerator other = Accelerator.open(AcceleratorOptions.DEFAULT);
+      try (Accelerator other = Accelerator.open(AcceleratorOptions.defaults());
           TensorLease first = new TensorLease()) {
         Tensor _ = first.place(table, other.pinned());
         view = second.place(table.slice(10, 900), pinned);
@@ -115,7 +115,7 @@ class MemoryTest extends GpuTestBase {
             "addRows",
             batch -> {
               long bytes = Hash.below(Hash.key(batch.position().index()), largest);
-              return batch.withColumn("", "rows", batch.allocate(DataType.UINT8, 1, (int) bytes));
+              return batch.withColumn("rows", batch.allocate(DataType.UINT8, 1, (int) bytes));
             });
     Flux<SeedBatch> epoch =
         Items.of(ItemSet.range(2000))
@@ -144,7 +144,7 @@ class MemoryTest extends GpuTestBase {
     if (Emulator.isActive()) {
       Emulator.set("jitter", 50);
     }
-    try (Placement placement = Placement.open(mode, AcceleratorOptions.DEFAULT)) {
+    try (Placement placement = Placement.open(mode, AcceleratorOptions.defaults())) {
       Flux<MiniBatch> epoch = epoch(placement);
       for (int round = 0; round < 12; round++) {
         try (LeakCheck _ =
@@ -160,7 +160,7 @@ class MemoryTest extends GpuTestBase {
   @Test
   void closingThePlacementUnderARunningPipelineFailsItCleanly() {
     for (int round = 0; round < 10; round++) {
-      Placement placement = Placement.open(Mode.PINNED_PINNED_CUDA, AcceleratorOptions.DEFAULT);
+      Placement placement = Placement.open(Mode.PINNED_PINNED_CUDA, AcceleratorOptions.defaults());
       try (LeakCheck _ = LeakCheck.start(placement.modelDevice());
           Batches<MiniBatch> batches = Batches.of(epoch(placement))) {
         assertThatThrownBy(() -> batches.forEach(_ -> placement.close()))
@@ -176,7 +176,7 @@ class MemoryTest extends GpuTestBase {
         .epoch(0)
         .transform(
             placement.loader(
-                Stages.<SeedBatch>sampleNeighbors(
+                Stages.sampleNeighbors(
                     placement.graph(graph), Fanouts.fromSeeds(3), Sampler.labor()),
                 Stages.fetchFeatures(placement.features(TinyGraphs.features(graph)), "feat")))
         .transform(Stages.prefetch(4));

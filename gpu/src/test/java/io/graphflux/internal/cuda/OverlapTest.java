@@ -7,7 +7,6 @@ import io.graphflux.accelerator.Mode;
 import io.graphflux.accelerator.Placement;
 import io.graphflux.batch.Batch;
 import io.graphflux.batch.MiniBatch;
-import io.graphflux.batch.SeedBatch;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
@@ -46,7 +45,7 @@ import reactor.core.scheduler.Schedulers;
 class OverlapTest extends GpuTestBase {
   @Test
   void theFetchOfTheNextBatchRunsDuringTheComputeOfThisOne() {
-    List<Traced> trace = trace(AcceleratorOptions.DEFAULT);
+    List<Traced> trace = trace(AcceleratorOptions.defaults());
     List<Traced> fetches = named(trace, "gatherRows");
     List<Traced> steps = named(trace, "scaleFloats");
     for (int batch = 0; batch < steps.size(); batch++) {
@@ -82,7 +81,7 @@ class OverlapTest extends GpuTestBase {
 
   @Test
   void withTheOverlapOffTheyShareAStream() {
-    List<Traced> trace = trace(AcceleratorOptions.DEFAULT.withOverlapFeatureFetch(false));
+    List<Traced> trace = trace(AcceleratorOptions.defaults().overlapFeatureFetch(false));
     assertThat(named(trace, "gatherRows"))
         .extracting(Traced::stream)
         .containsOnly(named(trace, "scaleFloats").getFirst().stream());
@@ -93,7 +92,7 @@ class OverlapTest extends GpuTestBase {
   void inEdgesAreFetchedOnAStreamOfTheirOwnWithFewThreads(boolean overlap) {
     Emulator.set("trace", 1);
     AcceleratorOptions options =
-        AcceleratorOptions.DEFAULT.withOverlapGraphFetch(overlap).withFetchThreads(1024);
+        AcceleratorOptions.defaults().overlapGraphFetch(overlap).fetchThreads(1024);
     try (Placement placement = Placement.open(Mode.PINNED_PINNED_CUDA, options)) {
       Graph graph = placement.graph(TestGraphs.skewed());
       Items.of(ItemSet.range(200))
@@ -122,7 +121,7 @@ class OverlapTest extends GpuTestBase {
     List<Tensor> ids = new ArrayList<>();
     List<Tensor> seen = new ArrayList<>();
     try (Placement placement =
-            Placement.open(mode, AcceleratorOptions.DEFAULT.withOverlapFeatureFetch(overlap));
+            Placement.open(mode, AcceleratorOptions.defaults().overlapFeatureFetch(overlap));
         TensorLease results = new TensorLease()) {
       MathKernels math = MathKernels.on(placement.modelDevice());
       try (Batches<MiniBatch> batches =
@@ -145,7 +144,8 @@ class OverlapTest extends GpuTestBase {
 
   @Test
   void aBatchArrivesBeforeItsRowsAndKeepsItsMemoryUntilTheyHave() {
-    try (Placement placement = Placement.open(Mode.CPU_PINNED_CUDA, AcceleratorOptions.DEFAULT)) {
+    try (Placement placement =
+        Placement.open(Mode.CPU_PINNED_CUDA, AcceleratorOptions.defaults())) {
       Emulator.set("hold gatherRows", 1);
       epoch(placement, 1).blockLast().close();
       assertThat(placement.modelDevice().memory().leased()).isPositive();
@@ -159,7 +159,7 @@ class OverlapTest extends GpuTestBase {
   void noReactorThreadWaitsForTheGpu() throws InterruptedException {
     reactor.core.scheduler.Scheduler single = Schedulers.newSingle("caller");
     try (Placement placement =
-        Placement.open(Mode.PINNED_PINNED_CUDA, AcceleratorOptions.DEFAULT)) {
+        Placement.open(Mode.PINNED_PINNED_CUDA, AcceleratorOptions.defaults())) {
       Emulator.set("hold upload", 1);
       CountDownLatch free = new CountDownLatch(1);
       CompletableFuture<Long> count =
@@ -223,8 +223,7 @@ class OverlapTest extends GpuTestBase {
         .epoch(0)
         .transform(
             placement.loader(
-                Stages.<SeedBatch>sampleNeighbors(
-                    placement.graph(TestGraphs.skewed()), Fanouts.fromSeeds(5)),
+                Stages.sampleNeighbors(placement.graph(TestGraphs.skewed()), Fanouts.fromSeeds(5)),
                 Stages.fetchFeatures(placement.features(store), "feat")));
   }
 

@@ -105,7 +105,7 @@ class SameBatchesTest extends GpuTestBase {
           TestGraphs.skewed(),
           TestGraphs.nodes(""),
           graph ->
-              Stages.<SeedBatch>sampleNeighbors(graph, Fanouts.fromSeeds(3), sampler)
+              Stages.sampleNeighbors(graph, Fanouts.fromSeeds(3), sampler)
                   .then(Stages.inducedSubgraph(graph, sampler)));
     }
   }
@@ -160,10 +160,10 @@ class SameBatchesTest extends GpuTestBase {
   @EnumSource
   void modes(Mode mode) {
     AcceleratorOptions serial =
-        AcceleratorOptions.DEFAULT.withOverlapFeatureFetch(false).withOverlapGraphFetch(false);
+        AcceleratorOptions.defaults().overlapFeatureFetch(false).overlapGraphFetch(false);
     List<Map<String, String>> expected = epoch(Mode.CPU_CPU_CPU, serial);
     assertThat(expected).hasSize(4);
-    assertThat(epoch(mode, AcceleratorOptions.DEFAULT)).isEqualTo(expected);
+    assertThat(epoch(mode, AcceleratorOptions.defaults())).isEqualTo(expected);
     assertThat(epoch(mode, serial)).isEqualTo(expected);
   }
 
@@ -185,7 +185,7 @@ class SameBatchesTest extends GpuTestBase {
     try (Placement placement = Placement.open(mode, options)) {
       Stage<SeedBatch, MiniBatch> loader =
           placement.loader(
-              Stages.<SeedBatch>sampleNeighbors(
+              Stages.sampleNeighbors(
                   placement.graph(graph), Fanouts.fromSeeds(5, 5), Sampler.labor()),
               Stages.fetchFeatures(placement.features(store), store.keys()));
       return Pipelines.collect(

@@ -75,7 +75,7 @@ class TrainingTest extends GpuTestBase {
 
   private static Run nodes(Mode mode, Architecture architecture) {
     try (Dataset data = CommunityGraph.of(600).featureWidth(12).generate();
-        Placement placement = Placement.open(mode, AcceleratorOptions.DEFAULT);
+        Placement placement = Placement.open(mode, AcceleratorOptions.defaults());
         Lease results = Lease.open()) {
       Graph graph = placement.graph(data.graph());
       FeatureStore features = placement.features(data.features());
@@ -85,7 +85,7 @@ class TrainingTest extends GpuTestBase {
               placement)) {
         Stage<SeedBatch, MiniBatch> loader =
             placement.loader(
-                Stages.<SeedBatch>sampleNeighbors(graph, Fanouts.fromSeeds(4, 4), Sampler.labor()),
+                Stages.sampleNeighbors(graph, Fanouts.fromSeeds(4, 4), Sampler.labor()),
                 Stages.fetchFeatures(features, model.inputs()));
         double[] losses =
             train(
@@ -103,7 +103,7 @@ class TrainingTest extends GpuTestBase {
   }
 
   private static double[] links(Mode mode) {
-    try (Placement placement = Placement.open(mode, AcceleratorOptions.DEFAULT)) {
+    try (Placement placement = Placement.open(mode, AcceleratorOptions.defaults())) {
       Graph graph = placement.graph(TestGraphs.typed());
       FeatureStore features =
           placement.features(

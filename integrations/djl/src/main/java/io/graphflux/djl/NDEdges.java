@@ -4,7 +4,7 @@ import ai.djl.ndarray.NDArray;
 
 /**
  * The edges of one type in one layer, ordered by destination, as int64 vectors. They are freed with
- * their {@link NDBatch}.
+ * their {@link NDBatch}. One thread at a time may use them.
  *
  * @param sources each edge's row in the layer's input
  * @param destinations each edge's row in the layer's output; these nodes also lead the input

@@ -6,7 +6,8 @@ import java.util.Properties;
 
 /**
  * Keeps DJL off the network. Left alone, it asks the cloud metadata address which machine it is on,
- * reports that to its makers, and downloads native libraries.
+ * reports that to its makers, and downloads native libraries. Any thread may call it, and there is
+ * nothing to close.
  */
 public final class Offline {
   // This class must name no type of DJL's, so that it can run before any of them is loaded.
@@ -29,7 +30,8 @@ public final class Offline {
     String overruling = environment.getOrDefault("DJL_OFFLINE", "true");
     if (!Boolean.parseBoolean(overruling)) {
       throw Checks.refuse(
-          "the environment has DJL_OFFLINE=%s, which lets DJL use the network; unset it, or set it to true",
+          "the environment has DJL_OFFLINE=%s, which lets DJL use the network; unset it, or set it"
+              + " to true",
           overruling);
     }
   }

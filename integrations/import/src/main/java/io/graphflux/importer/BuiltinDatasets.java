@@ -25,7 +25,8 @@ import java.util.zip.ZipException;
 
 /**
  * Well-known data sets by name, each downloaded and imported once and then kept. Immutable. Any
- * threads and processes may share a cache: one downloads while the others wait.
+ * threads and processes may share a cache: one downloads while the others wait. There is nothing to
+ * close.
  */
 public final class BuiltinDatasets {
   /** Hears how a download goes, on the thread that asked for it. */
@@ -78,7 +79,7 @@ public final class BuiltinDatasets {
   }
 
   /** Keeps archives and data sets under {@code folder}. */
-  public BuiltinDatasets cache(Path folder) {
+  public BuiltinDatasets cacheFolder(Path folder) {
     return new BuiltinDatasets(folder, mirror);
   }
 
@@ -140,7 +141,8 @@ public final class BuiltinDatasets {
     } catch (ZipException | EOFException e) {
       Files.delete(zip);
       throw Checks.refuse(
-          "%s is not a sound archive, and was deleted: %s; run the command again, or use another mirror",
+          "%s is not a sound archive, and was deleted: %s; run the command again, or use another"
+              + " mirror",
           zip, e.getMessage());
     }
     Files.delete(zip);

@@ -13,6 +13,7 @@ import java.util.function.Consumer;
  *
  * <p>Columns are found by their usual names, and every such choice is a note in the report. What is
  * wrong or ambiguous is an {@link IllegalArgumentException} that names the file, row and value.
+ * There is nothing to close.
  */
 public final class Importer {
   private static final String STAGE = "import";

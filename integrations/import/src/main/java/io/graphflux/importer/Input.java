@@ -4,7 +4,10 @@ import io.graphflux.internal.importer.Origin;
 import java.nio.file.Path;
 import java.sql.Connection;
 
-/** Something to import, and the node or edge type that it describes. Immutable. */
+/**
+ * Something to import, and the node or edge type that it describes. Immutable. It is safe on any
+ * thread, and closes nothing that it is given.
+ */
 public final class Input {
   final Origin origin;
 

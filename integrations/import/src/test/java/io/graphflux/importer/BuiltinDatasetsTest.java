@@ -78,7 +78,7 @@ class BuiltinDatasetsTest {
     URI mirror = URI.create("http://127.0.0.1:" + server.getAddress().getPort() + "/files");
     Path folder =
         BuiltinDatasets.defaults()
-            .cache(cache)
+            .cacheFolder(cache)
             .mirror(mirror)
             .folder(
                 name,

@@ -11,7 +11,8 @@ import org.apache.spark.sql.SparkSession;
 
 /**
  * Turns DataFrames of nodes and edges into a {@link SparkDataset}. Spark maps the ids and sorts the
- * edges, and only counts reach the driver. It owns nothing. Not thread-safe.
+ * edges, and only counts reach the driver. It owns nothing. Not thread-safe. There is nothing to
+ * close.
  */
 public final class DatasetWriter {
   private static final int MOST_SHARDS = 100_000;
@@ -70,7 +71,7 @@ public final class DatasetWriter {
    *
    * @throws IllegalArgumentException naming the id or column, if anything in a frame is wrong
    */
-  public SparkDataset write(String folder) {
+  public SparkDataset writeTo(String folder) {
     return new SparkDataset(
         spark, new Import(spark, nodes, edges, shards).into(Folder.at(spark, folder)));
   }

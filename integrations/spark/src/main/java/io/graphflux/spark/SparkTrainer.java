@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Trains a node classifier on several workers at once, as one barrier stage. The weights depend on
  * the settings alone: not on timing, on where the data is, or on executors that fail. It runs on
- * the driver and owns nothing. Not thread-safe.
+ * the driver and owns nothing. Not thread-safe. There is nothing to close.
  */
 public final class SparkTrainer {
   private final SparkDataset data;

@@ -44,7 +44,7 @@ class AmazonComputersTest extends OnCluster {
             .nodes(twin.nodes(spark))
             .edges(twin.edges(spark))
             .shards(4)
-            .write(path("data"));
+            .writeTo(path("data"));
   }
 
   @Test
@@ -76,7 +76,8 @@ class AmazonComputersTest extends OnCluster {
       double two = testAccuracy(parallel);
       double distance = twin.distance(parallel, first.embeddings(path("layers")));
       System.out.printf(
-          "one machine: %s%ntest accuracy: one machine %.4f, two executors %.4f; embeddings differ by %s%n",
+          "one machine: %s%ntest accuracy: one machine %.4f, two executors %.4f; embeddings differ"
+              + " by %s%n",
           result, one, two, distance);
       assertThat(distance).isLessThan(1e-5);
       gap = Math.abs(one - two);

@@ -65,7 +65,7 @@ abstract class OnCluster {
   }
 
   static Stage<SeedBatch, MiniBatch> loader(Shard shard, Sampler sampler, int... fanouts) {
-    return Stages.<SeedBatch>sampleNeighbors(shard.graph(), Fanouts.fromSeeds(fanouts), sampler)
+    return Stages.sampleNeighbors(shard.graph(), Fanouts.fromSeeds(fanouts), sampler)
         .then(Stages.fetchFeatures(shard.features(), "feat"));
   }
 }

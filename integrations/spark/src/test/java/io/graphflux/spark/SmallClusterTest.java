@@ -56,7 +56,7 @@ class SmallClusterTest extends OnCluster {
         .nodes(spark.read().parquet(path("input/nodes")))
         .edges(spark.read().parquet(path("input/edges")))
         .shards(3)
-        .write(path("data"));
+        .writeTo(path("data"));
     data = SparkDataset.open(spark, path("data"));
     trained = trainer(data, 2).fit(path("first"));
   }
@@ -195,9 +195,10 @@ class SmallClusterTest extends OnCluster {
             .edges(
                 "user:likes:item",
                 spark.sql(
-                    "select * from values (30, 'b', 1), (-5, 'b', 0), (30, 'b', 2), (9000000000, 'b', 1) as t(src, dst, weight)"))
+                    "select * from values (30, 'b', 1), (-5, 'b', 0), (30, 'b', 2), (9000000000,"
+                        + " 'b', 1) as t(src, dst, weight)"))
             .shards(3)
-            .write(path("typed"));
+            .writeTo(path("typed"));
     assertThat(typedEdges(typed, false)).containsExactly("0>1", "1>1", "1>1", "2>1", "2.0");
     assertThat(typedEdges(typed, true)).containsExactly("1>1", "1>1", "2>1", "2.0");
     long keys = valkeys.lastingKeys();
@@ -219,8 +220,10 @@ class SmallClusterTest extends OnCluster {
       value = {
         "(1), (1) as t(id) | (1, 1) as t(src, dst) | 2 rows have the id 1",
         "(1), (2) as t(id) | (1, 7) as t(src, dst) | no node has the id in dst 7",
-        "(1, array(1f)), (2, array(1f, 2f)) as t(id, feat) | (1, 2) as t(src, dst) | values in \"feat\"",
-        "(1, 'dev', 0) as t(id, split, label) | (1, 1) as t(src, dst) | the id 1 has the split \"dev\"",
+        "(1, array(1f)), (2, array(1f, 2f)) as t(id, feat) | (1, 2) as t(src, dst) | values in"
+            + " \"feat\"",
+        "(1, 'dev', 0) as t(id, split, label) | (1, 1) as t(src, dst) | the id 1 has the split"
+            + " \"dev\"",
         "(1) as t(key) | (1, 1) as t(src, dst) | have no column \"id\"",
         "(1) as t(id) | ('1', 1) as t(src, dst) | the column \"src\" is string"
       })
@@ -230,7 +233,7 @@ class SmallClusterTest extends OnCluster {
             .nodes(spark.sql("select * from values " + nodes))
             .edges(spark.sql("select * from values " + edges))
             .shards(1);
-    assertThatThrownBy(() -> writer.write(path("bad")))
+    assertThatThrownBy(() -> writer.writeTo(path("bad")))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining(message);
     assertThat(folder.resolve("bad").toFile().list()).isNullOrEmpty();
@@ -244,7 +247,7 @@ class SmallClusterTest extends OnCluster {
                 SparkDataset.writer(spark)
                     .nodes(twin.nodes(spark))
                     .edges(edges)
-                    .write(path("data")))
+                    .writeTo(path("data")))
         .hasMessageContaining("is not an empty folder");
     assertThat(folder.resolve("data/manifest.json")).exists();
     assertThatThrownBy(() -> SparkDataset.open(spark, path("input")))

@@ -2,6 +2,7 @@ package io.graphflux.internal.memory;
 
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
@@ -146,6 +147,17 @@ public final class DenseTensor implements Tensor {
           "setFloat needs float32, not " + this + "; write through segment()");
     }
     segment().setAtIndex(JAVA_FLOAT, index(row, column), value);
+  }
+
+  @Override
+  public void setLong(long row, int column, long value) {
+    switch (type) {
+      case INT32 -> segment().setAtIndex(JAVA_INT, index(row, column), Math.toIntExact(value));
+      case INT64 -> segment().setAtIndex(JAVA_LONG, index(row, column), value);
+      default ->
+          throw new IllegalStateException(
+              "setLong needs int32 or int64, not " + this + "; write through segment()");
+    }
   }
 
   @Override

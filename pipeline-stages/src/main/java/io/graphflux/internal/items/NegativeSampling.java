@@ -14,14 +14,13 @@ import io.graphflux.internal.kernels.SamplingKernels;
 import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
-import io.graphflux.sampling.Negatives;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Function;
 
 /** Appends negative links to a batch's positive ones. */
-public record NegativeSampling(CscGraph graph, Negatives negatives)
+public record NegativeSampling(CscGraph graph, NegativeOptions negatives)
     implements Function<SeedBatch, SeedBatch> {
   @Override
   public SeedBatch apply(SeedBatch batch) {
@@ -63,7 +62,7 @@ public record NegativeSampling(CscGraph graph, Negatives negatives)
   private Tensor draw(SeedBatch batch, HostSeeds links, TensorLease lease) {
     String type = links.itemType();
     Adjacency edges = graph.adjacency(type);
-    if (negatives.isByDegree() && edges.edgeCount() == 0 && links.count() > 0) {
+    if (negatives.byDegree() && edges.edgeCount() == 0 && links.count() > 0) {
       throw Checks.refuse(
           "the graph has no edges%s, so no node has a degree; use Negatives.uniform",
           Checks.ofType(type));
@@ -75,16 +74,17 @@ public record NegativeSampling(CscGraph graph, Negatives negatives)
                 edges,
                 batch.seeds(type),
                 negatives.perPositive(),
-                negatives.isByDegree(),
-                negatives.isTrueOnly(),
+                negatives.byDegree(),
+                negatives.noEdges(),
                 key,
                 lease);
-    if (negatives.isTrueOnly()) {
+    if (negatives.noEdges()) {
       Tensor drawn = lease.onHost(pairs);
       for (long row = 0; row < drawn.rows(); row++) {
         if (drawn.getLong(row, 1) < 0) {
           throw Checks.refuse(
-              "source %d has an edge%s to every possible destination, so it has no true negative; remove its links from the seeds, or allow negatives that are edges",
+              "source %d has an edge%s to every possible destination, so it has no true negative;"
+                  + " remove its links from the seeds, or allow negatives that are edges",
               drawn.getLong(row, 0), Checks.ofType(type));
         }
       }

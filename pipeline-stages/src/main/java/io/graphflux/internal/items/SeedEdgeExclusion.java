@@ -8,7 +8,6 @@ import io.graphflux.internal.Ordered;
 import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.batch.BatchCore;
 import io.graphflux.internal.batch.Seeded;
-import io.graphflux.sampling.ReverseEdges;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,11 +17,11 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Records a batch's seed links, and their reverses, as edges that no layer may sample. */
-public record SeedEdgeExclusion(Graph graph, ReverseEdges reverses)
+public record SeedEdgeExclusion(Graph graph, ReverseRules reverses)
     implements Function<SeedBatch, SeedBatch> {
   public SeedEdgeExclusion {
     List<String> known = graph.edgeTypes().stream().map(EdgeType::name).toList();
-    for (String type : reverses.pairedTypes()) {
+    for (String type : reverses.pairs().keySet()) {
       if (!known.contains(type)) {
         throw Checks.unknown("edge type for excludeSeedEdges named", type, known);
       }

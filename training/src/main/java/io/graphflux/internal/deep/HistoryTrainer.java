@@ -78,7 +78,8 @@ public final class HistoryTrainer implements AutoCloseable {
     if (!(model.network() instanceof DeepNetwork deep)
         || model.objective() instanceof Objective.Links) {
       throw Checks.refuse(
-          "histories serve gcn, gat, appnp and gcnii on node labels; choose one of these, or train on sampled blocks");
+          "histories serve gcn, gat, appnp and gcnii on node labels; choose one of these, or train"
+              + " on sampled blocks");
     }
     return deep;
   }
@@ -115,7 +116,7 @@ public final class HistoryTrainer implements AutoCloseable {
 
   /** Scores {@code items}, if they have labels, by a pass that leaves the histories exact. */
   public Scores evaluate(ItemSet items) {
-    Scores scores = new Scores(model.objective());
+    Scores scores = Scores.of(model.objective());
     if (items.size() > 0
         && items.types().stream().allMatch(type -> items.columns(type).containsKey("labels"))) {
       LabelledNodes targets = index(items);

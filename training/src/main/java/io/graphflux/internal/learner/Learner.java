@@ -155,7 +155,7 @@ public final class Learner implements Model {
 
   @Override
   public Scores evaluate(Flux<MiniBatch> pipeline) {
-    Scores scores = new Scores(objective);
+    Scores scores = Scores.of(objective);
     try (Batches<MiniBatch> batches = Batches.of(pipeline)) {
       for (MiniBatch batch : batches) {
         TensorLease lease = BaseBatch.of(batch).lease();

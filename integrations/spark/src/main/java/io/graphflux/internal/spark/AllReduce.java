@@ -2,8 +2,8 @@ package io.graphflux.internal.spark;
 
 import static java.util.Objects.requireNonNull;
 
-import io.graphflux.valkey.ValkeyShards;
-import io.graphflux.valkey.ValkeyShards.RowKey;
+import io.graphflux.internal.valkey.ValkeyShards;
+import io.graphflux.internal.valkey.ValkeyShards.RowKey;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;

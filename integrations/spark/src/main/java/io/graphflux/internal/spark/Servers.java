@@ -1,8 +1,8 @@
 package io.graphflux.internal.spark;
 
 import io.graphflux.internal.Checks;
-import io.graphflux.valkey.ValkeyServer;
-import io.graphflux.valkey.ValkeyShards;
+import io.graphflux.internal.valkey.Endpoint;
+import io.graphflux.internal.valkey.ValkeyShards;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -17,13 +17,13 @@ public record Servers(List<String> uris, long cacheBytes) implements Serializabl
     uris = List.copyOf(uris);
     Checks.atLeast("Valkey", "the number of servers", uris.size(), 1);
     Checks.atLeast("Valkey", "the cache's size in bytes", cacheBytes, 0);
-    uris.forEach(ValkeyServer::at);
+    uris.forEach(Endpoint::parse);
   }
 
   /** The caller closes it. */
   ValkeyShards connect() {
     return ValkeyShards.connect(
-        uris.stream().map(uri -> ValkeyServer.at(uri).timeout(TIMEOUT)).toList());
+        uris.stream().map(uri -> Endpoint.parse(uri).timeout(TIMEOUT)).toList());
   }
 
   /** The executor's connections, which stay open until it ends. */
@@ -50,6 +50,6 @@ public record Servers(List<String> uris, long cacheBytes) implements Serializabl
   /** Without the passwords. */
   @Override
   public String toString() {
-    return uris.stream().map(ValkeyServer::at).toList().toString();
+    return uris.stream().map(Endpoint::parse).toList().toString();
   }
 }

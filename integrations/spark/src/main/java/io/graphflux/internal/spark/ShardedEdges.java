@@ -15,7 +15,7 @@ import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.graph.RemoteEdges;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
-import io.graphflux.valkey.ValkeyShards.RowKey;
+import io.graphflux.internal.valkey.ValkeyShards.RowKey;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

@@ -9,7 +9,7 @@ import io.graphflux.features.Feature;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.store.FeatureRows;
-import io.graphflux.valkey.ValkeyShards;
+import io.graphflux.internal.valkey.ValkeyShards;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -58,7 +58,8 @@ record StoredFeature(Table table, BiConsumer<Tensor, Tensor> reader) implements 
   @Override
   public void update(Tensor ids, Tensor values) {
     throw Checks.refuse(
-        "update: the features of a Spark data set are shared by all tasks and cannot change; write a new data set");
+        "update: the features of a Spark data set are shared by all tasks and cannot change; write"
+            + " a new data set");
   }
 
   private static Feature deferred(Table table, Object variant, Supplier<Feature> open) {

@@ -4,8 +4,8 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.memory.Ids;
-import io.graphflux.valkey.ValkeyShards;
-import io.graphflux.valkey.ValkeyShards.RowKey;
+import io.graphflux.internal.valkey.ValkeyShards;
+import io.graphflux.internal.valkey.ValkeyShards.RowKey;
 import java.io.Serializable;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

@@ -1,6 +1,5 @@
 package io.graphflux.samples.spark;
 
-import io.graphflux.batch.SeedBatch;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.spark.SparkDataset;
 import io.graphflux.spark.SparkTrainer;
@@ -32,14 +31,14 @@ public final class SparkSample {
             .nodes(spark.read().parquet(input + "/nodes"))
             .edges(spark.read().parquet(input + "/edges"))
             .shards(2 * workers)
-            .write(output + "/data");
+            .writeTo(output + "/data");
 
     TrainedModel model =
         SparkTrainer.of(
                 data,
                 builder -> builder.layers(2).hidden(64).learningRate(0.01),
                 shard ->
-                    Stages.<SeedBatch>sampleNeighbors(shard.graph(), Fanouts.fromSeeds(10, 10))
+                    Stages.sampleNeighbors(shard.graph(), Fanouts.fromSeeds(10, 10))
                         .then(Stages.fetchFeatures(shard.features(), "feat"))
                         .then(Stages.prefetch(2)))
             .workers(workers, valkey)

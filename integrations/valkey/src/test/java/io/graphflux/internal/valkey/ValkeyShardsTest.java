@@ -1,10 +1,10 @@
-package io.graphflux.valkey;
+package io.graphflux.internal.valkey;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.fixtures.LocalValkey;
-import io.graphflux.valkey.ValkeyShards.RowKey;
+import io.graphflux.internal.valkey.ValkeyShards.RowKey;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -19,8 +19,8 @@ class ValkeyShardsTest {
     try (LocalValkey even = new LocalValkey(first);
         LocalValkey odd = new LocalValkey(second);
         ValkeyShards both =
-            ValkeyShards.connect(List.of(ValkeyServer.at(even.uri()), ValkeyServer.at(odd.uri())));
-        ValkeyShards onlyOdd = ValkeyShards.connect(List.of(ValkeyServer.at(odd.uri())))) {
+            ValkeyShards.connect(List.of(Endpoint.parse(even.uri()), Endpoint.parse(odd.uri())));
+        ValkeyShards onlyOdd = ValkeyShards.connect(List.of(Endpoint.parse(odd.uri())))) {
       List<RowKey> keys = List.of(new RowKey("t", 3), new RowKey("t", 0), new RowKey("u *\r\n", 3));
       both.write(keys.subList(0, 2), List.of(new byte[5], new byte[0]));
       both.write(keys.subList(2, 3), List.of(new byte[2]), Duration.ofHours(1));

@@ -1,4 +1,4 @@
-package io.graphflux.valkey;
+package io.graphflux.internal.valkey;
 
 import io.graphflux.device.DataType;
 import io.graphflux.features.FeatureKey;

@@ -1,8 +1,9 @@
-package io.graphflux.valkey;
+package io.graphflux.internal.valkey;
 
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
+import io.graphflux.internal.Checks;
 import io.graphflux.internal.store.FeatureRows;
 import io.lettuce.core.KeyScanCursor;
 import io.lettuce.core.ScanArgs;
@@ -12,13 +13,37 @@ import java.util.List;
 import java.util.function.LongPredicate;
 
 /**
- * Copies a store to the server. Each load writes keys of its own and publishes them with one {@code
- * SET}, so no reader ever sees half a load, or rows from two.
+ * Copies a store to the server, and finds it there again. Each load writes keys of its own and
+ * publishes them with one {@code SET}, so no reader ever sees half a load, or rows from two.
  */
-final class Loader {
+public final class Loader {
   private Loader() {}
 
-  static long load(Connection connection, Keys keys, FeatureStore features) {
+  /** The features under {@code name}, which read through {@code connection}. */
+  public static FeatureStore open(Connection connection, String name) {
+    Keys keys = new Keys(name);
+    byte[] stored =
+        connection.call(redis -> redis.get(keys.manifest()).defaultIfEmpty(new byte[0]));
+    if (stored.length == 0) {
+      throw Checks.refuse(
+          "%s has no features named \"%s\"; load them with graphflux valkey-load",
+          connection, name);
+    }
+    Manifest manifest = Manifest.decode(connection + ": \"" + name + "\"", stored);
+    FeatureStore store = FeatureStore.empty();
+    for (int table = 0; table < manifest.tables().size(); table++) {
+      Manifest.Table shape = manifest.tables().get(table);
+      store =
+          store.with(
+              shape.key(),
+              new ValkeyFeature(connection, keys.rows(manifest.generation(), table), shape));
+    }
+    return store;
+  }
+
+  /** Returns the rows written. */
+  public static long load(Connection connection, String name, FeatureStore features) {
+    Keys keys = new Keys(name);
     List<Manifest.Table> tables =
         features.keys().stream().map(key -> table(key, features.get(key))).toList();
     long generation = connection.call(redis -> redis.incr(keys.generations()));

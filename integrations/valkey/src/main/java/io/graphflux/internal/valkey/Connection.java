@@ -1,4 +1,4 @@
-package io.graphflux.valkey;
+package io.graphflux.internal.valkey;
 
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisBusyException;
@@ -30,7 +30,7 @@ import reactor.util.retry.Retry;
 /**
  * One pipelined connection, on which every request has a deadline and a bounded number of retries.
  */
-final class Connection implements AutoCloseable {
+public final class Connection implements AutoCloseable {
   private static final int RETRIES = 20;
   private static final Duration RECONNECT_DELAY = Duration.ofMillis(50);
 

@@ -1,4 +1,4 @@
-package io.graphflux.valkey;
+package io.graphflux.internal.valkey;
 
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;

@@ -1,4 +1,4 @@
-package io.graphflux.valkey;
+package io.graphflux.internal.valkey;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
@@ -124,7 +124,8 @@ record ValkeyFeature(Connection connection, String keyPrefix, Manifest.Table tab
             + this
             + " "
             + fault
-            + "; load the features and open them again, on a server that saves its data and evicts no keys";
+            + "; load the features and open them again, on a server that saves its data and evicts"
+            + " no keys";
     throw new UncheckedIOException(message, new IOException(message));
   }
 }

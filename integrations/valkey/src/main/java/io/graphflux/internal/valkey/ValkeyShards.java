@@ -1,4 +1,4 @@
-package io.graphflux.valkey;
+package io.graphflux.internal.valkey;
 
 import io.graphflux.internal.Checks;
 import io.lettuce.core.KeyValue;
@@ -34,7 +34,7 @@ public final class ValkeyShards implements AutoCloseable {
   private ValkeyShards() {}
 
   /** Connects to all servers. Every reader and writer must list them in the same order. */
-  public static ValkeyShards connect(List<ValkeyServer> servers) {
+  public static ValkeyShards connect(List<Endpoint> servers) {
     Checks.atLeast("Valkey", "the number of servers", servers.size(), 1);
     ValkeyShards shards = new ValkeyShards();
     try {
