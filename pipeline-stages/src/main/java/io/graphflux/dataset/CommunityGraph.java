@@ -205,7 +205,8 @@ public final class CommunityGraph {
               labels.slice(cuts[split], count));
       splits.add(() -> Map.of("", columns));
     }
-    return new TaskData("node_classification", communities, false, false, "accuracy", splits);
+    return new TaskData(
+        "node_classification", communities, List.of(), false, false, "accuracy", splits);
   }
 
   /** Nearly normal, with mean 0 and variance 1: the sum of a draw's four 16-bit parts. */

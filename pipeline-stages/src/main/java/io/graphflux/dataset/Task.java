@@ -47,6 +47,11 @@ public final class Task {
     return data.classCount();
   }
 
+  /** {@code class_names}: what each class id stands for. It is empty if the task lists none. */
+  public List<String> classNames() {
+    return data.classNames();
+  }
+
   /** Whether a label is a row with a 0 or 1 for each class. */
   public boolean isMultilabel() {
     return data.multilabel();

@@ -13,7 +13,6 @@ import io.graphflux.internal.fit.Checkpoints;
 import io.graphflux.internal.fit.EpochLoop;
 import io.graphflux.internal.learner.Learner;
 import io.graphflux.training.Model;
-import io.graphflux.training.Objective;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -76,6 +75,10 @@ final class EmbedCommand implements Runnable {
         Model model = settings.build(bench, requireNonNull(settings.layers), common);
         Lease lease = Lease.open()) {
       String nodeType = nodeType(bench);
+      if (LinkOptions.haveTimes(bench.task().train()) || saved.settings().containsKey("--time")) {
+        output.notice(
+            "The model was trained on each seed's past; these rows use the edges of all times.");
+      }
       EpochLoop.restoreBest(saved, ((Learner) model).parameters().weights());
       FeatureStore features = settings.features(bench);
       Device device = bench.placement().featureDevice();
@@ -84,8 +87,7 @@ final class EmbedCommand implements Runnable {
               ? model.infer(bench.graph(), features, device, lease)
               : model.embed(bench.graph(), features, device, lease);
       Feature rows = outputs.get(FeatureKey.node(nodeType, Model.OUTPUT));
-      target.write(
-          rows, bench.data().nodeIds(nodeType), predictions ? Objective.of(bench.task()) : null);
+      target.write(rows, bench.data().nodeIds(nodeType), predictions ? bench.task() : null);
       output.result(
           new TreeMap<>(
               Map.of("out", out.toString(), "nodes", rows.rows(), "columns", rows.columns())),

@@ -67,10 +67,13 @@ final class LinkOptions {
           "With times, see only edges this recent (default: a tenth of the training period).")
   private @Nullable Long window;
 
+  static boolean haveTimes(ItemSet items) {
+    return items.types().stream().anyMatch(type -> items.columns(type).containsKey(TIMESTAMP));
+  }
+
   /** Seeds with a time see only what came before it. */
   Optional<Temporal> temporal(ItemSet items) {
-    if (time == null
-        && items.types().stream().noneMatch(type -> items.columns(type).containsKey(TIMESTAMP))) {
+    if (time == null && !haveTimes(items)) {
       if (mostRecent || window != null) {
         throw Checks.refuse(
             "%s needs times, and the seeds have no \"%s\"; name them with --time",

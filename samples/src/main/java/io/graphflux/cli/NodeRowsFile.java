@@ -5,6 +5,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.dataset.NodeIds;
+import io.graphflux.dataset.Task;
 import io.graphflux.device.DataType;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
@@ -22,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -53,8 +55,10 @@ record NodeRowsFile(Path path, String separator) {
     return new NodeRowsFile(path, separator);
   }
 
-  /** With an {@code objective} the rows are its logits, and probabilities are written. */
-  void write(Feature rows, NodeIds ids, @Nullable Objective objective) {
+  /** With a {@code task} the rows are its logits, and probabilities are written. */
+  void write(Feature rows, NodeIds ids, @Nullable Task task) {
+    Objective objective = task == null ? null : Objective.of(task);
+    List<String> classNames = task == null ? List.of() : task.classNames();
     Path partial =
         path.resolveSibling(path.getFileName() + "." + ProcessHandle.current().pid() + ".part");
     try {
@@ -72,7 +76,7 @@ record NodeRowsFile(Path path, String separator) {
                   .toFloatArray();
           for (int i = 0; i < nodes.length; i++) {
             float[] row = Arrays.copyOfRange(values, i * rows.columns(), (i + 1) * rows.columns());
-            out.write(encode(ids.idOf(nodes[i]), row, objective));
+            out.write(encode(ids.idOf(nodes[i]), row, objective, classNames));
           }
         }
         out.flush();
@@ -97,7 +101,8 @@ record NodeRowsFile(Path path, String separator) {
             .mapToObj(column -> (objective == null ? "e" : "p") + column));
   }
 
-  private byte[] encode(Object id, float[] row, @Nullable Objective objective) {
+  private byte[] encode(
+      Object id, float[] row, @Nullable Objective objective, List<String> classNames) {
     int best = IntStream.range(0, row.length).reduce((a, b) -> row[b] > row[a] ? b : a).orElse(0);
     if (objective != null) {
       toProbabilities(row, best, objective);
@@ -105,14 +110,16 @@ record NodeRowsFile(Path path, String separator) {
     if (separator.isEmpty()) {
       return MemorySegment.ofArray(row).toArray(JAVA_BYTE);
     }
-    String name =
-        id instanceof String text ? '"' + text.replace("\"", "\"\"") + '"' : id.toString();
     Stream<String> first =
         objective instanceof Objective.Classes
-            ? Stream.of(name, Integer.toString(best))
-            : Stream.of(name);
+            ? Stream.of(cell(id), cell(classNames.isEmpty() ? best : classNames.get(best)))
+            : Stream.of(cell(id));
     return line(
         first, IntStream.range(0, row.length).mapToObj(column -> Float.toString(row[column])));
+  }
+
+  private static String cell(Object value) {
+    return value instanceof String text ? '"' + text.replace("\"", "\"\"") + '"' : value.toString();
   }
 
   private static void toProbabilities(float[] logits, int best, Objective objective) {

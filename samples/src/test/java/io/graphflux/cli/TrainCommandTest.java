@@ -131,6 +131,41 @@ class TrainCommandTest {
   }
 
   @Test
+  void embedGivesTheImportedIdsAndClassNames(@TempDir Path work) throws IOException {
+    Path edges = Files.writeString(work.resolve("e.csv"), "source,target\na,b\nc,d\n");
+    Path nodes =
+        Files.writeString(
+            work.resolve("n.csv"),
+            "id,x,label,split\na,1,no,train\nb,1,no,test\nc,-1,1.5x,train\nd,-1,1.5x,test\n");
+    Path imported = work.resolve("imported");
+    Cli.run(
+            "import",
+            "--edges",
+            edges,
+            "--nodes",
+            nodes,
+            "--undirected",
+            "--out",
+            imported,
+            "--json")
+        .lines();
+    Path copy = work.resolve("copy");
+    try (Dataset set = Dataset.open(imported)) {
+      set.writeTo(copy);
+    }
+    Path saved = work.resolve("saved");
+    train(copy, "--fanout 2 --epochs 20 --lr 0.05 --dropout 0 --checkpoint", saved).lines();
+    Path table = work.resolve("classes.csv");
+    Cli.run("embed", copy, "--json", "--checkpoint", saved, "--out", table, "--predictions")
+        .lines();
+
+    assertThat(
+            Files.readAllLines(table).stream().map(line -> line.replaceFirst("(,[^,]*){2}$", "")))
+        .containsExactly(
+            "id,class", "\"a\",\"no\"", "\"b\",\"no\"", "\"c\",\"1.5x\"", "\"d\",\"1.5x\"");
+  }
+
+  @Test
   void embedRefusesAMissingCheckpointAndAnUnknownFormat(@TempDir Path empty) {
     assertThat(
             Cli.run("embed", data, "--checkpoint", empty, "--out", empty.resolve("a.csv"))

@@ -157,6 +157,8 @@ public final class FolderWriter {
             task.name(),
             "num_classes",
             task.classCount() > 0 ? task.classCount() : "",
+            "class_names",
+            task.classNames().isEmpty() ? "" : task.classNames(),
             "multilabel",
             task.multilabel() ? true : "",
             "metric",

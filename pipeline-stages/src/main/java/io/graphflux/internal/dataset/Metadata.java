@@ -51,6 +51,7 @@ public record Metadata(
   public record TaskEntry(
       String name,
       int classCount,
+      List<String> classNames,
       boolean multilabel,
       String metric,
       List<List<SetEntry>> splits) {}
@@ -66,7 +67,8 @@ public record Metadata(
     if (graph.isAbsent() && !root.get("graph_topology").isAbsent()) {
       throw root.get("graph_topology")
           .refuse(
-              "graph_topology is GraphBolt's preprocessed form, which only PyTorch reads; open the folder that lists the edges under graph");
+              "graph_topology is GraphBolt's preprocessed form, which only PyTorch reads; open the"
+                  + " folder that lists the edges under graph");
     }
     Map<String, Integer> nodeCounts = nodes(graph.get("nodes"));
     List<String> warnings = new ArrayList<>();
@@ -152,6 +154,7 @@ public record Metadata(
           new TaskEntry(
               node.get("name").textOr("task" + tasks.size()),
               classes.isAbsent() ? 0 : classes.count(),
+              node.get("class_names").items().stream().map(name -> name.textOr("null")).toList(),
               node.get("multilabel").flagOr(false),
               node.get("metric").textOr(""),
               SPLITS.stream().map(split -> sets(node.get(split))).toList()));
@@ -188,7 +191,8 @@ public record Metadata(
       throw format.refuse(
           "\"format: torch\" marks a pickle, which only PyTorch reads; convert "
               + Io.excerpt(node.get("path").textOr("it"))
-              + " with numpy.save(path, torch.load(file).numpy()) and list it as \"format: numpy\"");
+              + " with numpy.save(path, torch.load(file).numpy()) and list it as \"format:"
+              + " numpy\"");
     }
     if (!List.of(allowed).contains(format.text())) {
       throw format.expected(String.join(" or ", allowed));

@@ -12,12 +12,14 @@ import java.util.function.Supplier;
 /**
  * A task whose sets are made on first use.
  *
+ * @param classNames one per class, or none
  * @param metric empty if none is named
  * @param splits training, validation and test: each has the columns by item type, then by name
  */
 public record TaskData(
     String name,
     int classCount,
+    List<String> classNames,
     boolean multilabel,
     boolean link,
     String metric,
@@ -43,13 +45,24 @@ public record TaskData(
       warnings.add("the links of the task \"" + entry.name() + "\" have labels other than 0 and 1");
     }
     int classCount = link ? entry.classCount() : labels.classCount();
+    if (!entry.classNames().isEmpty() && entry.classNames().size() != classCount) {
+      throw Checks.refuse(
+          "%s: the task \"%s\" has %d class_names for %d classes; list one name per class",
+          Metadata.FILE, entry.name(), entry.classNames().size(), classCount);
+    }
     boolean classIds = !labels.isMultilabel() && classCount > (link ? 2 : 0);
     List<Supplier<Map<String, Map<String, Tensor>>>> loaders = new ArrayList<>();
     for (List<SetFiles> sets : splits) {
       loaders.add(new Lazy<>(lease, () -> load(sets, classIds, lease)));
     }
     return new TaskData(
-        entry.name(), classCount, labels.isMultilabel(), link, entry.metric(), loaders);
+        entry.name(),
+        classCount,
+        entry.classNames(),
+        labels.isMultilabel(),
+        link,
+        entry.metric(),
+        loaders);
   }
 
   private static Map<String, Map<String, Tensor>> load(
