@@ -50,7 +50,7 @@ final class DownloadOptions {
             "%s does not exist; give a folder with a %s in it, or one of the names %s, %s",
             dataset,
             Metadata.FILE,
-            DataOptions.BUILT_IN,
+            OpenOptions.BUILT_IN,
             String.join(", ", BuiltinDatasets.names()));
       }
       return dataset;

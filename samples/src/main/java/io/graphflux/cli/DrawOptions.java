@@ -55,7 +55,10 @@ final class DrawOptions {
   @Option(names = "--most-recent", description = "With --time: take the latest edges.")
   private boolean mostRecent;
 
-  @Option(names = "--window", paramLabel = "T", description = "With --time: look back at most T.")
+  @Option(
+      names = "--time-window",
+      paramLabel = "T",
+      description = "With --time: look back at most T.")
   private @Nullable Long window;
 
   @Option(
@@ -111,7 +114,8 @@ final class DrawOptions {
         negatives != 0,
         "--negatives");
     requireBoth(!reverses.isEmpty(), "--reverse", exclude, "--exclude-seed-edges");
-    requireBoth(mostRecent || window != null, "--most-recent and --window", time != null, "--time");
+    requireBoth(
+        mostRecent || window != null, "--most-recent and --time-window", time != null, "--time");
     Stage<SeedBatch, SeedBatch> links = batches -> batches;
     if (negatives != 0) {
       Negatives drawn = byDegree ? Negatives.byDegree(negatives) : Negatives.uniform(negatives);

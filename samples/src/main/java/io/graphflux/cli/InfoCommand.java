@@ -28,7 +28,7 @@ final class InfoCommand implements Runnable {
       description = "A folder with a metadata.yaml, or communities.")
   private Path folder = Path.of("");
 
-  @Mixin private DataOptions dataOptions = new DataOptions();
+  @Mixin private OpenOptions dataOptions = new OpenOptions();
   @Mixin private CommonOptions common = new CommonOptions();
 
   private final List<String> lines = new ArrayList<>();

@@ -39,7 +39,7 @@ final class PartitionCommand implements Runnable {
   private @Nullable Path out;
 
   @Mixin private PartitionOptions source = new PartitionOptions();
-  @Mixin private DataOptions dataOptions = new DataOptions();
+  @Mixin private OpenOptions dataOptions = new OpenOptions();
   @Mixin private CommonOptions common = new CommonOptions();
 
   @Override

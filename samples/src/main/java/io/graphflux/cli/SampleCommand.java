@@ -51,7 +51,7 @@ final class SampleCommand implements Runnable {
       description = "Edge features to print.")
   private String[] edgeFeatures = {};
 
-  @Mixin private DataOptions dataOptions = new DataOptions();
+  @Mixin private OpenOptions dataOptions = new OpenOptions();
   @Mixin private PlacementOptions placementOptions = new PlacementOptions();
   @Mixin private CommonOptions common = new CommonOptions();
 

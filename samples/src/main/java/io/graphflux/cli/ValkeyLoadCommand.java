@@ -21,12 +21,12 @@ final class ValkeyLoadCommand implements Runnable {
       description = "A folder with a metadata.yaml, or communities.")
   private Path folder = Path.of("");
 
-  @Mixin private DataOptions dataOptions = new DataOptions();
+  @Mixin private OpenOptions dataOptions = new OpenOptions();
+  @Mixin private ValkeyOptions valkey = new ValkeyOptions();
   @Mixin private CommonOptions common = new CommonOptions();
 
   @Override
   public void run() {
-    ValkeyOptions valkey = dataOptions.valkey();
     ValkeyServer server =
         valkey
             .server()
