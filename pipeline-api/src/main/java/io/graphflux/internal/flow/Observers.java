@@ -4,6 +4,7 @@ import io.graphflux.batch.Batch;
 import io.graphflux.pipeline.Activity;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
 import reactor.util.context.Context;
 
@@ -19,8 +20,8 @@ public record Observers(Consumer<Activity> listener) {
 
   /** Runs one stage on one batch, and reports it to any observers and to Flight Recorder. */
   static <O> O measure(@Nullable Observers observers, String stage, Batch batch, Supplier<O> work) {
-    StageEvent event = new StageEvent();
-    event.begin();
+    // Loading an event's class starts much of Flight Recorder, which delays the first batch.
+    StageEvent event = FlightRecorder.isInitialized() ? StageEvent.begun() : null;
     long start = System.nanoTime();
     long bytesBefore = batch.bytes();
     boolean failed = true;
@@ -30,7 +31,7 @@ public record Observers(Consumer<Activity> listener) {
       return result;
     } finally {
       long added = batch.bytes() - bytesBefore;
-      if (event.shouldCommit()) {
+      if (event != null && event.shouldCommit()) {
         event.describe(stage, batch, added, failed);
         event.commit();
       }

@@ -35,6 +35,12 @@ final class StageEvent extends Event {
   @Label("Failed")
   boolean failed;
 
+  static StageEvent begun() {
+    StageEvent event = new StageEvent();
+    event.begin();
+    return event;
+  }
+
   void describe(String name, Batch input, long added, boolean threw) {
     stage = name;
     device = input.device().name();
