@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.graphflux</groupId>
     <artifactId>graphflux</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>pipeline-api</artifactId>
@@ -15,12 +15,10 @@
     <dependency>
       <groupId>io.projectreactor</groupId>
       <artifactId>reactor-core</artifactId>
-      <version>${reactor.version}</version>
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-buffer</artifactId>
-      <version>4.2.21.Final</version>
     </dependency>
   </dependencies>
 </project>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.graphflux</groupId>
     <artifactId>graphflux</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
@@ -15,6 +15,9 @@
   <properties>
     <!-- All that the Python package needs to start a JVM. Its wheel includes this folder. -->
     <bundle>${project.basedir}/graphflux/jvm</bundle>
+    <!-- This module has no public API. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <japicmp.skip>true</japicmp.skip>
   </properties>
 
   <dependencies>
@@ -77,6 +80,7 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <outputDirectory>${bundle}</outputDirectory>
+              <overWriteReleases>true</overWriteReleases>
               <stripVersion>true</stripVersion>
             </configuration>
           </execution>

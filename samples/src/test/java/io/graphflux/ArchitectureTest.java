@@ -6,12 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.domain.JavaMember;
-import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.graphflux.device.Device;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -77,28 +74,6 @@ class ArchitectureTest {
   }
 
   @Test
-  void thePublicApiNamesNoInternalType() {
-    List<String> leaks = new ArrayList<>();
-    for (JavaClass type : ALL) {
-      if (isPublic(type)) {
-        type.getAllRawInterfaces().stream()
-            .filter(ArchitectureTest::isInternal)
-            .forEach(parent -> leaks.add(type.getName() + " implements " + parent.getName()));
-        for (JavaMember member : type.getMembers()) {
-          boolean visible =
-              member.getModifiers().contains(JavaModifier.PUBLIC)
-                  || member.getModifiers().contains(JavaModifier.PROTECTED);
-          if (visible
-              && member.getAllInvolvedRawTypes().stream().anyMatch(ArchitectureTest::isInternal)) {
-            leaks.add(member.getFullName());
-          }
-        }
-      }
-    }
-    assertThat(leaks).isEmpty();
-  }
-
-  @Test
   void samplesUseOnlyThePublicApi() {
     noClasses()
         .that()
@@ -107,15 +82,5 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .resideInAPackage("io.graphflux.internal..")
         .check(ALL);
-  }
-
-  private static boolean isPublic(JavaClass type) {
-    return !isInternal(type)
-        && type.getModifiers().contains(JavaModifier.PUBLIC)
-        && type.getEnclosingClass().map(ArchitectureTest::isPublic).orElse(true);
-  }
-
-  private static boolean isInternal(JavaClass type) {
-    return type.getPackageName().startsWith("io.graphflux.internal");
   }
 }

@@ -5,6 +5,7 @@ import io.graphflux.pipeline.StageException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.HelpCommand;
@@ -21,23 +22,24 @@ import picocli.CommandLine.ScopeType;
     version = "GraphFlux " + Main.VERSION,
     scope = ScopeType.INHERIT,
     sortOptions = false,
-    usageHelpWidth = 100,
-    subcommands = {
-      SampleCommand.class,
-      BenchCommand.class,
-      InfoCommand.class,
-      GenerateCommand.class,
-      ImportCommand.class,
-      TrainCommand.class,
-      EmbedCommand.class,
-      PartitionCommand.class,
-      ValkeyLoadCommand.class,
-      HelpCommand.class,
-    })
+    usageHelpWidth = 100)
 public final class Main {
   static final String VERSION = "0.1.0";
 
   private static final int BAD_INPUT = 2;
+
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          SampleCommand.class,
+          BenchCommand.class,
+          InfoCommand.class,
+          GenerateCommand.class,
+          ImportCommand.class,
+          TrainCommand.class,
+          EmbedCommand.class,
+          PartitionCommand.class,
+          ValkeyLoadCommand.class,
+          HelpCommand.class);
 
   private Main() {}
 
@@ -51,25 +53,36 @@ public final class Main {
 
   static int run(PrintWriter out, PrintWriter err, String... args) {
     try {
-      return commandLine(out, err).execute(args);
+      return commandLine(args)
+          .setOut(out)
+          .setErr(err)
+          .setParameterExceptionHandler((e, _) -> badArguments(e, err))
+          .setExecutionExceptionHandler((e, _, _) -> failed(e, err))
+          .execute(args);
     } catch (OutOfMemoryError e) {
       err.println(
           "graphflux: out of memory ("
               + e.getMessage()
-              + "); lower the batch size or the fanouts, or raise the heap with GRAPHFLUX_OPTS=-Xmx8g");
+              + "); lower the batch size or the fanouts, or raise the heap with"
+              + " GRAPHFLUX_OPTS=-Xmx8g");
       return BAD_INPUT;
     }
   }
 
-  private static CommandLine commandLine(PrintWriter out, PrintWriter err) {
-    return new CommandLine(new Main())
-        .setOut(out)
-        .setErr(err)
-        .setExpandAtFiles(false)
+  /** Reading every command's annotations is slow, so only one that {@code args} names is read. */
+  static CommandLine commandLine(String... args) {
+    List<Class<?>> named =
+        COMMANDS.stream()
+            .filter(command -> command != HelpCommand.class)
+            .filter(
+                command ->
+                    args.length > 0 && command.getAnnotation(Command.class).name().equals(args[0]))
+            .toList();
+    CommandLine line = new CommandLine(new Main());
+    (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
+    return line.setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
-        .setOverwrittenOptionsAllowed(true)
-        .setParameterExceptionHandler((e, _) -> badArguments(e, err))
-        .setExecutionExceptionHandler((e, _, _) -> failed(e, err));
+        .setOverwrittenOptionsAllowed(true);
   }
 
   private static int badArguments(ParameterException e, PrintWriter err) {

@@ -41,7 +41,8 @@ final class Cluster implements AutoCloseable {
     Files.createFile(home.resolve("RELEASE"));
     for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
       if (entry.endsWith(".jar")
-          && !entry.matches(".*(-SNAPSHOT[^/]*|/(reactor|reactive|lettuce|caffeine)-[^/]*)")) {
+          && !entry.matches(
+              ".*/(target/|io/graphflux/.*|(reactor|reactive|lettuce|caffeine)-)[^/]*")) {
         Files.createSymbolicLink(jars.resolve(Path.of(entry).getFileName()), Path.of(entry));
       }
     }
