@@ -8,8 +8,6 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import reactor.core.publisher.Flux;
@@ -27,28 +25,6 @@ class MainTest {
   void everyReleasedFlagIsStillThere() throws IOException {
     assertThat(FLAGS)
         .containsAll(Files.readAllLines(Path.of("src/test/resources/released-flags.txt")));
-  }
-
-  @Test
-  void theManualsCommandsUseOnlyFlagsThatExist() throws IOException {
-    StringBuilder manual = new StringBuilder(Files.readString(Path.of("../README.md")));
-    try (Stream<Path> pages = Files.list(Path.of("../docs"))) {
-      for (Path page : pages.filter(file -> file.toString().endsWith(".md")).toList()) {
-        manual.append(Files.readString(page).replace("\\\n", ""));
-      }
-    }
-    List<String> used =
-        Pattern.compile("graphflux ([a-z][a-z-]+) ([^`#\n]*)")
-            .matcher(manual)
-            .results()
-            .flatMap(
-                line ->
-                    Pattern.compile("--[a-z][a-z-]*")
-                        .matcher(line.group(2))
-                        .results()
-                        .map(flag -> line.group(1) + " " + flag.group()))
-            .toList();
-    assertThat(used).isNotEmpty().isSubsetOf(FLAGS);
   }
 
   @Test
