@@ -24,6 +24,7 @@ import java.util.Objects;
 final class BitmapCompactor {
   private long[] words = new long[0];
   private long[] summary = new long[0];
+  private int[] idByRank = new int[0];
   private int[] usedWords = new int[0];
   private int[] rowByRank = new int[0];
 
@@ -47,7 +48,9 @@ final class BitmapCompactor {
         lease.allocate(
             known.device(), DataType.INT32, Picks.checkedCount(known.rows() + added) + 1L, 1);
     nodes.slice(0, known.rows()).copyFrom(known);
-    numberNew(used, (int) known.rows(), nodes.segment());
+    idByRank = ScratchPool.atLeast(idByRank, distinct + 8L);
+    listIds(used);
+    numberNew(distinct, (int) known.rows(), nodes.segment());
 
     List<Tensor> rows = new ArrayList<>();
     for (Nodes list : candidates) {
@@ -116,26 +119,44 @@ final class BitmapCompactor {
     return distinct;
   }
 
-  private void numberNew(int used, int firstRow, MemorySegment nodes) {
-    int[] rows = rowByRank;
-    int next = firstRow;
-    int rank = 0;
+  /** Ids go out in eights, past a word's last if need be, which mispredicts far less. */
+  private void listIds(int used) {
+    int[] list = idByRank;
     for (int i = 0; i < used; i++) {
-      int word = usedWords[i];
-      for (int rest = (int) words[word]; rest != 0; rest &= rest - 1) {
-        int row = rows[rank];
-        int isNew = row >> 31;
-        nodes.setAtIndex(Layouts.INT, next, word << 5 | Integer.numberOfTrailingZeros(rest));
-        rows[rank++] = (next & isNew) | (row & ~isNew);
-        next -= isNew;
-      }
+      int first = usedWords[i] << 5;
+      long word = words[usedWords[i]];
+      int rest = (int) word;
+      int at = (int) (word >>> 32);
+      do {
+        for (int k = 0; k < 8; k++) {
+          list[at + k] = first + Integer.numberOfTrailingZeros(rest);
+          rest &= rest - 1;
+        }
+        at += 8;
+      } while (rest != 0);
     }
   }
 
+  private void numberNew(int distinct, int firstRow, MemorySegment nodes) {
+    int[] rows = rowByRank;
+    int next = firstRow;
+    for (int rank = 0; rank < distinct; rank++) {
+      int row = rows[rank];
+      int isNew = row >> 31;
+      nodes.setAtIndex(Layouts.INT, next, idByRank[rank]);
+      rows[rank] = (next & isNew) | (row & ~isNew);
+      next -= isNew;
+    }
+  }
+
+  /** In two loops, so that one table is in the cache at a time. */
   private static void translate(
       long[] words, int[] rowByRank, MemorySegment ids, int count, MemorySegment out) {
     for (int i = 0; i < count; i++) {
-      out.setAtIndex(Layouts.INT, i, rowByRank[rank(words, ids.getAtIndex(Layouts.INT, i))]);
+      out.setAtIndex(Layouts.INT, i, rank(words, ids.getAtIndex(Layouts.INT, i)));
+    }
+    for (int i = 0; i < count; i++) {
+      out.setAtIndex(Layouts.INT, i, rowByRank[out.getAtIndex(Layouts.INT, i)]);
     }
   }
 

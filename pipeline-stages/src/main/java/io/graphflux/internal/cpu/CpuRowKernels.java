@@ -10,6 +10,8 @@ import java.lang.foreign.MemorySegment;
 
 /** {@link RowKernels} for host memory. */
 public final class CpuRowKernels implements RowKernels {
+  private static final long CACHE_BYTES = 16 << 20;
+
   @Override
   public void gather(Tensor table, Tensor ids, Tensor out) {
     long rowBytes = DenseTensor.of(table).rowBytes();
@@ -27,6 +29,8 @@ public final class CpuRowKernels implements RowKernels {
         gatherIntsAtLongs(table.segment(), rows.memory(), ids.rows(), out.segment());
       } else if (rowBytes == Long.BYTES && !rows.wide()) {
         gatherLongs(table.segment(), rows.memory(), ids.rows(), out.segment());
+      } else if (!rows.wide() && inVectors(table, rowBytes, out)) {
+        VectorGather.gather(table.segment(), rowBytes, rows.memory(), ids.rows(), out.segment());
       } else if (!rows.wide()) {
         gatherRows(table.segment(), rowBytes, rows.memory(), ids.rows(), out.segment());
       } else {
@@ -50,6 +54,13 @@ public final class CpuRowKernels implements RowKernels {
     for (long i = 0; i < ids.rows(); i++) {
       MemorySegment.copy(from, i * rowBytes, to, rows.get(i) * rowBytes, rowBytes);
     }
+  }
+
+  /** A table that stays in the cache gains nothing, and is spared the Vector API's slow start. */
+  private static boolean inVectors(Tensor table, long rowBytes, Tensor out) {
+    return Layouts.VECTORS
+        && table.bytes() > CACHE_BYTES
+        && VectorGather.suits(table.segment(), rowBytes, out.segment());
   }
 
   private static void gatherInts(

@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class NeighborSampler {
   private final Chooser chooser = new Chooser();
+  private final FloydBlock block = new FloydBlock();
+  private final RowToucher toucher = new RowToucher();
   private final @Nullable LaborChooser laborChooser;
 
   /**
@@ -140,8 +142,17 @@ final class NeighborSampler {
     MemorySegment ids = nodes.ids().segment();
     MemorySegment trees = trees(nodes);
     boolean drawsAlways = draw.replace() && draw.fanout() >= 0;
+    boolean inBlocks =
+        draw.method() instanceof Draw.Independent
+            && !draw.replace()
+            && draw.fanout() <= FloydBlock.MAX_FANOUT;
+    long key = draw.method() instanceof Draw.Independent(long given) ? given : 0;
+    boolean readsRows = draw.method() instanceof Draw.Labor;
     int at = 0;
     for (int i = 0, nodeCount = nodes.count(); i < nodeCount; i++) {
+      if (readsRows && i % RowToucher.ROWS == 0) {
+        toucher.touch(indices, starts, counts, i, nodeCount);
+      }
       int count = counts[i];
       int k = taken(draw, count);
       long start = starts[i];
@@ -149,6 +160,11 @@ final class NeighborSampler {
       if (all && start >= 0) {
         for (int j = 0; j < k; j++) {
           out.setAtIndex(Layouts.LONG, at + j, start + j);
+        }
+      } else if (inBlocks && start >= 0) {
+        long nodeKey = Chooser.nodeKey(key, ids.getAtIndex(Layouts.INT, i), tree(trees, i));
+        if (block.add(nodeKey, start, count - k, at)) {
+          block.drain(k, out);
         }
       } else {
         int node = ids.getAtIndex(Layouts.INT, i);
@@ -172,6 +188,7 @@ final class NeighborSampler {
       }
       at += k;
     }
+    block.drain(draw.fanout(), out);
   }
 
   /** The two common draws, which need nothing but the range. */
@@ -191,8 +208,9 @@ final class NeighborSampler {
   private static void load(
       MemorySegment indices, MemorySegment positions, int count, MemorySegment out) {
     for (int i = 0; i < count; i++) {
-      out.setAtIndex(
-          Layouts.INT, i, indices.getAtIndex(Layouts.INT, positions.getAtIndex(Layouts.LONG, i)));
+      // Each instruction saved lets more cache misses overlap, and getAtIndex checks for overflow.
+      long offset = positions.getAtIndex(Layouts.LONG, i) * Integer.BYTES;
+      out.setAtIndex(Layouts.INT, i, indices.get(Layouts.INT, offset));
     }
   }
 
