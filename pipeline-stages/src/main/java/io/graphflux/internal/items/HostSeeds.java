@@ -3,12 +3,15 @@ package io.graphflux.internal.items;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import io.graphflux.batch.Batch;
+import io.graphflux.device.DataType;
+import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.memory.Ids;
+import io.graphflux.internal.memory.TensorLease;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
@@ -65,6 +68,17 @@ public record HostSeeds(String itemType, Tensor ids, List<String> endTypes) {
     int[] values = new int[count()];
     Arrays.setAll(values, row -> memory.getAtIndex(JAVA_INT, (long) row * endTypes.size() + end));
     return values;
+  }
+
+  /** {@link #column} off the heap. */
+  public Tensor column(int end, TensorLease lease) {
+    Tensor column = lease.allocate(Device.cpu(), DataType.INT32, count(), 1);
+    MemorySegment from = ids.segment();
+    MemorySegment to = column.segment();
+    for (long row = 0; row < ids.rows(); row++) {
+      to.setAtIndex(JAVA_INT, row, from.getAtIndex(JAVA_INT, row * endTypes.size() + end));
+    }
+    return column;
   }
 
   /** The link seeds among {@code seeds}, for a stage that has nothing to do without any. */

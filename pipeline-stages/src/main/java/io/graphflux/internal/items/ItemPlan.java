@@ -1,9 +1,15 @@
 package io.graphflux.internal.items;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.graphflux.device.DataType;
+import io.graphflux.device.Device;
+import io.graphflux.device.Tensor;
 import io.graphflux.internal.Hash;
+import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
-import java.util.Arrays;
+import java.lang.foreign.MemorySegment;
 
 /** The settings of {@link Items}, and the arithmetic of shards and batches. */
 public record ItemPlan(
@@ -36,14 +42,16 @@ public record ItemPlan(
   }
 
   /** The numbers, counted through all types, of the items in one batch. */
-  long[] itemsOf(int epoch, long index) {
+  Tensor itemsOf(int epoch, long index, TensorLease lease) {
     long first = index * batchSize;
-    long[] numbers = new long[(int) Math.min(batchSize, shardSize() - first)];
-    Arrays.setAll(numbers, i -> (first + i) * worldSize + rank);
-    if (shuffled) {
-      Permutation order =
-          new Permutation(items.size(), Hash.of(Hash.of(Hash.key(seed), "shuffle"), epoch));
-      Arrays.setAll(numbers, i -> order.apply(numbers[i]));
+    Tensor numbers =
+        lease.allocate(Device.cpu(), DataType.INT64, Math.min(batchSize, shardSize() - first), 1);
+    Permutation order =
+        new Permutation(items.size(), Hash.of(Hash.of(Hash.key(seed), "shuffle"), epoch));
+    MemorySegment out = numbers.segment();
+    for (long i = 0; i < numbers.rows(); i++) {
+      long number = (first + i) * worldSize + rank;
+      out.setAtIndex(JAVA_LONG, i, shuffled ? order.apply(number) : number);
     }
     return numbers;
   }

@@ -55,7 +55,7 @@ public final class ItemSource {
   private static SeedBatch batch(ItemPlan plan, BatchPosition position) {
     TensorLease lease = new TensorLease();
     try {
-      long[] numbers = plan.itemsOf(position.epoch(), position.index());
+      Tensor numbers = plan.itemsOf(position.epoch(), position.index(), lease);
       Map<String, Map<String, Tensor>> items = new LinkedHashMap<>();
       long first = 0;
       for (String type : plan.items().types()) {
@@ -73,11 +73,13 @@ public final class ItemSource {
     }
   }
 
-  private static Tensor rowsBetween(long[] numbers, long first, long end, TensorLease lease) {
-    Tensor rows = lease.allocate(Device.cpu(), DataType.INT64, numbers.length, 1);
+  private static Tensor rowsBetween(Tensor numbers, long first, long end, TensorLease lease) {
+    Tensor rows = lease.allocate(Device.cpu(), DataType.INT64, numbers.rows(), 1);
+    MemorySegment in = numbers.segment();
     MemorySegment out = rows.segment();
     int count = 0;
-    for (long number : numbers) {
+    for (long i = 0; i < numbers.rows(); i++) {
+      long number = in.getAtIndex(JAVA_LONG, i);
       if (number >= first && number < end) {
         out.setAtIndex(JAVA_LONG, count++, number - first);
       }

@@ -1,11 +1,16 @@
 package io.graphflux.internal.items;
 
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.batch.SeedBatch;
+import io.graphflux.device.DataType;
+import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Hash;
+import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.kernels.Picks;
@@ -14,7 +19,7 @@ import io.graphflux.internal.kernels.SamplingKernels;
 import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
-import java.util.Arrays;
+import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Function;
@@ -36,25 +41,28 @@ public record NegativeSampling(CscGraph graph, NegativeOptions negatives)
   }
 
   private Map<String, Tensor> extended(SeedBatch batch, HostSeeds links) {
-    Uploads uploads = Uploads.into(batch);
+    TensorLease lease = BaseBatch.of(batch).lease();
     int positives = links.count();
     int total = Picks.checkedCount(positives * (negatives.perPositive() + 1L) * 2) / 2;
-    long[] owners = new long[total];
-    Arrays.setAll(
-        owners, row -> row < positives ? row : (row - positives) / negatives.perPositive());
-    float[] labels = new float[total];
-    Arrays.fill(labels, 0, positives, 1);
-
-    Tensor indexes = uploads.longs(owners, 1);
+    Tensor owners = lease.allocate(Device.cpu(), DataType.INT64, total, 1);
+    Tensor labels = lease.allocate(Device.cpu(), DataType.FLOAT32, total, 1);
+    MemorySegment ownerRows = owners.segment();
+    MemorySegment labelRows = labels.segment();
+    for (int row = 0; row < total; row++) {
+      boolean positive = row < positives;
+      ownerRows.setAtIndex(
+          JAVA_LONG, row, positive ? row : (row - positives) / negatives.perPositive());
+      labelRows.setAtIndex(JAVA_FLOAT, row, positive ? 1 : 0);
+    }
+    Tensor indexes = lease.on(batch.device(), owners);
     Map<String, Tensor> columns = new LinkedHashMap<>();
     for (String name : batch.columnNames(links.itemType())) {
-      columns.put(
-          name, RowKernels.select(batch.column(links.itemType(), name), indexes, uploads.lease()));
+      columns.put(name, RowKernels.select(batch.column(links.itemType(), name), indexes, lease));
     }
     DenseTensor.of(requireNonNull(columns.get("seeds")))
         .slice(positives, total - positives)
-        .copyFrom(draw(batch, links, uploads.lease()));
-    columns.put("labels", uploads.floats(labels));
+        .copyFrom(draw(batch, links, lease));
+    columns.put("labels", lease.on(batch.device(), labels));
     columns.putIfAbsent("indexes", indexes);
     return columns;
   }
