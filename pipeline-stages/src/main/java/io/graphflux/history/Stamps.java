@@ -6,6 +6,7 @@ import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.internal.memory.TensorLease;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.LongSummaryStatistics;
 import java.util.stream.IntStream;
 
@@ -29,14 +30,20 @@ final class Stamps {
     pushes++;
     for (int run = 0; run < runs.size(); run++) {
       int end = runs.offsets()[run] + runs.counts()[run];
-      for (int row = runs.offsets()[run]; row < end; ) {
-        if (row % BLOCK == 0 && end - row >= BLOCK) {
-          blocks[row / BLOCK] = pushes;
-          row += BLOCK;
-        } else {
-          rows.setAtIndex(JAVA_LONG, row++, pushes);
-        }
+      int first = runs.offsets()[run];
+      int firstBlock = Math.ceilDiv(first, BLOCK);
+      if (firstBlock < end / BLOCK) {
+        Arrays.fill(blocks, firstBlock, end / BLOCK, pushes);
+        stampRows(first, firstBlock * BLOCK);
+        first = end / BLOCK * BLOCK;
       }
+      stampRows(first, end);
+    }
+  }
+
+  private void stampRows(int from, int to) {
+    for (int row = from; row < to; row++) {
+      rows.setAtIndex(JAVA_LONG, row, pushes);
     }
   }
 

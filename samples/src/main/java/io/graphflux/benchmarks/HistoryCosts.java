@@ -15,6 +15,7 @@ import io.graphflux.training.HistoryTraining;
 import io.graphflux.training.Model;
 import io.graphflux.training.Objective;
 import io.graphflux.training.Trainer;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.stream.IntStream;
 
@@ -23,7 +24,7 @@ public final class HistoryCosts {
   private static final int PARTS = 64;
   private static final int PARTS_PER_PUSH = 4;
   private static final int ROWS_PER_PART = 4096;
-  private static final int ROUNDS = 15;
+  private static final int ROUNDS = 100;
   private static final int NODES_PER_PART = 2000;
 
   private HistoryCosts() {}
@@ -46,17 +47,19 @@ public final class HistoryCosts {
       x.segment().fill((byte) 1);
       int[] counts = IntStream.range(0, PARTS_PER_PUSH).map(_ -> ROWS_PER_PART).toArray();
       int pushes = PARTS / PARTS_PER_PUSH;
+      int[][] offsets = new int[pushes][];
+      Arrays.setAll(
+          offsets,
+          batch ->
+              IntStream.range(0, PARTS_PER_PUSH)
+                  .map(i -> (batch + i * pushes) * ROWS_PER_PART)
+                  .toArray());
       long push = Long.MAX_VALUE;
       long copy = Long.MAX_VALUE;
       for (int round = 0; round < ROUNDS; round++) {
         long start = System.nanoTime();
         for (int batch = 0; batch < pushes; batch++) {
-          history.push(
-              x,
-              IntStream.iterate(batch, part -> part < PARTS, part -> part + pushes)
-                  .map(part -> part * ROWS_PER_PART)
-                  .toArray(),
-              counts);
+          history.push(x, offsets[batch], counts);
         }
         long middle = System.nanoTime();
         for (int batch = 0; batch < pushes; batch++) {
