@@ -152,12 +152,15 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1.0, help="share of the ogbn-products size")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--hetero", action="store_true", help="two node types and three edge types")
+    parser.add_argument("--float16", action="store_true", help="store the features in half the bytes")
     args = parser.parse_args()
     if args.scale < 0.001:
         parser.error(f"--scale is {args.scale}; use 0.001 or more")
     build = heterogeneous if args.hetero else homogeneous
     name = f"products{'-hetero' * args.hetero}-{args.scale:g}"
     metadata = {"dataset_name": name, **build(args.out, np.random.default_rng(args.seed), args.scale)}
+    for feature in metadata["feature_data"] if args.float16 else []:
+        np.save(args.out / feature["path"], np.load(args.out / feature["path"]).astype(np.float16))
     (args.out / "metadata.yaml").write_text(yaml.safe_dump(metadata, sort_keys=False))
 
 

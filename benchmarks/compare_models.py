@@ -1,0 +1,29 @@
+"""Times training steps and layer-wise inference of one GraphSAGE, in GraphFlux and then in PyG, on two threads."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from compare_loaders import GRAPHFLUX, HERE, bench, run
+from peers.tuning import MALLOC
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    parser.add_argument("dataset", type=Path)
+    parser.add_argument("--warmup", default="6", help="untimed steps")
+    parser.add_argument("--steps", default="10", help="timed steps")
+    args = parser.parse_args()
+    run(GRAPHFLUX, "info", args.dataset)
+    samples = HERE.parent / "samples"
+    java = Path(run(HERE.parent / "scripts/find-jdk").strip()) / "bin/java"
+    class_path = f"{samples}/target/samples.jar:{(samples / 'target/classpath').read_text()}"
+    shared = args.dataset, args.warmup, args.steps
+    ours = bench(java, f"@{samples}/jvm.options", "-cp", class_path, "io.graphflux.benchmarks.ModelTiming", *shared)
+    theirs = bench(sys.executable, HERE / "peers/time_pyg_model.py", *shared, GLIBC_TUNABLES=MALLOC)
+    for name, seconds in ours.items():
+        print(f"{name}: GraphFlux {seconds:.3f}, PyG {theirs[name]:.3f}: {theirs[name] / seconds:.2f} times")
+
+
+if __name__ == "__main__":
+    main()
