@@ -14,6 +14,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.compaction.Compaction;
 import io.graphflux.internal.fetch.FeatureFetch;
+import io.graphflux.internal.fetch.MeanFetch;
 import io.graphflux.internal.flow.CopyStage;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.items.NegativeOptions;
@@ -138,6 +139,17 @@ public final class Stages {
   public static <I extends BlockBatch> Stage<I, MiniBatch> fetchFeatures(
       FeatureStore store, Collection<FeatureKey> keys) {
     return Stage.of("fetchFeatures", FeatureFetch.exactly("fetchFeatures", store, keys));
+  }
+
+  /**
+   * Fuses the fetch of a node feature with the first layer's mean, so that the outermost nodes are
+   * neither compacted nor copied. It follows {@link #sampleLayer}, whose layer it uses up: the
+   * blocks are those sampled before. The input nodes get, as float32, their own rows as {@code
+   * name} and the mean of their sources' rows as {@code name_mean}, or with edge types as {@code
+   * name_mean:source:relation:destination}. It runs on the CPU, and suits features in memory.
+   */
+  public static Stage<LayerBatch, MiniBatch> fetchMeans(FeatureStore store, String name) {
+    return Stage.of("fetchMeans", MeanFetch.named("fetchMeans", store, name));
   }
 
   /** Fetches the named features of every block's edges, for every edge type that has them. */

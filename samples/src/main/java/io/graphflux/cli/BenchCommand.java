@@ -2,7 +2,6 @@ package io.graphflux.cli;
 
 import io.graphflux.accelerator.Placement;
 import io.graphflux.batch.MiniBatch;
-import io.graphflux.batch.SampledBatch;
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.dataset.Task;
@@ -13,7 +12,9 @@ import io.graphflux.internal.Checks;
 import io.graphflux.items.Items;
 import io.graphflux.metrics.PipelineMeters;
 import io.graphflux.pipeline.Stage;
+import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Negatives;
+import io.graphflux.sampling.Sampler;
 import io.graphflux.stages.Stages;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
@@ -21,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -68,6 +70,14 @@ final class BenchCommand implements Runnable {
   @Option(names = "--no-features", description = "Sample and compact only.")
   private boolean noFeatures;
 
+  @Option(
+      names = "--fetch-means",
+      description = "Fuse the fetch with the first layer's mean, on the CPU.")
+  private boolean fetchMeans;
+
+  @Option(names = "--keep-dtype", description = "Fetch features as stored, not as float32.")
+  private boolean keepDtype;
+
   @Option(names = "--metrics", description = "Feed Micrometer meters, to measure what they cost.")
   private boolean metrics;
 
@@ -88,7 +98,7 @@ final class BenchCommand implements Runnable {
     fields.put("workload", workload.name().toLowerCase(Locale.ROOT));
     LoaderTiming timing;
     try (Dataset data = dataOptions.open(folder);
-        FeatureStack features = dataOptions.features(data);
+        FeatureStack features = dataOptions.features(data, keepDtype);
         Placement placement = placementOptions.openOnCpuUnlessAsked();
         Progress progress = output.progress("bench", warmup + (long) windows * batches)) {
       FeatureStore store =
@@ -133,12 +143,11 @@ final class BenchCommand implements Runnable {
                         "%s has no %s task; pick another --workload",
                         folder, link ? "link" : "node"));
     Graph graph = placement.graph(data.graph());
-    Stage<SeedBatch, SampledBatch> sample =
-        Stages.sampleNeighbors(
-            graph, sampling.fanouts(), sampling.sampler(workload == Workload.LABOR));
-    if (link && negatives != 0) {
-      sample = Stages.sampleNegatives(graph, Negatives.uniform(negatives)).then(sample);
-    }
+    Sampler sampler = sampling.sampler(workload == Workload.LABOR);
+    Stage<SeedBatch, SeedBatch> seeds =
+        link && negatives != 0
+            ? Stages.sampleNegatives(graph, Negatives.uniform(negatives))
+            : batches -> batches;
     List<FeatureKey> keys =
         store.keys().stream()
             .filter(key -> key.equals(FeatureKey.node(key.type(), "feat")))
@@ -148,12 +157,28 @@ final class BenchCommand implements Runnable {
         .batches(sampling.batchSize())
         .epochs(0, Integer.MAX_VALUE)
         .transform(
-            placement.loader(sample.then(features.lookahead()), Stages.fetchFeatures(store, keys)))
+            fetchMeans
+                ? seeds.then(fused(graph, sampler, store))
+                : placement.loader(
+                    seeds
+                        .then(Stages.sampleNeighbors(graph, sampling.fanouts(), sampler))
+                        .then(features.lookahead()),
+                    Stages.fetchFeatures(store, keys)))
         .transform(sampling.prefetch(common.threads()))
         .transform(
             flux ->
                 metrics
                     ? flux.transform(Stages.observe(PipelineMeters.of(new SimpleMeterRegistry())))
                     : flux);
+  }
+
+  private Stage<SeedBatch, MiniBatch> fused(Graph graph, Sampler sampler, FeatureStore store) {
+    Fanouts all = sampling.fanouts();
+    int last = Checks.atLeast("--fetch-means", "the number of layers", all.layers(), 2) - 1;
+    Fanouts inner =
+        Fanouts.fromSeeds(IntStream.range(0, last).map(hop -> all.at(hop, "")).toArray());
+    return Stages.<SeedBatch>sampleNeighbors(graph, inner, sampler)
+        .then(Stages.sampleLayer(graph, Fanouts.fromSeeds(all.at(last, "")), sampler))
+        .then(Stages.fetchMeans(store, "feat"));
   }
 }

@@ -4,6 +4,7 @@ import io.graphflux.cache.CachePolicy;
 import io.graphflux.cache.Float32Feature;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.graph.Graph;
+import io.graphflux.internal.Checks;
 import io.graphflux.valkey.ValkeyServer;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -47,6 +48,13 @@ final class DataOptions extends OpenOptions {
 
   /** The features to fetch, with node features as float32. The caller closes them. */
   FeatureStack features(Dataset data) {
+    return features(data, false);
+  }
+
+  FeatureStack features(Dataset data, boolean keepDtype) {
+    if (keepDtype && scale != 1) {
+      throw Checks.refuse("--feature-scale %s gives float32; leave it out, or --keep-dtype", scale);
+    }
     Optional<ValkeyServer> server = valkey.server();
     FeatureStack stack =
         new FeatureStack(
@@ -59,7 +67,9 @@ final class DataOptions extends OpenOptions {
             type -> policy(data.graph(), type),
             policy == Policy.LOOKAHEAD ? OptionalInt.of(lookahead) : OptionalInt.empty());
       }
-      stack.wrapNodeFeatures((_, feature) -> Float32Feature.of(feature, scale));
+      if (!keepDtype) {
+        stack.wrapNodeFeatures((_, feature) -> Float32Feature.of(feature, scale));
+      }
       return stack;
     } catch (RuntimeException e) {
       stack.close();

@@ -11,7 +11,9 @@ import io.graphflux.fixtures.Datasets;
 import io.graphflux.graph.Graph;
 import io.graphflux.testing.TinyGraphs;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -68,7 +70,8 @@ class SampleCommandTest {
   void shardsAndPositionsSelectBatches() {
     assertThat(
             sample(
-                "--seeds 0,1,2,3,4 --batch-size 1 --fanout 0 --rank 0 --world-size 2 --start-batch 1 --batches 1"))
+                "--seeds 0,1,2,3,4 --batch-size 1 --fanout 0 --rank 0 --world-size 2 --start-batch"
+                    + " 1 --batches 1"))
         .startsWith("{'seeds':[2]")
         .hasLineCount(1);
   }
@@ -103,17 +106,17 @@ class SampleCommandTest {
       delimiter = '|',
       textBlock =
           """
-      --seeds 4294967299         | 4294967299 is outside the range 0..4
-      --seeds -1                 | -1 is outside the range 0..4
-      --seeds 1 --fanout -2      | a fanout is -2
-      --seeds 1 --fanout 1,,2    | --fanout is "1,,2"
-      --seeds 1 --features size  | no node feature "size"
-      --seeds 1 --negatives 1    | needs links
-      --seeds 1 --most-recent    | --time
-      --seeds 1 --threads 0      | --threads is 0
-      --pairs 1:2:3              | such as 0:1,5:7
-      --shuffle                  | task
-      """)
+          --seeds 4294967299         | 4294967299 is outside the range 0..4
+          --seeds -1                 | -1 is outside the range 0..4
+          --seeds 1 --fanout -2      | a fanout is -2
+          --seeds 1 --fanout 1,,2    | --fanout is "1,,2"
+          --seeds 1 --features size  | no node feature "size"
+          --seeds 1 --negatives 1    | needs links
+          --seeds 1 --most-recent    | --time
+          --seeds 1 --threads 0      | --threads is 0
+          --pairs 1:2:3              | such as 0:1,5:7
+          --shuffle                  | task
+          """)
   void badInputGetsOneMessage(String flags, String message) {
     assertThat(Cli.run((Object[]) ("sample " + star + " " + flags).split(" ")).refusal())
         .contains(message)
@@ -156,5 +159,31 @@ class SampleCommandTest {
     assertThat(line.get("mean_edges").getAsInt()).isZero();
     assertThat(line.getAsJsonArray("window_batches_per_s")).hasSize(2);
     assertThat(Cli.run("bench", star, "--workload", "link").refusal()).contains("no link task");
+  }
+
+  @Test
+  void benchWithMeansFetchesOnlyTheInnerLayersNodes() {
+    List<Object> bench =
+        List.of(
+            "bench",
+            "communities",
+            "--json",
+            "--batch-size=10",
+            "--warmup=0",
+            "--windows=1",
+            "--batches=1");
+    JsonObject inner =
+        Cli.run(Stream.concat(bench.stream(), Stream.of("--fanout=3", "--keep-dtype")).toArray())
+            .lines()
+            .getFirst();
+    JsonObject fused =
+        Cli.run(Stream.concat(bench.stream(), Stream.of("--fanout=5,3", "--fetch-means")).toArray())
+            .lines()
+            .getFirst();
+    assertThat(fused.get("mean_input_nodes")).isEqualTo(inner.get("mean_input_nodes"));
+    assertThat(Cli.run("bench", "communities", "--fetch-means", "--fanout=3").refusal())
+        .contains("--fetch-means", "layers");
+    assertThat(Cli.run("bench", star, "--keep-dtype", "--feature-scale=2").refusal())
+        .contains("--keep-dtype");
   }
 }

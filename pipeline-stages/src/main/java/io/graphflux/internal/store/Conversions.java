@@ -19,6 +19,12 @@ public final class Conversions {
   /** Loops over small arrays stay in the first-level cache, and the compiler vectorises them. */
   private static final int BLOCK = 2048;
 
+  private record Blocks(float[] floats, short[] shorts, byte[] bytes) {}
+
+  private static final ThreadLocal<Blocks> BLOCKS =
+      ThreadLocal.withInitial(
+          () -> new Blocks(new float[BLOCK], new short[BLOCK], new byte[BLOCK]));
+
   private Conversions() {}
 
   /** Fills an int32, int64 or float32 tensor; for integers the values must be whole and fit. */
@@ -39,9 +45,9 @@ public final class Conversions {
     MemorySegment in = from.segment();
     MemorySegment out = to.segment();
     DataType type = from.dataType();
-    float[] floats = new float[BLOCK];
-    short[] shorts = new short[BLOCK];
-    byte[] bytes = new byte[BLOCK];
+    float[] floats = BLOCKS.get().floats();
+    short[] shorts = BLOCKS.get().shorts();
+    byte[] bytes = BLOCKS.get().bytes();
     for (long first = 0, total = from.rows() * from.columns(); first < total; first += BLOCK) {
       int count = (int) Math.min(BLOCK, total - first);
       switch (type) {
@@ -94,7 +100,8 @@ public final class Conversions {
           ? Float.isFinite(given) && !Double.isFinite(stored)
           : stored != Math.rint(value)) {
         throw Checks.refuse(
-            "update: row %d has the value %s, which does not fit the feature's %s; use a wider type or a larger scale",
+            "update: row %d has the value %s, which does not fit the feature's %s; use a wider type"
+                + " or a larger scale",
             i / from.columns(), given, type);
       }
     }

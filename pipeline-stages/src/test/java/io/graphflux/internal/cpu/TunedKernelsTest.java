@@ -13,6 +13,7 @@ import io.graphflux.internal.kernels.Draw;
 import io.graphflux.internal.kernels.Nodes;
 import io.graphflux.internal.memory.TensorLease;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -119,6 +120,22 @@ class TunedKernelsTest {
       assertThatThrownBy(
               () -> VectorGather.gather(table, 100, MemorySegment.ofArray(new int[] {id}), 1, out))
           .isInstanceOf(IndexOutOfBoundsException.class);
+    }
+  }
+
+  @Test
+  void theVectorSumsHaveTheBitsOfThePlainOnes() {
+    SplittableRandom random = new SplittableRandom(3);
+    for (int columns = 1; columns < 200; columns++) {
+      float[] rows = new float[9 * columns + RowSums.PADDING];
+      for (int i = 0; i < rows.length; i++) {
+        rows[i] = (float) random.nextGaussian();
+      }
+      float[] plain = new float[columns + RowSums.PADDING];
+      float[] tuned = plain.clone();
+      new RowSums().add(MemorySegment.ofArray(rows), columns, 2, 7, plain);
+      VectorRowSums.create().add(MemorySegment.ofArray(rows), columns, 2, 7, tuned);
+      assertThat(Arrays.copyOf(tuned, columns)).isEqualTo(Arrays.copyOf(plain, columns));
     }
   }
 
