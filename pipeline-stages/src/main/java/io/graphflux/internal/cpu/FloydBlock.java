@@ -1,6 +1,8 @@
 package io.graphflux.internal.cpu;
 
 import io.graphflux.internal.Hash;
+import io.graphflux.internal.kernels.Draw;
+import io.graphflux.internal.kernels.Nodes;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -28,6 +30,10 @@ final class FloydBlock {
 
   private int size;
 
+  static boolean suits(Draw draw) {
+    return !draw.replace() && draw.fanout() > 0 && draw.fanout() <= MAX_FANOUT;
+  }
+
   /**
    * Queues a node that has {@code spare} more candidates than the fanout, from position {@code
    * start} on, and whose picks go to {@code place}. Returns whether the block is now full.
@@ -39,6 +45,36 @@ final class FloydBlock {
     bounds[size] = spare + 1L;
     places[size] = place;
     return ++size == NODES;
+  }
+
+  /**
+   * Writes the positions of every node whose candidates are a range, and returns whether all are.
+   *
+   * @param firsts each node's first candidate, or -1 if they are no range
+   */
+  boolean chooseRanges(
+      long key, int fanout, Nodes nodes, long[] firsts, int[] counts, MemorySegment positions) {
+    MemorySegment ids = nodes.ids().segment();
+    MemorySegment trees = nodes.trees() == null ? null : nodes.trees().segment();
+    boolean all = true;
+    for (int i = 0, at = 0, count = nodes.count(); i < count; i++) {
+      int spare = counts[i] - fanout;
+      if (firsts[i] < 0) {
+        all = false;
+      } else if (spare <= 0) {
+        for (int j = 0; j < counts[i]; j++) {
+          positions.setAtIndex(Layouts.LONG, (long) at + j, firsts[i] + j);
+        }
+      } else {
+        int tree = trees == null ? 0 : trees.getAtIndex(Layouts.INT, i);
+        if (add(Chooser.nodeKey(key, ids.getAtIndex(Layouts.INT, i), tree), firsts[i], spare, at)) {
+          drain(fanout, positions);
+        }
+      }
+      at += Math.min(counts[i], fanout);
+    }
+    drain(fanout, positions);
+    return all;
   }
 
   /** Writes the positions that the queued nodes draw, and empties the block. */

@@ -61,7 +61,12 @@ final class NeighborSampler {
     }
     MemorySegment newPositions = positions.slice(keptEdges, edges - keptEdges).segment();
     if (edges > keptEdges) {
-      choose(graph.indices().segment(), rows, fresh, draw, candidates, newPositions);
+      boolean inBlocks = draw.method() instanceof Draw.Independent && FloydBlock.suits(draw);
+      long key = draw.method() instanceof Draw.Independent(long given) ? given : 0;
+      if (!inBlocks
+          || !block.chooseRanges(key, draw.fanout(), fresh, starts, counts, newPositions)) {
+        choose(graph.indices().segment(), rows, fresh, draw, candidates, inBlocks, newPositions);
+      }
       load(
           graph.indices().segment(),
           newPositions,
@@ -138,15 +143,11 @@ final class NeighborSampler {
       Nodes nodes,
       Draw draw,
       Candidates candidates,
+      boolean rangesDone,
       MemorySegment out) {
     MemorySegment ids = nodes.ids().segment();
     MemorySegment trees = trees(nodes);
     boolean drawsAlways = draw.replace() && draw.fanout() >= 0;
-    boolean inBlocks =
-        draw.method() instanceof Draw.Independent
-            && !draw.replace()
-            && draw.fanout() <= FloydBlock.MAX_FANOUT;
-    long key = draw.method() instanceof Draw.Independent(long given) ? given : 0;
     boolean readsRows = draw.method() instanceof Draw.Labor;
     int at = 0;
     for (int i = 0, nodeCount = nodes.count(); i < nodeCount; i++) {
@@ -157,14 +158,13 @@ final class NeighborSampler {
       int k = taken(draw, count);
       long start = starts[i];
       boolean all = k == 0 || (k == count && !drawsAlways);
+      if (rangesDone && start >= 0) {
+        at += k;
+        continue;
+      }
       if (all && start >= 0) {
         for (int j = 0; j < k; j++) {
           out.setAtIndex(Layouts.LONG, at + j, start + j);
-        }
-      } else if (inBlocks && start >= 0) {
-        long nodeKey = Chooser.nodeKey(key, ids.getAtIndex(Layouts.INT, i), tree(trees, i));
-        if (block.add(nodeKey, start, count - k, at)) {
-          block.drain(k, out);
         }
       } else {
         int node = ids.getAtIndex(Layouts.INT, i);
@@ -188,7 +188,6 @@ final class NeighborSampler {
       }
       at += k;
     }
-    block.drain(draw.fanout(), out);
   }
 
   /** The two common draws, which need nothing but the range. */
