@@ -65,6 +65,14 @@ class TextTablesTest {
         "from,to|has no edges|at least one",
         "from,to/1,2.0/2,3|data row 1 has the id \"2.0\"|whole numbers",
         "from,to/1,2/2,NaN|data row 2 has the id \"NaN\"|whole numbers",
+        "from,to/id,id/1,2/2,3|data row 1 has the id \"id\"|row of units",
+        "user,item/name,number/ann,2/bob,3|data row 1 has the id \"number\"|row of units",
+        "from,to/-,-/ann,bob/bob,cy|data row 1 has the id \"-\"|row of units",
+        "from,to/(name),(name)/ann,bob|data row 1 has the id \"(name)\"|row of units",
+        "from,to/1,2/2,3/Total,5|data row 3 has the id \"Total\"|row of totals",
+        "from,to/1.0,2.0/2.0,10.0|floating-point numbers, such as \"1.0\"|astype(int)",
+        "1.000e+00 2.000e+00|floating-point numbers, such as \"1.000e+00\"|fmt=",
+        "from;to/1;2/2;1.200/3;1|data row 2 has the id \"1.200\"|whole numbers",
         "# nothing|has no rows|one row a line"
       })
   void aFaultOrAnAmbiguityIsRefusedWithItsCause(String lines, String place, String cause) {
@@ -119,6 +127,30 @@ class TextTablesTest {
                     folder, edges("from,to\n#java,\"x'); DROP TABLE t0; --\"\n\"a,\"\"b\",#java\n"))
                 .edges())
         .containsExactly("#java>x'); DROP TABLE t0; --", "a,\"b>#java");
+  }
+
+  @Test
+  void aWordAmongNumbersIsANodeIfItRecursOrIsListed() {
+    assertThat(Imported.run(folder, edges("from,to\nroot,1\n1,2\n2,root\n")).edges())
+        .containsExactly("root>1", "1>2", "2>root");
+    Input nodes = Imported.text(folder, "nodes.csv", "id\nroot\n1\n2\n");
+    assertThat(Imported.run(folder, edges("from,to\nroot,1\n1,2\n").nodes(nodes)).edges())
+        .containsExactly("root>1", "1>2");
+  }
+
+  @Test
+  void aTableOfLabelsWithoutAnyIsRefused() {
+    Input labels = Imported.text(folder, "y.csv", "id,label\n1,\n2,\n");
+    assertRefused(folder, edges("1,2\n").labels(labels), "y.csv has no labels in the column");
+  }
+
+  @Test
+  void aLineWithoutEndIsRefusedWhereverItStarts() throws IOException {
+    for (int rows : new int[] {0, 600_000}) {
+      byte[] packed = Bytes.gzip("1,2\n".repeat(rows) + "3".repeat(2_000_001));
+      Input file = Input.file(Files.write(folder.resolve("e.gz"), packed));
+      assertRefused(folder, Importer.of(file), "e.gz has a line of over 2000000 characters");
+    }
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.graphflux.internal.importer;
 
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Io;
+import io.graphflux.internal.files.LineLimit;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -26,6 +27,9 @@ final class Lines {
   private static final int SAMPLE_LINES = 2000;
   private static final int SAMPLE_CHARACTERS = 1 << 21;
 
+  /** DuckDB's own limit is as many bytes. */
+  private static final int LONGEST_LINE = 2_000_000;
+
   private Lines() {}
 
   /** Enough of the first lines to tell how the file is laid out. */
@@ -45,14 +49,7 @@ final class Lines {
       throw unreadable(file, encoding, new CharacterCodingException());
     }
     List<String> lines = text.lines().limit(SAMPLE_LINES).toList();
-    if (length < start.length) {
-      return lines;
-    }
-    if (lines.size() == 1) {
-      throw Checks.refuse(
-          "%s has a line of over %d characters; save rows this wide as .npy", file, length);
-    }
-    return lines.subList(0, lines.size() - 1);
+    return length < start.length ? lines : lines.subList(0, lines.size() - 1);
   }
 
   static boolean isComment(String line) {
@@ -135,8 +132,10 @@ final class Lines {
     try {
       BufferedReader in =
           new BufferedReader(
-              new InputStreamReader(
-                  gzip ? new GZIPInputStream(bytes, BUFFER) : bytes, encoding.newDecoder()),
+              new LineLimit(
+                  new InputStreamReader(
+                      gzip ? new GZIPInputStream(bytes, BUFFER) : bytes, encoding.newDecoder()),
+                  LONGEST_LINE),
               BUFFER);
       in.mark(1);
       if (in.read() != '\uFEFF') {
@@ -150,10 +149,15 @@ final class Lines {
   }
 
   private static IllegalArgumentException unreadable(Path file, Charset encoding, IOException e) {
-    return e instanceof CharacterCodingException
-        ? Checks.refuse(
-            "%s is not %s text; save it as UTF-8, or name its encoding, as in --encoding windows-1252 or --encoding utf-16",
-            file, encoding)
-        : Io.cannotRead(file, e);
+    return switch (e) {
+      case CharacterCodingException _ ->
+          Checks.refuse(
+              "%s is not %s text; save it as UTF-8, or name its encoding, as in --encoding"
+                  + " windows-1252 or --encoding utf-16",
+              file, encoding);
+      case LineLimit.Exceeded _ ->
+          Checks.refuse("%s has %s; save rows this wide as .npy", file, e.getMessage());
+      default -> Io.cannotRead(file, e);
+    };
   }
 }

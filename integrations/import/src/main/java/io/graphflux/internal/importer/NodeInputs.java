@@ -15,6 +15,9 @@ import java.util.stream.Stream;
 
 /** Finds which nodes a type has, and which node each row of its inputs describes. */
 final class NodeInputs {
+  private static final String UNIT = "'-+|\\(.*\\)|\\[.*\\]'";
+  private static final String THOUSANDS = "'-?[1-9]\\d{0,2}([.,\\pZ]\\d{3})+'";
+  private static final String FLOAT = "'-?(\\d+[.,]0+|\\d([.,]\\d+)?[eE]\\+\\d\\d)'";
   private static final int MOST_ID_CANDIDATES = 16;
 
   /**
@@ -105,7 +108,8 @@ final class NodeInputs {
               db,
               new Plan.Range(origin, NodeSet.checkedCount(origin, rowCount(positional.get())), 0));
       remedy =
-          "row i of that file describes the node with the id i, unless --nodes lists the ids in the order of its rows";
+          "row i of that file describes the node with the id i, unless --nodes lists the ids in the"
+              + " order of its rows";
     } else {
       requireOneSpelling();
       return NodeSet.of(db, "the edges", used, "id_k NULLS LAST, id_t", true);
@@ -225,17 +229,28 @@ final class NodeInputs {
     if (db.count(used + " WHERE id_t IS NOT NULL") == 0) {
       return;
     }
+    if (db.first(
+            "SELECT 1 FROM %s WHERE NOT coalesce(regexp_full_match(id_t, %s), false)"
+                .formatted(used, FLOAT))
+        .isEmpty()) {
+      throw Checks.refuse(
+          "%s has ids written as floating-point numbers, such as \"%s\"; save them as integers, as"
+              + " with astype(int) or fmt=\"%%d\", or list them with --nodes if they are text",
+          uses.getFirst().origin(),
+          Io.excerpt(db.first("SELECT min(id_t) FROM " + used).orElseThrow().getFirst()));
+    }
     String slips =
         db.store(
             "import",
             """
-        SELECT id_t FROM %1$s WHERE id_t IS NOT NULL AND (
-          regexp_matches(id_t, '^-?\\d+\\.(0+|\\d+[eE][-+]?\\d+)$')
-            AND try_cast(id_t AS DOUBLE) IN (SELECT id_k::DOUBLE FROM %1$s)
-          OR (is_blank(id_t) OR regexp_matches(id_t, '^#[A-Z/0]+[!?]$'))
-            AND (SELECT count(id_k) > count(id_t) FROM %1$s))
-        """
-                .formatted(used));
+            SELECT id_t FROM %1$s WHERE id_t IS NOT NULL AND (
+              regexp_matches(id_t, '^-?\\d+\\.(0+|\\d+[eE][-+]?\\d+)$')
+                AND try_cast(id_t AS DOUBLE) IN (SELECT id_k::DOUBLE FROM %1$s)
+              OR (is_blank(id_t) OR regexp_matches(id_t, '^#[A-Z/0]+[!?]$'))
+                AND (SELECT count(id_k) > count(id_t) FROM %1$s)
+              OR (SELECT count(id_k) > 0 AND bool_and(regexp_full_match(id_t, %2$s)) FROM %1$s))
+            """
+                .formatted(used, THOUSANDS));
     for (NodeSet.Use use : uses) {
       db.first(
               "SELECT r, id_t FROM %s SEMI JOIN %s USING (id_t) ORDER BY r"
@@ -243,10 +258,43 @@ final class NodeInputs {
           .ifPresent(
               found -> {
                 throw Checks.refuse(
-                    "%s: data row %s has the id \"%s\" among whole numbers; write it as one, or list it with --nodes if it is a node of its own",
+                    "%s: data row %s has the id \"%s\" among whole numbers; write it as one, or"
+                        + " list it with --nodes if it is a node of its own",
                     use.origin(), found.get(0), Io.excerpt(found.get(1)));
               });
     }
+    uses.forEach(this::requireNoCaption);
+  }
+
+  /**
+   * Units under the header, or a total under the rows, would become nodes. They show as a word
+   * found in no other row: the only one among numbers, or the only dash or text in brackets.
+   */
+  private void requireNoCaption(NodeSet.Use use) {
+    long last = db.count(use.query());
+    String outer =
+        "SELECT r, id_t, regexp_full_match(id_t, %s) FROM %s WHERE r IN (1, %s) AND regexp_matches(id_t, '[^-+.,\\deE\\pZ]|^-+$') ORDER BY r"
+            .formatted(UNIT, use.query(), last);
+    for (List<String> found : last < 2 ? List.<List<String>>of() : db.rows(use.origin(), outer)) {
+      String row = found.get(0);
+      String alike =
+          found.get(2).equals("true")
+              ? "regexp_full_match(id_t, " + UNIT + ")"
+              : "id_t IS NOT NULL";
+      String same = "id_t = " + Database.literal(found.get(1));
+      if (!occursElsewhere(use, row, alike)
+          && uses.stream().noneMatch(other -> occursElsewhere(other, row, same))) {
+        throw Checks.refuse(
+            "%s: data row %s has the id \"%s\", unlike all the others, as a row of %s would; remove"
+                + " the row, or list the nodes with --nodes if it is an edge",
+            use.origin(), row, Io.excerpt(found.get(1)), row.equals("1") ? "units" : "totals");
+      }
+    }
+  }
+
+  private boolean occursElsewhere(NodeSet.Use use, String row, String condition) {
+    return db.first("SELECT r FROM %s WHERE r <> %s AND %s".formatted(use.query(), row, condition))
+        .isPresent();
   }
 
   private Table table(Source input) {

@@ -83,12 +83,17 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
     long[] counts =
         db.numbers(
             """
-        SELECT count(*), count(*) FILTER (regexp_full_match(v, '[-+]?[\\d.,]+') OR x IS NOT NULL),
-          count(*) FILTER (x = floor(x)), count(*) FILTER (x BETWEEN -1 AND %s - 1),
-          count(*) FILTER (abs(x) = 1), count(*) FILTER (x = -1), count(DISTINCT x) FROM %s
-        """
+            SELECT count(*), count(*) FILTER (regexp_full_match(v, '[-+]?[\\d.,]+') OR x IS NOT NULL),
+              count(*) FILTER (x = floor(x)), count(*) FILTER (x BETWEEN -1 AND %s - 1),
+              count(*) FILTER (abs(x) = 1), count(*) FILTER (x = -1), count(DISTINCT x) FROM %s
+            """
                 .formatted(MOST_CLASSES, cells));
     long total = counts[0];
+    if (total == 0 && column.kind() == Column.Kind.TEXT) {
+      throw Checks.refuse(
+          "%s has no labels in the column \"%s\"; fill it in, or name another with --label-column",
+          origin, Io.excerpt(column.name()));
+    }
     if (2 * counts[1] <= total) {
       return classes(db, table, column, cells, "v");
     }
@@ -124,7 +129,8 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
             .toList();
     if (names.size() > MOST_CLASSES) {
       throw Checks.refuse(
-          "%s: the column \"%s\" has over %d different labels; name another with --label-column, or leave it out with --ignore-columns",
+          "%s: the column \"%s\" has over %d different labels; name another with --label-column, or"
+              + " leave it out with --ignore-columns",
           table.origin(), Io.excerpt(column.name()), MOST_CLASSES);
     }
     Map<String, String> spellings = new HashMap<>();

@@ -1,0 +1,45 @@
+package io.graphflux.internal.files;
+
+import java.io.IOException;
+import java.io.Reader;
+
+/** Fails at an overlong line, which {@code readLine} would collect until the heap is full. */
+public final class LineLimit extends Reader {
+  /** A line is longer than the limit. The message says so, for a sentence about the file. */
+  public static final class Exceeded extends IOException {
+    private static final long serialVersionUID = 1;
+
+    private Exceeded(int most) {
+      super("a line of over " + most + " characters");
+    }
+  }
+
+  private final Reader text;
+  private final int most;
+  private int openLine;
+
+  public LineLimit(Reader text, int most) {
+    this.text = text;
+    this.most = most;
+  }
+
+  @Override
+  public int read(char[] into, int offset, int length) throws IOException {
+    // With no more than this, only the line that is already open can pass the limit.
+    int count = text.read(into, offset, Math.min(length, most - openLine + 1));
+    int start = count;
+    while (start > 0 && into[offset + start - 1] != '\n' && into[offset + start - 1] != '\r') {
+      start--;
+    }
+    openLine = count - start + (start == 0 ? openLine : 0);
+    if (openLine > most) {
+      throw new Exceeded(most);
+    }
+    return count;
+  }
+
+  @Override
+  public void close() throws IOException {
+    text.close();
+  }
+}
