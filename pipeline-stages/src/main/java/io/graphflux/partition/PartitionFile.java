@@ -1,6 +1,8 @@
 package io.graphflux.partition;
 
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.files.Io;
+import io.graphflux.internal.files.LineLimit;
 import java.io.BufferedReader;
 import java.io.BufferedWriter;
 import java.io.IOException;
@@ -16,8 +18,9 @@ import java.util.regex.Pattern;
 /** The text form of a partition: one part number per line. */
 final class PartitionFile {
   private static final String HEADER = "# graphflux partition, version ";
-  private static final String VERSION = "1";
+  private static final int VERSION = 1;
   private static final int LONGEST_SHOWN = 40;
+  private static final int LONGEST_LINE = 1 << 16;
 
   /** A spreadsheet may quote the one column, and end it with a separator. */
   private static final Pattern CELL = Pattern.compile("(\"?)([^\",;]+)\\1[,;]?");
@@ -27,21 +30,21 @@ final class PartitionFile {
   static int[] read(Path file, int nodes) {
     int[] parts = new int[nodes];
     long count = 0;
-    try (BufferedReader reader = Files.newBufferedReader(file)) {
+    try (BufferedReader reader =
+        new BufferedReader(new LineLimit(Files.newBufferedReader(file), LONGEST_LINE))) {
       long number = 0;
       for (String line = reader.readLine(); line != null; line = reader.readLine()) {
         number++;
         String text = line.replace("\uFEFF", "").strip();
-        if (text.startsWith(HEADER) && !text.equals(HEADER + VERSION)) {
-          throw Checks.refuse(
-              "%s starts with \"%s\", but this GraphFlux reads version %s; upgrade it",
-              file, shown(text), VERSION);
+        if (text.startsWith(HEADER) && !text.matches("(?s)" + HEADER + VERSION + "(\\D.*)?")) {
+          throw Io.otherVersion(file, text.substring(HEADER.length()), VERSION);
         }
         if (!text.isEmpty() && !isComment(text)) {
           int part = parse(text);
           if (part < 0 || part >= nodes) {
             throw Checks.refuse(
-                "%s, line %d: \"%s\" is not a part in %s; give one whole number per line, in node order, and start any other line with #",
+                "%s, line %d: \"%s\" is not a part in %s; give one whole number per line, in node"
+                    + " order, and start any other line with #",
                 file, number, shown(text), Checks.range(nodes));
           }
           if (count++ < nodes) {
@@ -49,6 +52,8 @@ final class PartitionFile {
           }
         }
       }
+    } catch (LineLimit.Exceeded e) {
+      throw Checks.refuse("%s has %s; give one part number per line", file, e.getMessage());
     } catch (CharacterCodingException e) {
       throw Checks.refuse(
           "%s is not UTF-8 text; save it as UTF-8, with one part number per line", file);

@@ -100,7 +100,7 @@ class CheckpointTest {
     TrainingProcess.checkpointed(folder, 1);
     List<Path> files = Checkpoints.in(folder);
     byte[] good = Files.readAllBytes(files.getLast());
-    for (int at : new int[] {0, 9, 13, 40, good.length / 2, good.length - 1}) {
+    for (int at : new int[] {0, 13, 40, good.length / 2, good.length - 1}) {
       byte[] flipped = good.clone();
       flipped[at] ^= 1;
       for (byte[] damaged : List.of(flipped, Arrays.copyOf(good, at))) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HostMemory implements RawMemory {
   /** The system property that replaces the limit, in bytes. */
-  public static final String LIMIT = "graphflux.maxHostBytes";
+  private static final String LIMIT = "graphflux.maxHostBytes";
 
   /**
    * Asking for the machine's size loads the management classes, which small programs are spared.

@@ -89,7 +89,7 @@ record Buckets(int shift, int[] ofGroup, int[] firstNode, long[] firstEdge) {
             ? "at most " + MOST_EDGES + " can be sorted together, so renumber or split these nodes"
             : "raise the build memory to "
                 + Math.ceilDiv(CscWriter.budgetToSort(count), 1 << 20)
-                + " MiB to sort them";
+                + " MiB, and Java's heap (-Xmx) to twice that, to sort them";
     return Checks.refuse(
         "%s: nodes %d..%d have %d in-edges; %s", edges.path(), node, last, count, remedy);
   }

@@ -8,6 +8,7 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Hash;
+import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.NpyFile;
 import io.graphflux.internal.files.YamlNode;
 import io.graphflux.internal.memory.Ids;
@@ -55,7 +56,7 @@ public final class IdTable {
       return entries;
     }
     if (section.get("version").count() != VERSION) {
-      throw section.get("version").expected(VERSION + ", or open it with a newer GraphFlux");
+      throw Io.otherVersion(section.file() + ": " + KEY, section.get("version").count(), VERSION);
     }
     for (YamlNode node : section.get("types").items()) {
       String type = node.get("type").textOr("");

@@ -57,6 +57,14 @@ public final class Io {
     return failure("%s cannot be written: %s; make room or choose another folder", path, cause);
   }
 
+  /** The refusal of a stored format in a version that this release does not read. */
+  public static IllegalArgumentException otherVersion(Object what, Object found, int known) {
+    return Checks.refuse(
+        "%s has version %s, and this release reads version %d; use the GraphFlux that wrote it, or"
+            + " a newer one",
+        what, excerpt(found.toString()), known);
+  }
+
   /** The start of a user's text, short and printable enough for a message. */
   public static String excerpt(String text) {
     String start = text.length() > 60 ? text.substring(0, 60) + "..." : text;

@@ -13,13 +13,16 @@ import io.graphflux.internal.autograd.Digests;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
-import java.io.ByteArrayInputStream;
+import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.UTFDataFormatException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -81,20 +84,19 @@ public final class CheckpointFile {
     try (FileChannel file = FileChannel.open(path)) {
       long end = file.size() - 4;
       ByteBuffer preamble = end < PREAMBLE ? null : read(file, 0, PREAMBLE);
-      if (preamble == null
-          || preamble.getLong() != MAGIC
-          || checksum(file, end) != read(file, end, 4).getInt()) {
-        throw Checks.refuse("the checkpoint %s is damaged or cut short; %s", path, remedy);
+      if (preamble == null || preamble.getLong() != MAGIC) {
+        throw damaged(path, remedy);
       }
+      // Before the checksum, or a later layout would pass for damage, and be deleted as such.
       int version = preamble.getInt();
       if (version != VERSION) {
-        throw Checks.refuse(
-            "the checkpoint %s has version %d, and this release reads version %d; use the release that wrote it",
-            path, version, VERSION);
+        throw Io.otherVersion("the checkpoint " + path, version, VERSION);
       }
-      int indexLength = Math.clamp(preamble.getInt(), 0, (int) Math.min(end, 1 << 28));
       CheckpointFile result = new CheckpointFile(path);
-      result.parse(read(file, PREAMBLE, indexLength).array());
+      if (checksum(file, end) != read(file, end, 4).getInt()
+          || !result.parse(file, PREAMBLE + Integer.toUnsignedLong(preamble.getInt()), end)) {
+        throw damaged(path, remedy);
+      }
       return result;
     } catch (IOException e) {
       throw Io.cannotRead(path, e);
@@ -117,7 +119,8 @@ public final class CheckpointFile {
           Entry entry = entries.get(prefix + name);
           if (entry == null || !entry.shape().equals(shapeOf(tensor))) {
             throw Checks.refuse(
-                "the checkpoint %s has %s for \"%s\", but this model needs %s; use the data set and settings that it was trained with",
+                "the checkpoint %s has %s for \"%s\", but this model needs %s; use the data set and"
+                    + " settings that it was trained with",
                 path, entry == null ? "nothing" : entry.shape(), name, shapeOf(tensor));
           }
         });
@@ -157,16 +160,32 @@ public final class CheckpointFile {
     return bytes.toByteArray();
   }
 
-  private void parse(byte[] index) throws IOException {
-    DataInputStream in = new DataInputStream(new ByteArrayInputStream(index));
-    for (int left = in.readInt(); left > 0; left--) {
-      settings.put(in.readUTF(), in.readUTF());
+  /** Reads the index, and says whether its tensors fill the file from {@code start} to its end. */
+  private boolean parse(FileChannel file, long start, long end) throws IOException {
+    DataInputStream in =
+        new DataInputStream(
+            new BufferedInputStream(Channels.newInputStream(file.position(PREAMBLE))));
+    long offset = start;
+    try {
+      for (int left = in.readInt(); left > 0; left--) {
+        settings.put(in.readUTF(), in.readUTF());
+      }
+      for (int left = in.readInt(); left > 0; left--) {
+        entries.put(in.readUTF(), new Entry(in.readUTF(), offset));
+        long bytes = in.readLong();
+        if (bytes < 0 || bytes > end - offset) {
+          return false;
+        }
+        offset += bytes;
+      }
+    } catch (EOFException | UTFDataFormatException _) {
+      return false;
     }
-    long offset = PREAMBLE + (long) index.length;
-    for (int left = in.readInt(); left > 0; left--) {
-      entries.put(in.readUTF(), new Entry(in.readUTF(), offset));
-      offset += in.readLong();
-    }
+    return offset == end;
+  }
+
+  private static IllegalArgumentException damaged(Path path, String remedy) {
+    return Checks.refuse("the checkpoint %s is damaged or cut short; %s", path, remedy);
   }
 
   private static String shapeOf(Tensor tensor) {
