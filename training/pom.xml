@@ -21,9 +21,5 @@
       <artifactId>pipeline-stages</artifactId>
       <type>test-jar</type>
     </dependency>
-    <dependency>
-      <groupId>com.code-intelligence</groupId>
-      <artifactId>jazzer-junit</artifactId>
-    </dependency>
   </dependencies>
 </project>

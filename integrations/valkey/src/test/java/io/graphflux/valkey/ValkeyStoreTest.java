@@ -66,7 +66,7 @@ class ValkeyStoreTest {
       }
       redis.set("graphflux:g:manifest", "graphflux-features 2");
       assertThatThrownBy(() -> server.open("g"))
-          .hasMessageContainingAll("features 2", "load it again");
+          .hasMessageContainingAll("\"g\" has version 2", "reads version 1");
     }
   }
 

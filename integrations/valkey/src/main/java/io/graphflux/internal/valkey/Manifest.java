@@ -16,7 +16,9 @@ import java.util.stream.Stream;
  * @param generation the number of the load that wrote the rows, which is part of their keys
  */
 record Manifest(long generation, List<Table> tables) {
-  private static final String FORMAT = "graphflux-features 1 " + ByteOrder.nativeOrder();
+  private static final String NAME = "graphflux-features";
+  private static final int VERSION = 1;
+  private static final String FORMAT = NAME + " " + VERSION + " " + ByteOrder.nativeOrder();
 
   /** The most bytes in a row. */
   private static final long MOST_ROW_BYTES = 16 << 20;
@@ -57,10 +59,14 @@ record Manifest(long generation, List<Table> tables) {
 
   static Manifest decode(String origin, byte[] stored) {
     List<String> lines = new String(stored, StandardCharsets.US_ASCII).lines().toList();
-    if (!lines.getFirst().equals(FORMAT)) {
+    List<String> format = List.of((lines.isEmpty() ? "" : lines.getFirst()).split(" ", -1));
+    if (format.size() > 1 && format.get(0).equals(NAME) && !format.get(1).equals("" + VERSION)) {
+      throw Io.otherVersion(origin, format.get(1), VERSION);
+    }
+    if (!String.join(" ", format).equals(FORMAT)) {
       throw Checks.refuse(
           "%s has the format \"%s\", not \"%s\"; load it again",
-          origin, Io.excerpt(lines.getFirst()), FORMAT);
+          origin, Io.excerpt(String.join(" ", format)), FORMAT);
     }
     try {
       return new Manifest(
