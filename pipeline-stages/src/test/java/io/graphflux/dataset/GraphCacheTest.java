@@ -3,6 +3,8 @@ package io.graphflux.dataset;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.graphflux.device.Tensor;
+import io.graphflux.features.FeatureKey;
 import io.graphflux.internal.csc.CscCache;
 import io.graphflux.internal.csc.CscWriter;
 import io.graphflux.internal.csc.EdgeFile;
@@ -119,6 +121,44 @@ class GraphCacheTest {
     }
     assertThat(outside).isEmptyDirectory();
     assertThat(users).isDirectoryRecursivelyContaining("glob:**/csc-v1-*.bin");
+  }
+
+  @Test
+  void pathsAndNamesInTheMetadataAreOnlyEverRead() throws IOException {
+    Path data = Files.createDirectories(folder.resolve("a/data"));
+    Path edges = Files.writeString(folder.resolve("edges.csv"), Folders.G);
+    Folders.npy(folder.resolve("a/f.npy"), "<f4", "5,", 0, 1, 2, 3, 4);
+    byte[] feature = Files.readAllBytes(folder.resolve("a/f.npy"));
+    Folders.metadata(
+        data,
+        """
+        dataset_name: ../../name
+        graph:
+          nodes: [{type: ../n, num: 5}]
+          edges:
+          - {type: "../n:../../r:../n", format: csv, path: ../../edges.csv}
+          - {type: "../n:%s:../n", format: csv, path: "%s"}
+        feature_data: [{domain: node, type: ../n, name: ../f, format: numpy, path: ../f.npy, in_memory: false}]
+        """
+            .formatted(folder.resolve("relation"), edges));
+    Path cache = Files.createDirectory(data.resolve(".graphflux"));
+    Files.createSymbolicLink(cache.resolve("partial"), edges);
+    try (Dataset opened = Dataset.open(data)) {
+      opened
+          .features()
+          .update(FeatureKey.node("../n", "../f"), new int[] {1}, Tensor.ofRows(new float[] {9}));
+      opened.writeTo(data.resolve("copy"));
+    }
+    try (Stream<Path> paths = Files.walk(folder)) {
+      assertThat(
+              paths
+                  .filter(path -> !path.startsWith(cache) && !path.startsWith(data.resolve("copy")))
+                  .map(path -> folder.relativize(path).toString()))
+          .containsExactlyInAnyOrder(
+              "", "a", "a/data", "a/data/metadata.yaml", "a/f.npy", "edges.csv");
+    }
+    assertThat(edges).hasContent(Folders.G);
+    assertThat(folder.resolve("a/f.npy")).hasBinaryContent(feature);
   }
 
   @Test

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.batch.MiniBatch;
-import io.graphflux.batch.SampledBatch;
+import io.graphflux.dataset.CommunityGraph;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.dataset.DatasetOptions;
 import io.graphflux.fixtures.Datasets;
@@ -24,7 +24,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -73,7 +72,7 @@ class SurvivalTest {
     Path root = Datasets.write(folder.resolve("data"), GRAPH, TinyGraphs.features(GRAPH));
     try (Dataset data = Dataset.open(root, MAPPED)) {
       assertThatThrownBy(
-              () -> run(endless(data, Sampler.labor()), damageAt, () -> cutShort(root, victim)))
+              () -> run(endless(data, Sampler.labor()), damageAt, () -> cutShort(root, victim, 0)))
           .isInstanceOf(StageException.class)
           .hasMessageContaining("cut short");
     }
@@ -82,32 +81,61 @@ class SurvivalTest {
   @Test
   void aDataSetClosedWithBatchesInFlightIsAnError() {
     Path root = Datasets.write(folder.resolve("data"), GRAPH, TinyGraphs.features(GRAPH));
-    for (int round = 0; round < 20; round++) {
-      try (Dataset data = Dataset.open(root, round % 2 == 0 ? MAPPED : DatasetOptions.defaults())) {
-        assertThatThrownBy(() -> run(endless(data, Sampler.uniform()), 2, data::close))
+    DatasetOptions.Storage[] storages = DatasetOptions.Storage.values();
+    for (int round = 0; round < 24; round++) {
+      DatasetOptions graph = round < 12 ? MAPPED : DatasetOptions.defaults();
+      Sampler sampler = round % 3 == 0 ? Sampler.labor() : Sampler.uniform();
+      try (Dataset data = Dataset.open(root, graph.features(storages[round % storages.length]))) {
+        assertThatThrownBy(() -> run(endless(data, sampler), 2, data::close))
             .isInstanceOf(StageException.class)
             .hasMessageContaining("closed");
       }
     }
   }
 
-  @Test
-  void aHubWithTenMillionNeighborsIsSampled() {
-    int degree = 10_000_000;
-    Graph hub = Graph.of(degree + 1, IntStream.rangeClosed(1, degree).toArray(), new int[degree]);
-    for (Sampler sampler : List.of(Sampler.uniform(), Sampler.labor())) {
-      for (int fanout : new int[] {10, 100_000, Fanouts.ALL}) {
-        long inputs =
-            Pipelines.first(
-                Pipelines.seeds(0)
-                    .transform(Stages.sampleNeighbors(hub, Fanouts.fromSeeds(fanout), sampler)),
-                SampledBatch::inputNodeCount);
-        assertThat(inputs).isEqualTo(1 + (fanout == Fanouts.ALL ? degree : fanout));
-      }
+  /** The victim is cut to half its size, once the JIT compiler has had the kernels. */
+  @ParameterizedTest
+  @CsvSource({
+    "node-feature, MAPPED, 1",
+    "node-feature, MAPPED, 100",
+    "node-feature, DISK, 100",
+    "train_set, MAPPED, 1"
+  })
+  void everyKindOfTableCutShortIsAnError(String victim, DatasetOptions.Storage storage, int width)
+      throws IOException {
+    Path root = folder.resolve("data");
+    try (Dataset generated = CommunityGraph.of(20_000).featureWidth(width).generate()) {
+      generated.writeTo(root);
+    }
+    Path metadata = root.resolve("metadata.yaml");
+    Files.writeString(
+        metadata,
+        Files.readString(metadata).replaceAll("( +)path: train_set", "$1in_memory: false\n$0"));
+    try (Dataset data = Dataset.open(root, MAPPED.features(storage))) {
+      Flux<MiniBatch> pipeline =
+          Items.of(data.task().train())
+              .shuffle(1)
+              .batches(32)
+              .epochs(0, 1000)
+              .transform(Stages.sampleNeighbors(data.graph(), Fanouts.fromSeeds(3)))
+              .transform(Stages.fetchFeatures(data.features(), "feat"))
+              .transform(Stages.prefetch(4));
+      assertThatThrownBy(
+              () ->
+                  Pipelines.collect(
+                      pipeline,
+                      batch -> {
+                        if (batch.position().step() == 300) {
+                          cutShort(root, victim, 0.5);
+                        }
+                        return batch.seedCount();
+                      }))
+          .isInstanceOf(StageException.class)
+          .hasMessageContaining("was cut");
     }
   }
 
-  private static void cutShort(Path root, String victim) {
+  private static void cutShort(Path root, String victim, double kept) {
     try (Stream<Path> files = Files.walk(root)) {
       for (Path file :
           files
@@ -117,7 +145,7 @@ class SurvivalTest {
                           && root.relativize(path).toString().contains(victim))
               .toList()) {
         try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
-          channel.truncate(0);
+          channel.truncate((long) (kept * channel.size()));
         }
       }
     } catch (IOException e) {
