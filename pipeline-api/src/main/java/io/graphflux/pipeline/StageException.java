@@ -31,8 +31,7 @@ public final class StageException extends RuntimeException {
   private static String describe(Throwable cause) {
     if (cause instanceof InternalError) {
       // How the JVM reports a bus error on a mapped page.
-      return "a mapped file could not be read; if it was cut short or replaced while open, restore"
-                 + " it and open the data set again";
+      return "a mapped file could not be read; if it was cut short or replaced while open, restore it and open the data set again";
     }
     if (cause instanceof OutOfMemoryError) {
       return "out of memory ("

@@ -43,8 +43,7 @@ final class PartitionFile {
           int part = parse(text);
           if (part < 0 || part >= nodes) {
             throw Checks.refuse(
-                "%s, line %d: \"%s\" is not a part in %s; give one whole number per line, in node"
-                    + " order, and start any other line with #",
+                "%s, line %d: \"%s\" is not a part in %s; give one whole number per line, in node order, and start any other line with #",
                 file, number, shown(text), Checks.range(nodes));
           }
           if (count++ < nodes) {

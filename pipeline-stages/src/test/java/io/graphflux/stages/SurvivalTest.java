@@ -7,6 +7,7 @@ import io.graphflux.batch.MiniBatch;
 import io.graphflux.dataset.CommunityGraph;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.dataset.DatasetOptions;
+import io.graphflux.features.FeatureKey;
 import io.graphflux.fixtures.Datasets;
 import io.graphflux.fixtures.Pipelines;
 import io.graphflux.graph.Graph;
@@ -75,6 +76,19 @@ class SurvivalTest {
               () -> run(endless(data, Sampler.labor()), damageAt, () -> cutShort(root, victim, 0)))
           .isInstanceOf(StageException.class)
           .hasMessageContaining("cut short");
+    }
+  }
+
+  @Test
+  void aCutWithinTheLastPageIsNotReadAsZeros() {
+    Graph star = TinyGraphs.star();
+    Path root = Datasets.write(folder.resolve("data"), star, TinyGraphs.features(star));
+    FeatureKey key = FeatureKey.node("feat");
+    try (Dataset data = Dataset.open(root, MAPPED)) {
+      assertThat(data.features().read(key, 4).toFloatArray()).containsExactly(4, 40);
+      cutShort(root, "node-feature", 0.9);
+      assertThatThrownBy(() -> data.features().read(key, 4))
+          .hasMessageContainingAll("node-feature", "cut short to 151 bytes");
     }
   }
 

@@ -60,8 +60,7 @@ public final class Io {
   /** The refusal of a stored format in a version that this release does not read. */
   public static IllegalArgumentException otherVersion(Object what, Object found, int known) {
     return Checks.refuse(
-        "%s has version %s, and this release reads version %d; use the GraphFlux that wrote it, or"
-            + " a newer one",
+        "%s has version %s, and this release reads version %d; use the GraphFlux that wrote it, or a newer one",
         what, excerpt(found.toString()), known);
   }
 

@@ -76,6 +76,11 @@ public record NpyFile(Path path, NpyHeader header, long rows, long columns, File
     return header.element().type();
   }
 
+  /** The size of the file, with its header. */
+  public long bytes() {
+    return header.dataOffset() + rows * columns * header.element().bytes();
+  }
+
   /** The columns, which a tensor counts in an int. */
   public int width() {
     if (columns > Integer.MAX_VALUE) {
@@ -122,8 +127,7 @@ public record NpyFile(Path path, NpyHeader header, long rows, long columns, File
   /** Opens the file for reading, if it is still the one that was checked. */
   public FileChannel reopen(java.nio.file.OpenOption... options) throws IOException {
     BasicFileAttributes now = Io.regularFile(path);
-    long size = header.dataOffset() + rows * columns * header.element().bytes();
-    if (now.size() != size || !now.lastModifiedTime().equals(modified)) {
+    if (now.size() != bytes() || !now.lastModifiedTime().equals(modified)) {
       throw Checks.refuse("%s changed after the data set was opened; open it again", path);
     }
     return FileChannel.open(path, options);

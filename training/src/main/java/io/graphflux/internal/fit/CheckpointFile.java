@@ -119,8 +119,7 @@ public final class CheckpointFile {
           Entry entry = entries.get(prefix + name);
           if (entry == null || !entry.shape().equals(shapeOf(tensor))) {
             throw Checks.refuse(
-                "the checkpoint %s has %s for \"%s\", but this model needs %s; use the data set and"
-                    + " settings that it was trained with",
+                "the checkpoint %s has %s for \"%s\", but this model needs %s; use the data set and settings that it was trained with",
                 path, entry == null ? "nothing" : entry.shape(), name, shapeOf(tensor));
           }
         });

@@ -152,8 +152,7 @@ final class Lines {
     return switch (e) {
       case CharacterCodingException _ ->
           Checks.refuse(
-              "%s is not %s text; save it as UTF-8, or name its encoding, as in --encoding"
-                  + " windows-1252 or --encoding utf-16",
+              "%s is not %s text; save it as UTF-8, or name its encoding, as in --encoding windows-1252 or --encoding utf-16",
               file, encoding);
       case LineLimit.Exceeded _ ->
           Checks.refuse("%s has %s; save rows this wide as .npy", file, e.getMessage());

@@ -108,8 +108,7 @@ final class NodeInputs {
               db,
               new Plan.Range(origin, NodeSet.checkedCount(origin, rowCount(positional.get())), 0));
       remedy =
-          "row i of that file describes the node with the id i, unless --nodes lists the ids in the"
-              + " order of its rows";
+          "row i of that file describes the node with the id i, unless --nodes lists the ids in the order of its rows";
     } else {
       requireOneSpelling();
       return NodeSet.of(db, "the edges", used, "id_k NULLS LAST, id_t", true);
@@ -234,8 +233,7 @@ final class NodeInputs {
                 .formatted(used, FLOAT))
         .isEmpty()) {
       throw Checks.refuse(
-          "%s has ids written as floating-point numbers, such as \"%s\"; save them as integers, as"
-              + " with astype(int) or fmt=\"%%d\", or list them with --nodes if they are text",
+          "%s has ids written as floating-point numbers, such as \"%s\"; save them as integers, as with astype(int) or fmt=\"%%d\", or list them with --nodes if they are text",
           uses.getFirst().origin(),
           Io.excerpt(db.first("SELECT min(id_t) FROM " + used).orElseThrow().getFirst()));
     }
@@ -258,8 +256,7 @@ final class NodeInputs {
           .ifPresent(
               found -> {
                 throw Checks.refuse(
-                    "%s: data row %s has the id \"%s\" among whole numbers; write it as one, or"
-                        + " list it with --nodes if it is a node of its own",
+                    "%s: data row %s has the id \"%s\" among whole numbers; write it as one, or list it with --nodes if it is a node of its own",
                     use.origin(), found.get(0), Io.excerpt(found.get(1)));
               });
     }
@@ -285,8 +282,7 @@ final class NodeInputs {
       if (!occursElsewhere(use, row, alike)
           && uses.stream().noneMatch(other -> occursElsewhere(other, row, same))) {
         throw Checks.refuse(
-            "%s: data row %s has the id \"%s\", unlike all the others, as a row of %s would; remove"
-                + " the row, or list the nodes with --nodes if it is an edge",
+            "%s: data row %s has the id \"%s\", unlike all the others, as a row of %s would; remove the row, or list the nodes with --nodes if it is an edge",
             use.origin(), row, Io.excerpt(found.get(1)), row.equals("1") ? "units" : "totals");
       }
     }

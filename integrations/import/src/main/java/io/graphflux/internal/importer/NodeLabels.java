@@ -129,8 +129,7 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
             .toList();
     if (names.size() > MOST_CLASSES) {
       throw Checks.refuse(
-          "%s: the column \"%s\" has over %d different labels; name another with --label-column, or"
-              + " leave it out with --ignore-columns",
+          "%s: the column \"%s\" has over %d different labels; name another with --label-column, or leave it out with --ignore-columns",
           table.origin(), Io.excerpt(column.name()), MOST_CLASSES);
     }
     Map<String, String> spellings = new HashMap<>();
