@@ -115,6 +115,20 @@ class CheckpointTest {
   }
 
   @Test
+  void aCheckpointOfTheFirstReleaseLoadsAndResumes() throws IOException {
+    Files.copy(
+        Path.of("src/test/resources/formats/trainer-v1.gfx"),
+        folder.resolve("checkpoint-0000000001.gfx"));
+    String saved = "50f87351bc83bd1c1cf4efc3b36b2dd572b904dfad6f5a7ad3a057fb49e9ff7c";
+    try (Model model = Exercise.links().builder().build()) {
+      model.loadBest(folder);
+      assertThat(model.weightsSha256()).isEqualTo(saved);
+    }
+    assertThat(TrainingProcess.checkpointed(folder, 1)).isEqualTo(saved);
+    assertThat(TrainingProcess.checkpointed(folder, 2)).isNotEqualTo(saved);
+  }
+
+  @Test
   void anotherModelOrASecondRunIsRefused() {
     String best = TrainingProcess.checkpointed(folder, 3);
     Exercise exercise = Exercise.links();

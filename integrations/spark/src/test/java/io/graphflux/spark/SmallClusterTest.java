@@ -86,6 +86,13 @@ class SmallClusterTest extends OnCluster {
   }
 
   @Test
+  void whatTheFirstReleaseStoredOpensAndANewerVersionIsRefused() throws IOException {
+    Path scratch = Files.createDirectory(folder.resolve("stored"));
+    StoredDataset.opensWhole(spark, scratch);
+    StoredDataset.aNewerOneIsRefusedByName(spark, scratch);
+  }
+
+  @Test
   void aLayerCostsOneRoundTripPerServerAndNoneOnceCached() {
     SparkDataset uncached = data.edgesInValkey(valkeys.first(2), 0);
     assertThat(

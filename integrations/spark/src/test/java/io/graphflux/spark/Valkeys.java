@@ -2,11 +2,6 @@ package io.graphflux.spark;
 
 import io.graphflux.fixtures.LocalValkey;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.Socket;
-import java.net.URI;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,10 +26,10 @@ final class Valkeys implements AutoCloseable {
   }
 
   Traffic during(Runnable work) {
-    servers.forEach(server -> ask(server, "CONFIG RESETSTAT"));
+    servers.forEach(server -> server.ask("CONFIG RESETSTAT"));
     work.run();
     List<String> stats =
-        servers.stream().map(server -> ask(server, "INFO stats commandstats")).toList();
+        servers.stream().map(server -> server.ask("INFO stats commandstats")).toList();
     return new Traffic(
         sum(stats, "cmdstat_mget:calls="),
         sum(stats, "keyspace_hits:"),
@@ -43,12 +38,12 @@ final class Valkeys implements AutoCloseable {
 
   /** The keys that do not expire. */
   long lastingKeys() {
-    List<String> spaces = servers.stream().map(server -> ask(server, "INFO keyspace")).toList();
+    List<String> spaces = servers.stream().map(server -> server.ask("INFO keyspace")).toList();
     return sum(spaces, "db0:keys=") - sum(spaces, ",expires=");
   }
 
   long memory() {
-    return sum(servers.stream().map(server -> ask(server, "INFO memory")).toList(), "used_memory:");
+    return sum(servers.stream().map(server -> server.ask("INFO memory")).toList(), "used_memory:");
   }
 
   @Override
@@ -62,17 +57,5 @@ final class Valkeys implements AutoCloseable {
         .flatMap(answer -> number.matcher(answer).results().limit(1))
         .mapToLong(match -> Long.parseLong(match.group(1)))
         .sum();
-  }
-
-  private static String ask(LocalValkey server, String command) {
-    int port = URI.create(server.uri()).getPort();
-    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
-      socket
-          .getOutputStream()
-          .write((command + "\r\nQUIT\r\n").getBytes(StandardCharsets.US_ASCII));
-      return new String(socket.getInputStream().readAllBytes(), StandardCharsets.US_ASCII);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

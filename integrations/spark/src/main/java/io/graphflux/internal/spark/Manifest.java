@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
+import io.graphflux.internal.files.Io;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
@@ -54,10 +55,13 @@ record Manifest(
     }
     try (InputStream in = folder.open(FILE)) {
       JsonNode tree = JSON.readTree(in);
-      if (tree.path("version").asInt() != VERSION) {
+      JsonNode version = tree.path("version");
+      if (!version.isInt()) {
         throw Checks.refuse(
-            "%s has version %s, and this release reads version %d; write the data set again",
-            folder.path(FILE), tree.path("version"), VERSION);
+            "%s is damaged (it has no version); write the data set again", folder.path(FILE));
+      }
+      if (version.intValue() != VERSION) {
+        throw Io.otherVersion(folder.path(FILE), version, VERSION);
       }
       return JSON.treeToValue(tree, Manifest.class);
     } catch (JacksonException e) {
