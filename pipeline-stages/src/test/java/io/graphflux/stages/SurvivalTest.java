@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.batch.MiniBatch;
+import io.graphflux.batch.SampledBatch;
 import io.graphflux.dataset.CommunityGraph;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.dataset.DatasetOptions;
 import io.graphflux.features.FeatureKey;
+import io.graphflux.features.FeatureStore;
 import io.graphflux.fixtures.Datasets;
 import io.graphflux.fixtures.Pipelines;
 import io.graphflux.graph.Graph;
@@ -89,6 +91,19 @@ class SurvivalTest {
       cutShort(root, "node-feature", 0.9);
       assertThatThrownBy(() -> data.features().read(key, 4))
           .hasMessageContainingAll("node-feature", "cut short to 151 bytes");
+    }
+  }
+
+  @Test
+  void edgeIdsAskedForAfterTheCacheIsCutAreAnError() {
+    Path root = Datasets.write(folder.resolve("data"), TinyGraphs.star(), FeatureStore.empty());
+    try (Dataset data = Dataset.open(root);
+        SampledBatch batch =
+            Pipelines.seeds(3).transform(Stages.inSubgraph(data.graph())).blockLast()) {
+      cutShort(root, ".graphflux", 0);
+      assertThatThrownBy(() -> batch.blocks().getFirst().edges("").edgeIds())
+          .isInstanceOf(IllegalStateException.class)
+          .hasMessageContaining("cut short");
     }
   }
 

@@ -80,7 +80,15 @@ public final class CscEdges implements Edges {
   @Override
   public Tensor edgeIds() {
     if (edgeIds == null) {
-      edgeIds = lease.on(indptr.device(), RowKernels.select(adjacency.edgeIds(), positions, lease));
+      try {
+        edgeIds =
+            lease.on(indptr.device(), RowKernels.select(adjacency.edgeIds(), positions, lease));
+      } catch (InternalError fault) {
+        // The ids are mapped, and read on the consumer's thread, where no stage explains a fault.
+        throw new IllegalStateException(
+            "edgeIds: the graph's cache file was cut short while open; open the data set again",
+            fault);
+      }
     }
     return edgeIds;
   }
