@@ -120,6 +120,8 @@ class TextTablesTest {
     assertThat(padded.ids()).containsExactly("7", "8", "007");
     assertThat(padded.edges()).containsExactly("007>7", "7>8");
     assertThat(padded.notes()).contains("different nodes, such as \"007\", \"7\"");
+    assertThat(Imported.run(folder, edges("from,to\nbob,bob.\n")).notes())
+        .contains("such as \"bob\", \"bob.\"");
     assertThat(Imported.run(folder, edges("9223372036854775807,-5\n")).ids())
         .containsExactly(-5L, Long.MAX_VALUE);
     assertThat(
@@ -142,6 +144,13 @@ class TextTablesTest {
   void aTableOfLabelsWithoutAnyIsRefused() {
     Input labels = Imported.text(folder, "y.csv", "id,label\n1,\n2,\n");
     assertRefused(folder, edges("1,2\n").labels(labels), "y.csv has no labels in the column");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"CAT", "cat.", "ｃａｔ"})
+  void aSecondSpellingOfALabelIsRefused(String other) {
+    Input labels = Imported.text(folder, "y.csv", "id,label\n1,cat\n2," + other + "\n");
+    assertRefused(folder, edges("1,2\n").labels(labels), other, "spell each class one way");
   }
 
   @Test
@@ -169,6 +178,21 @@ class TextTablesTest {
             .values(FeatureKey.edge("", "feat"));
     assertThat(Arrays.copyOfRange(values, 97, 101)).containsExactly(1, 2, 3, 3);
     assertRefused(folder, edges(wide + "2,0" + ",3".repeat(99) + "\n"), "Line: 5", "Found: 101");
+  }
+
+  @Test
+  void veryWideRowsMayHaveNeedlessQuotesAndAreLimited() {
+    String cells = ",1".repeat(4999) + ",\"2\"\n";
+    Imported quoted = Imported.run(folder, edges("\"a\",\"b\"" + cells).header(false));
+    assertThat(quoted.edges()).containsExactly("a>b");
+    assertThat(quoted.values(FeatureKey.edge("", "feat"))).hasSize(5000).endsWith(1, 2);
+    assertRefused(
+        folder,
+        edges("a,b" + cells + "a,\"b,c\"" + cells).header(false),
+        "line 2",
+        "up to 4096 columns");
+    assertRefused(
+        folder, edges("0" + ",1".repeat(100_000)), "100001 columns, and the limit is 100000");
   }
 
   @Test

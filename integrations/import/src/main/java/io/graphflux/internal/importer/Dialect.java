@@ -51,6 +51,11 @@ record Dialect(
         settings.decimalComma != null ? settings.decimalComma : hasDecimalCommas(data, delimiter));
   }
 
+  /** DuckDB spends time and memory on each column, so these rows are best kept as one list. */
+  boolean isWide() {
+    return width > 64;
+  }
+
   /** A table of a layout that fixes its form: no header, and decimal points. */
   static Dialect bare(List<String> lines, char delimiter, int skipped) {
     int width =

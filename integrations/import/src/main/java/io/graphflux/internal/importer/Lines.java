@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.text.Normalizer;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 
 /**
@@ -61,15 +62,19 @@ final class Lines {
   /**
    * What a copy found.
    *
-   * @param plain whether no row has a quote, and each has as many cells as it should
+   * @param oddLine the first line that needs its quotes or has another number of cells, or else 0
    */
-  record Copy(long comments, boolean plain) {}
+  record Copy(long comments, long oddLine) {}
 
   /** Copies the rows, with accents composed: an id is the same however a system stores them. */
   static Copy copy(Path file, Charset encoding, Dialect dialect, Path into) {
     char delimiter = dialect.delimiter();
     long comments = 0;
-    boolean plain = true;
+    long oddLine = 0;
+    Pattern needlessQuotes =
+        Pattern.compile(
+            "(?<![^%1$s])\"([^\"%1$s]*+)\"(?![^%1$s])"
+                .formatted("\\x{" + Integer.toHexString(delimiter) + "}"));
     String blanks = " \t" + delimiter;
     try (BufferedReader in = open(file, encoding);
         Writer out = Files.newBufferedWriter(into, StandardOpenOption.CREATE_NEW)) {
@@ -80,7 +85,15 @@ final class Lines {
             comments++;
           } else {
             String row = delimiter == ' ' ? singleSpaced(line) : line;
-            plain = plain && isPlain(row, delimiter, dialect.width());
+            // After an odd line this one may be the inside of a quoted cell, and stays as it is.
+            if (oddLine == 0 && !isPlain(row, delimiter, dialect.width())) {
+              String bare = dialect.isWide() ? needlessQuotes.matcher(row).replaceAll("$1") : row;
+              if (isPlain(bare, delimiter, dialect.width())) {
+                row = bare;
+              } else {
+                oddLine = number;
+              }
+            }
             out.write(composed(row));
           }
         }
@@ -89,7 +102,7 @@ final class Lines {
     } catch (IOException e) {
       throw unreadable(file, encoding, e);
     }
-    return new Copy(comments, plain);
+    return new Copy(comments, oddLine);
   }
 
   static String composed(String text) {

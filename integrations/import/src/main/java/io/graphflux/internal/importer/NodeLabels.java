@@ -2,6 +2,7 @@ package io.graphflux.internal.importer;
 
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Io;
+import java.text.Normalizer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -134,10 +135,11 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
     }
     Map<String, String> spellings = new HashMap<>();
     for (String name : names) {
-      String other = spellings.put(name.toLowerCase(Locale.ROOT), name);
+      String plain = Normalizer.normalize(name, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
+      String other = spellings.put(plain.replaceFirst("(?<=\\p{L})\\.$", ""), name);
       if (other != null && name.length() > 1) {
         throw Checks.refuse(
-            "%s: the labels %s differ only in letter case; spell each class one way",
+            "%s: the labels %s differ only in letter case, letter form or a full stop; spell each class one way",
             table.origin(), Context.list(List.of(other, name)));
       }
     }

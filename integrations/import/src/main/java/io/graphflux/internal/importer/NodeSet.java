@@ -168,12 +168,12 @@ record NodeSet(String origin, int count, Optional<String> ids, boolean text) {
           words.get(0), Io.excerpt(words.get(1)));
     }
     db.first(
-            "SELECT min(%1$s) AS a, max(%1$s) FROM %2$s GROUP BY regexp_replace(lower(%1$s), '^\\+?0*(\\d+)(\\.0*)?$', '\\1') HAVING count(*) > 1 ORDER BY a"
+            "SELECT min(%1$s) AS a, max(%1$s) FROM %2$s GROUP BY regexp_replace(rtrim(lower(%1$s), '.'), '^\\+?0*(\\d+)(\\.0*)?$', '\\1') HAVING count(*) > 1 ORDER BY a"
                 .formatted(ID, table))
         .ifPresent(
             pair ->
                 context.note(
-                    "ids that differ only in zeros or letter case are different nodes, such as %s",
+                    "ids that differ only in zeros, letter case or a full stop are different nodes, such as %s",
                     Context.list(pair)));
   }
 }

@@ -1,5 +1,6 @@
 package io.graphflux.internal.importer;
 
+import io.graphflux.internal.Checks;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -15,10 +16,10 @@ final class TextTables {
   /** The delimiter with which a whole line is one cell. */
   static final char ABSENT = 1;
 
-  /**
-   * DuckDB spends time and memory on each column, so the cells of wider rows are kept as one list.
-   */
-  private static final int MOST_SEPARATE_COLUMNS = 64;
+  private static final int MOST_COLUMNS = 100_000;
+
+  /** DuckDB's time to plan a query grows faster than its number of columns. */
+  private static final int MOST_SEPARATE_COLUMNS = 4096;
 
   private TextTables() {}
 
@@ -51,12 +52,22 @@ final class TextTables {
   }
 
   static Table open(Context context, Path file, Charset encoding, Dialect dialect) {
+    if (dialect.width() > MOST_COLUMNS) {
+      throw Checks.refuse(
+          "%s has %d columns, and the limit is %d; save rows this wide as .npy",
+          file, dialect.width(), MOST_COLUMNS);
+    }
     Path copy = context.db().scratchFile();
     Lines.Copy found = Lines.copy(file, encoding, dialect, copy);
     if (found.comments() > 0) {
       context.note("%s: %,d lines are comments", file, found.comments());
     }
-    boolean packed = found.plain() && dialect.width() > MOST_SEPARATE_COLUMNS;
+    boolean packed = found.oddLine() == 0 && dialect.isWide();
+    if (!packed && dialect.width() > MOST_SEPARATE_COLUMNS) {
+      throw Checks.refuse(
+          "%s: line %d does not have %d cells, or has a delimiter, quote or line break inside one, which only a table of up to %d columns may; correct the line, or save the table as Parquet",
+          file, found.oddLine(), dialect.width(), MOST_SEPARATE_COLUMNS);
+    }
     List<Column> columns =
         IntStream.range(0, dialect.width())
             .mapToObj(
