@@ -11,6 +11,7 @@
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <exec.mainClass>example.Train</exec.mainClass>
+    <exec.cleanupDaemonThreads>false</exec.cleanupDaemonThreads>
     <!-- For the tests' JVM. exec:java runs in Maven's own, which reads .mvn/jvm.config. -->
     <argLine>--enable-native-access=ALL-UNNAMED</argLine>
   </properties>
