@@ -9,6 +9,7 @@ import io.graphflux.features.Feature;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
+import io.graphflux.internal.math.Parallel;
 import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
@@ -83,8 +84,25 @@ public record Sweep(
     int count = graph.nodeCount(nodeType);
     Tensor table = lease.allocateTable(tables, DataType.FLOAT32, count, width);
     pass.run(
-        0, count, (first, part) -> DenseTensor.of(table.slice(first, part.rows())).copyFrom(part));
+        0, count, (first, part) -> store(part, DenseTensor.of(table.slice(first, part.rows()))));
     return Feature.of(table);
+  }
+
+  /** On the CPU most of the time goes to faulting in the table's pages, which threads can share. */
+  private static void store(Tensor rows, DenseTensor into) {
+    if (!Backend.of(rows.device()).onHost() || !into.device().onHost()) {
+      into.copyFrom(rows);
+      return;
+    }
+    // One run for each thread: short runs would have them all wait for the same huge page.
+    int runs = Parallel.threads();
+    Parallel.forEach(
+        runs,
+        run -> {
+          long from = rows.rows() * run / runs;
+          long count = rows.rows() * (run + 1) / runs - from;
+          into.slice(from, count).copyFrom(rows.slice(from, count));
+        });
   }
 
   /** The rows {@code ids} of {@code feature}, on the tape's device. */
