@@ -10,7 +10,8 @@ Result = dict[str, Any]
 
 def table(rows: dict[str, dict[str, Result]]) -> str:
     lines = [
-        "| Workload | System | Threads/workers | Batches/s | GraphFlux is | Input nodes | Edges | Peak MiB | First batch, s |",
+        "| Workload | System | Threads/workers | Batches/s | GraphFlux is "
+        "| Input nodes | Edges | Peak MiB | First batch, s |",
         "|---|---|---|--:|--:|--:|--:|--:|--:|",
     ]
     for name, results in rows.items():
@@ -20,7 +21,8 @@ def table(rows: dict[str, dict[str, Result]]) -> str:
             )
             lines.append(
                 f"| {name} | {system} | {r['threads']}/{r['workers']} | {r['batches_per_s']:.1f} | {ratio} "
-                f"| {r['mean_input_nodes']:,} | {r['mean_edges']:,} | {r['peak_rss_mib']:,} | {r['first_batch_s']:.1f} |"
+                f"| {r['mean_input_nodes']:,} | {r['mean_edges']:,} | {r['peak_rss_mib']:,} "
+                f"| {r['first_batch_s']:.1f} |"
             )
     return "\n".join(lines)
 

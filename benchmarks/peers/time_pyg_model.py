@@ -6,13 +6,14 @@ import time
 from itertools import islice
 from pathlib import Path
 
-import harness
 import torch
-from pyg_dataset import Dataset
 from torch.nn import functional
 from torch_geometric.data import Data
 from torch_geometric.loader import NeighborLoader
 from torch_geometric.utils import spmm
+
+import harness
+from pyg_dataset import Dataset
 from train_pyg import BATCH_SIZE, FANOUT, HIDDEN, LEARNING_RATE, Sage, blocks_of
 
 ROWS = 4096
@@ -37,14 +38,16 @@ def step_seconds(model: Sage, data: Data, seeds: torch.Tensor, warmup: int, step
 
 @torch.no_grad()
 def inference_seconds(model: Sage, data: Data) -> float:
-    """GraphFlux's own method, since a loader would project each node many times and one whole pass needs over 24 GiB."""
+    """GraphFlux's method, since a loader would project each node many times and one whole pass needs over 24 GiB."""
     sources, destinations = data.edge_index
     starts = torch.searchsorted(destinations, torch.arange(data.num_nodes + 1))
     parts = []
     for first in range(0, data.num_nodes, ROWS):
         own = starts[first : first + ROWS + 1]
         columns = sources[own[0] : own[-1]]
-        parts.append(torch.sparse_csr_tensor(own - own[0], columns, torch.ones(len(columns)), (len(own) - 1, len(starts) - 1)))
+        parts.append(
+            torch.sparse_csr_tensor(own - own[0], columns, torch.ones(len(columns)), (len(own) - 1, len(starts) - 1))
+        )
     start, x = time.perf_counter(), data.x
     for layer in model.layers:
         messages, out = layer.lin(x).relu_(), torch.empty(len(x), HIDDEN)
