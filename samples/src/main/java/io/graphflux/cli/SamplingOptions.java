@@ -56,7 +56,7 @@ final class SamplingOptions {
   @Option(
       names = "--prefetch",
       paramLabel = "N",
-      description = "Batches to prepare ahead (default: one more than the workers).")
+      description = "Batches to prepare ahead (default: 5 for every 4 workers, at least 2).")
   private @Nullable Integer depth;
 
   int batchSize() {
@@ -96,7 +96,7 @@ final class SamplingOptions {
       return batches -> batches;
     }
     return Stages.prefetch(
-        Prefetch.of(depth == null ? count + 1 : depth)
+        Prefetch.of(depth == null ? Math.max(2, count + count / 4) : depth)
             .workers(count)
             .maxBytes(HostMemory.installedBytes() / 4));
   }
