@@ -81,7 +81,7 @@ def prepare(work: Path, workload: Workload) -> Path:
     run(GRAPHFLUX, "info", graph)
     if workload.peers and not ready.exists():
         for peer in PEERS:
-            run(*peer_command(work, peer), graph, "--warmup", "0", "--windows", "1", "--batches", "1")
+            run(*peer_command(work, peer), graph, *"--warmup 0 --windows 1 --batches 1 --threads 1".split())
         ready.touch()
     return graph
 
