@@ -58,9 +58,8 @@ public final class BatchInvariants {
           () -> "there are " + rows.rows() + " seed rows for " + seeds.count() + " seeds");
       for (int end = 0; end < seeds.endTypes().size(); end++) {
         int[] destinations = last.destinations(seeds.endTypes().get(end)).toIntArray();
-        int[] ids = seeds.column(end);
-        for (int i = 0; i < ids.length; i++) {
-          int id = ids[i];
+        for (int i = 0; i < seeds.count(); i++) {
+          long id = seeds.ids().getLong(i, end);
           long row = rows.getLong(i, end);
           require(
               row >= 0 && row < destinations.length && destinations[(int) row] == id,

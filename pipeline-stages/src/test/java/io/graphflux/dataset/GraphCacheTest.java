@@ -181,15 +181,7 @@ class GraphCacheTest {
   }
 
   private Process openInAnotherProcess() throws IOException {
-    ProcessBuilder java =
-        new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "--enable-native-access=ALL-UNNAMED",
-            "-XX:TieredStopAtLevel=1",
-            "-cp",
-            System.getProperty("java.class.path"),
-            Opener.class.getName(),
-            folder.toString());
+    ProcessBuilder java = AnotherJvm.running(Opener.class, folder);
     java.environment().put("XDG_CACHE_HOME", elsewhere.toString());
     return java.redirectError(ProcessBuilder.Redirect.INHERIT).start();
   }

@@ -26,17 +26,12 @@ class LimitsTest {
   @Test
   void eachIsRefusedAndTheProcessGoesOn(@TempDir Path folder) throws Exception {
     Process process =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "--enable-native-access=ALL-UNNAMED",
-                "-XX:TieredStopAtLevel=1",
+        AnotherJvm.running(
+                Cases.class,
+                folder,
                 "-XX:+UseSerialGC",
                 "-Xmx64m",
-                "-Dgraphflux.maxHostBytes=" + (64 << 20),
-                "-cp",
-                System.getProperty("java.class.path"),
-                Cases.class.getName(),
-                folder.toString())
+                "-Dgraphflux.maxHostBytes=" + (64 << 20))
             .redirectErrorStream(true)
             .start();
     String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);

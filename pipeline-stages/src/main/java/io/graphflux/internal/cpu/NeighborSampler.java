@@ -61,14 +61,16 @@ final class NeighborSampler {
     }
     MemorySegment newPositions = positions.slice(keptEdges, edges - keptEdges).segment();
     if (edges > keptEdges) {
-      boolean inBlocks = draw.method() instanceof Draw.Independent && FloydBlock.suits(draw);
-      long key = draw.method() instanceof Draw.Independent(long given) ? given : 0;
-      if (!inBlocks
-          || !block.chooseRanges(key, draw.fanout(), fresh, starts, counts, newPositions)) {
-        choose(graph.indices().segment(), rows, fresh, draw, candidates, inBlocks, newPositions);
+      MemorySegment indices = graph.indices().segment();
+      if (draw.method() instanceof Draw.Independent(long key) && FloydBlock.suits(draw)) {
+        if (!block.chooseRanges(key, draw.fanout(), fresh, starts, counts, newPositions)) {
+          choose(indices, rows, fresh, draw, candidates, /* rangesDone= */ true, newPositions);
+        }
+      } else {
+        choose(indices, rows, fresh, draw, candidates, /* rangesDone= */ false, newPositions);
       }
       load(
-          graph.indices().segment(),
+          indices,
           newPositions,
           edges - keptEdges,
           sources.slice(keptEdges, edges - keptEdges).segment());

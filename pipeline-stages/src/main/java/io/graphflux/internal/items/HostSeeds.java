@@ -13,7 +13,6 @@ import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -63,14 +62,6 @@ public record HostSeeds(String itemType, Tensor ids, List<String> endTypes) {
   }
 
   /** The nodes, or one end of the links. */
-  public int[] column(int end) {
-    MemorySegment memory = ids.segment();
-    int[] values = new int[count()];
-    Arrays.setAll(values, row -> memory.getAtIndex(JAVA_INT, (long) row * endTypes.size() + end));
-    return values;
-  }
-
-  /** {@link #column} off the heap. */
   public Tensor column(int end, TensorLease lease) {
     Tensor column = lease.allocate(Device.cpu(), DataType.INT32, count(), 1);
     MemorySegment from = ids.segment();

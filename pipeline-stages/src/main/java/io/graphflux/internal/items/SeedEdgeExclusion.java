@@ -37,8 +37,8 @@ public record SeedEdgeExclusion(Graph graph, ReverseRules reverses)
             (type, earlier) ->
                 keys.put(type, LongStream.of(core.lease().onHost(earlier).toLongArray())));
     for (HostSeeds links : HostSeeds.links(HostSeeds.of(batch, graph))) {
-      int[] sources = links.column(0);
-      int[] destinations = links.column(1);
+      int[] sources = links.column(0, core.lease()).toIntArray();
+      int[] destinations = links.column(1, core.lease()).toIntArray();
       keys.merge(links.itemType(), keys(sources, destinations), LongStream::concat);
       reverses
           .reverseOf(links.itemType())
