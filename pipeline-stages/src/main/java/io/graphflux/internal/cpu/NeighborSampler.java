@@ -19,6 +19,15 @@ import org.jspecify.annotations.Nullable;
  * positions, then load their sources. In one loop every load would wait for the one before.
  */
 final class NeighborSampler {
+  /** The draws for some nodes, whose rows in the adjacency are {@code rows}. */
+  private record Job(
+      MemorySegment indices,
+      MemorySegment rows,
+      Nodes nodes,
+      Draw draw,
+      Candidates candidates,
+      MemorySegment positions) {}
+
   private final Chooser chooser = new Chooser();
   private final FloydBlock block = new FloydBlock();
   private final RowToucher toucher = new RowToucher();
@@ -59,20 +68,15 @@ final class NeighborSampler {
       positions.slice(0, keptEdges).copyFrom(kept.positions());
       sources.slice(0, keptEdges).copyFrom(kept.sources().ids());
     }
-    MemorySegment newPositions = positions.slice(keptEdges, edges - keptEdges).segment();
     if (edges > keptEdges) {
-      MemorySegment indices = graph.indices().segment();
-      if (draw.method() instanceof Draw.Independent(long key) && FloydBlock.suits(draw)) {
-        if (!block.chooseRanges(key, draw.fanout(), fresh, starts, counts, newPositions)) {
-          choose(indices, rows, fresh, draw, candidates, /* rangesDone= */ true, newPositions);
-        }
-      } else {
-        choose(indices, rows, fresh, draw, candidates, /* rangesDone= */ false, newPositions);
-      }
-      load(
-          indices,
-          newPositions,
-          edges - keptEdges,
+      pick(
+          new Job(
+              graph.indices().segment(),
+              rows,
+              fresh,
+              draw,
+              candidates,
+              positions.slice(keptEdges, edges - keptEdges).segment()),
           sources.slice(keptEdges, edges - keptEdges).segment());
     }
     Tensor trees = null;
@@ -82,6 +86,32 @@ final class NeighborSampler {
       trees = RowKernels.select(nodes.trees(), owners, lease);
     }
     return new Picks(indptr, positions, new Nodes(sources, trees));
+  }
+
+  private void pick(Job job, MemorySegment sources) {
+    Draw draw = job.draw();
+    int nodes = job.nodes().count();
+    if (draw.method() instanceof Draw.Independent(long key) && FloydBlock.suits(draw)) {
+      if (!block.chooseRanges(key, draw.fanout(), job.nodes(), starts, counts, job.positions())) {
+        int _ = choose(job, 0, nodes, 0, /* rangesDone= */ true);
+      }
+      load(job.indices(), job.positions(), (int) (sources.byteSize() / Integer.BYTES), sources);
+      return;
+    }
+    // LABOR reads whole rows, so a few nodes' sources are loaded while those are in the cache.
+    for (int first = 0, at = 0; first < nodes; first += RowToucher.ROWS) {
+      int end = first + Math.min(RowToucher.ROWS, nodes - first);
+      if (draw.method() instanceof Draw.Labor) {
+        toucher.touch(job.indices(), starts, counts, first, end);
+      }
+      int next = choose(job, first, end, at, /* rangesDone= */ false);
+      for (; at < next; at++) {
+        sources.setAtIndex(
+            Layouts.INT,
+            at,
+            job.indices().getAtIndex(Layouts.INT, job.positions().getAtIndex(Layouts.LONG, at)));
+      }
+    }
   }
 
   private static MemorySegment countFrom(int first, int count, TensorLease lease) {
@@ -139,23 +169,18 @@ final class NeighborSampler {
     return draw.replace() && candidates > 0 ? draw.fanout() : Math.min(candidates, draw.fanout());
   }
 
-  private void choose(
-      MemorySegment indices,
-      MemorySegment rows,
-      Nodes nodes,
-      Draw draw,
-      Candidates candidates,
-      boolean rangesDone,
-      MemorySegment out) {
-    MemorySegment ids = nodes.ids().segment();
-    MemorySegment trees = trees(nodes);
+  /**
+   * Writes the positions for nodes {@code first} up to {@code end} from {@code at} on, and returns
+   * their end.
+   */
+  private int choose(Job job, int first, int end, int at, boolean rangesDone) {
+    Draw draw = job.draw();
+    Candidates candidates = job.candidates();
+    MemorySegment out = job.positions();
+    MemorySegment ids = job.nodes().ids().segment();
+    MemorySegment trees = trees(job.nodes());
     boolean drawsAlways = draw.replace() && draw.fanout() >= 0;
-    boolean readsRows = draw.method() instanceof Draw.Labor;
-    int at = 0;
-    for (int i = 0, nodeCount = nodes.count(); i < nodeCount; i++) {
-      if (readsRows && i % RowToucher.ROWS == 0) {
-        toucher.touch(indices, starts, counts, i, nodeCount);
-      }
+    for (int i = first; i < end; i++) {
       int count = counts[i];
       int k = taken(draw, count);
       long start = starts[i];
@@ -174,12 +199,12 @@ final class NeighborSampler {
         int[] picks = chosen;
         if (start >= 0
             && !drawsAlways
-            && chooseInRange(draw, indices, i, node, tree(trees, i), picks)) {
+            && chooseInRange(draw, job.indices(), i, node, tree(trees, i), picks)) {
           for (int j = 0; j < k; j++) {
             out.setAtIndex(Layouts.LONG, at + j, start + picks[j]);
           }
         } else {
-          candidates.load(rows.getAtIndex(Layouts.INT, i), node, tree(trees, i));
+          candidates.load(job.rows().getAtIndex(Layouts.INT, i), node, tree(trees, i));
           if (!all) {
             chooser.choose(draw, candidates, node, tree(trees, i), k, picks);
           }
@@ -190,6 +215,7 @@ final class NeighborSampler {
       }
       at += k;
     }
+    return at;
   }
 
   /** The two common draws, which need nothing but the range. */
@@ -206,6 +232,7 @@ final class NeighborSampler {
     return false;
   }
 
+  /** The loop must start at 0: from a variable, it compiles to code that is 40% slower. */
   private static void load(
       MemorySegment indices, MemorySegment positions, int count, MemorySegment out) {
     for (int i = 0; i < count; i++) {

@@ -17,10 +17,13 @@ final class RowToucher {
   @SuppressWarnings("unused")
   private int sum;
 
-  /** Touches rows from {@code first} on, but not {@code end}. A negative start is skipped. */
+  /**
+   * Touches at most {@link #ROWS} rows, {@code first} up to {@code end}. A negative start is
+   * skipped.
+   */
   void touch(MemorySegment indices, long[] starts, int[] counts, int first, int end) {
     int count = 0;
-    for (int row = first, last = first + Math.min(ROWS, end - first); row < last; row++) {
+    for (int row = first; row < end; row++) {
       long from = starts[row] * Integer.BYTES;
       long to = from + Math.min(MOST_BYTES, (long) counts[row] * Integer.BYTES);
       for (long at = from & -LINE; from >= 0 && at < to; at += LINE) {
