@@ -58,8 +58,8 @@ final class BenchCommand implements Runnable {
   @Option(names = "--windows", paramLabel = "N", description = "Timed windows (default: 5).")
   private int windows = 5;
 
-  @Option(names = "--warmup", paramLabel = "N", description = "Untimed batches (default: 10).")
-  private int warmup = 10;
+  @Option(names = "--warmup", paramLabel = "N", description = "Untimed batches (default: 30).")
+  private int warmup = 30;
 
   @Option(
       names = "--negatives",

@@ -87,7 +87,7 @@ public final class CpuRowKernels implements RowKernels {
     }
   }
 
-  private static void gatherRows(
+  static void gatherRows(
       MemorySegment table, long rowBytes, MemorySegment ids, long count, MemorySegment out) {
     for (long i = 0; i < count; i++) {
       MemorySegment.copy(
