@@ -23,6 +23,7 @@ import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.internal.store.DiskFeature;
 import io.graphflux.internal.store.OverlayFeature;
+import io.graphflux.internal.store.SparseFeature;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -109,13 +110,14 @@ final class FolderReader {
     if (loaded && wanted != DatasetOptions.Storage.MEMORY) {
       warnings.add(
           file.path()
-              + " cannot stay on disk and is loaded instead; save it in C order, in this machine's byte order and with a signed or float type");
+              + " cannot stay on disk and is loaded instead; save it in C order, in this machine's"
+              + " byte order and with a signed or float type");
     }
     TensorLease owner = lease;
     Supplier<Feature> open =
         () ->
             loaded
-                ? Feature.of(file.load(owner))
+                ? SparseFeature.orPlain(file.load(owner), owner)
                 : new OverlayFeature(
                     wanted == DatasetOptions.Storage.DISK
                         ? DiskFeature.open(file, owner)
