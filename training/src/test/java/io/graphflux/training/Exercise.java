@@ -36,6 +36,17 @@ record Exercise(Graph graph, FeatureStore features, Objective objective, ItemSet
             .build());
   }
 
+  /** Classes of nodes, with so many neighbours that the first layer is fused. */
+  static Exercise crowded() {
+    Exercise small = classes();
+    return new Exercise(
+        Graph.builder().nodes("", 6000).edges("", ids(9000, 6000, 1), ids(9000, 60, 2)).build(),
+        FeatureStore.empty()
+            .with(FeatureKey.node("feat"), Feature.of(Matrices.random(6000, 37, 2))),
+        small.objective(),
+        small.items());
+  }
+
   /** Labels of items, in a typed graph where users have no features and there are no tags. */
   static Exercise labels() {
     Tensor labels = Tensor.of(ids(ITEMS * 4, 2, 3)).reshape(ITEMS, 4);

@@ -1,5 +1,6 @@
 package io.graphflux.training;
 
+import io.graphflux.sampling.Fanouts;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,9 +17,10 @@ final class TrainingProcess {
 
   static String hashes(int threads) {
     List<String> hashes = new ArrayList<>();
-    for (Exercise exercise : List.of(Exercise.classes(), Exercise.links())) {
+    for (Exercise exercise : List.of(Exercise.classes(), Exercise.links(), Exercise.crowded())) {
+      int fanout = exercise.graph().nodeCount() > 1000 ? Fanouts.ALL : 2;
       try (Model model = exercise.builder().threads(threads).clipNorm(1).build()) {
-        Trainer.of(model, exercise.shuffled().batches(12), exercise.loader(model, 2))
+        Trainer.of(model, exercise.shuffled().batches(12), exercise.loader(model, fanout))
             .epochs(1)
             .fit();
         hashes.add(model.weightsSha256());

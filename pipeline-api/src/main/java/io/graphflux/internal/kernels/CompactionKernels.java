@@ -30,6 +30,14 @@ public interface CompactionKernels {
   Compacted compact(Nodes known, List<Nodes> candidates, int nodeCount, TensorLease lease);
 
   /**
+   * The distinct {@code ids}, ascending, and as the one list of rows where each id is among them.
+   */
+  default Compacted distinct(Tensor ids, int nodeCount, TensorLease lease) {
+    return compact(
+        new Nodes(ids.slice(0, 0), null), List.of(new Nodes(ids, null)), nodeCount, lease);
+  }
+
+  /**
    * Writes {@code i} to the int32 {@code out} from {@code indptr[i]} up to {@code indptr[i + 1]}.
    */
   void expandIndptr(Tensor indptr, Tensor out);

@@ -83,6 +83,25 @@ public interface MathKernels {
       Tensor out,
       @Nullable Tensor slope);
 
+  /** Works out {@code layer}. {@code slope} is as for {@link #activate}, if the layer bends. */
+  default void dense(DenseLayer layer, Tensor out, @Nullable Tensor slope) {
+    layer.forward(this, out, slope);
+  }
+
+  /**
+   * Carries the {@code gradient} of a layer's result, which may be overwritten, to {@code sums}.
+   *
+   * @param lease gives work space
+   */
+  default void denseGradients(
+      DenseLayer layer,
+      Tensor gradient,
+      @Nullable Tensor slope,
+      DenseLayer.Sums sums,
+      TensorLease lease) {
+    layer.backward(this, gradient, slope, sums);
+  }
+
   /** The sum of the rows of {@code x}, as one row. */
   void columnSums(Tensor x, Tensor out, Write write);
 

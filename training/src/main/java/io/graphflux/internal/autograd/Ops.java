@@ -3,16 +3,16 @@ package io.graphflux.internal.autograd;
 import io.graphflux.batch.Edges;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.kernels.DenseLayer;
 import io.graphflux.internal.kernels.Dropout;
 import io.graphflux.internal.kernels.MathKernels;
 import io.graphflux.internal.kernels.MathKernels.Activation;
 import io.graphflux.internal.kernels.MathKernels.Groups;
-import io.graphflux.internal.kernels.MathKernels.Transpose;
 import io.graphflux.internal.kernels.MathKernels.Write;
 import io.graphflux.internal.kernels.RowKernels;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Operations on a {@link Tape}, each with its gradient. None changes its inputs. */
@@ -34,44 +34,45 @@ public final class Ops {
       @Nullable Parameter bias,
       Activation activation,
       double dropout) {
-    MathKernels math = tape.math();
-    Tensor out =
-        tape.allocate(
-            terms.getFirst().input().rows(), terms.getFirst().weights().values().columns());
     List<Value> inputs = new ArrayList<>();
     for (Term term : terms) {
       Tensor weights = term.weights().values();
       if (term.input().columns() != weights.rows()) {
         throw Checks.refuse(
-            "%s takes rows of %d numbers, not %d; give the model features of the width it was built for",
+            "%s takes rows of %d numbers, not %d; give the model features of the width it was built"
+                + " for",
             term.weights().name(), weights.rows(), term.input().columns());
       }
-      math.matmul(
-          term.input().tensor(),
-          weights,
-          Transpose.NEITHER,
-          out,
-          inputs.isEmpty() ? Write.REPLACE : Write.ADD);
       inputs.addAll(List.of(term.input(), tape.of(term.weights())));
     }
-    Consumer<Tensor> activationGradient =
-        activateInto(tape, out, bias, activation, dropout, out, tape.isTraining());
+    DenseLayer layer =
+        new DenseLayer(
+            terms.stream()
+                .map(term -> new DenseLayer.Term(term.input().tensor(), term.weights().values()))
+                .toList(),
+            bias == null ? null : bias.values(),
+            activation,
+            tape.dropout(dropout));
+    Tensor out = tape.allocate(layer.rows(), layer.columns());
+    Tensor slope = layer.bends() && tape.isTraining() ? tape.allocateLike(out) : null;
+    tape.math().dense(layer, out, slope);
     return tape.record(
         out,
         inputs,
-        gradient -> {
-          activationGradient.accept(gradient);
-          for (Term term : terms) {
-            Value input = term.input();
-            tape.of(term.weights())
-                .contribute(
-                    (sum, write) ->
-                        math.matmul(input.tensor(), gradient, Transpose.LEFT, sum, write));
-            input.contribute(
-                (sum, write) ->
-                    math.matmul(gradient, term.weights().values(), Transpose.RIGHT, sum, write));
-          }
-        });
+        gradient ->
+            tape.math()
+                .denseGradients(layer, gradient, slope, sums(tape, terms, bias), tape.lease()));
+  }
+
+  private static DenseLayer.Sums sums(Tape tape, List<Term> terms, @Nullable Parameter bias) {
+    List<DenseLayer.TermSums> sums = new ArrayList<>();
+    for (Term term : terms) {
+      sums.add(
+          new DenseLayer.TermSums(
+              term.input().nextContribution(),
+              Objects.requireNonNull(tape.of(term.weights()).nextContribution())));
+    }
+    return new DenseLayer.Sums(sums, bias == null ? null : tape.of(bias).nextContribution());
   }
 
   /** {@code dropout(activation(x + bias))}. */
@@ -81,18 +82,25 @@ public final class Ops {
       return x;
     }
     List<Value> inputs = bias == null ? List.of(x) : List.of(x, tape.of(bias));
+    MathKernels math = tape.math();
+    Dropout drops = tape.dropout(dropout);
+    boolean bends = activation != Activation.IDENTITY || drops.threshold() != 0;
     Tensor out = tape.allocateLike(x.tensor());
-    Consumer<Tensor> activationGradient =
-        activateInto(
-            tape,
-            x.tensor(),
-            bias,
-            activation,
-            dropout,
-            out,
-            inputs.stream().anyMatch(Value::needsGradient));
+    Tensor slope =
+        bends && inputs.stream().anyMatch(Value::needsGradient) ? tape.allocateLike(out) : null;
+    math.activate(x.tensor(), bias == null ? null : bias.values(), activation, drops, out, slope);
     return tape.record(
-        out, inputs, activationGradient.andThen(gradient -> tape.addGradient(x, gradient)));
+        out,
+        inputs,
+        gradient -> {
+          if (slope != null) {
+            math.multiply(gradient, slope, gradient, Write.REPLACE);
+          }
+          if (bias != null) {
+            tape.of(bias).contribute((sum, write) -> math.columnSums(gradient, sum, write));
+          }
+          tape.addGradient(x, gradient);
+        });
   }
 
   public static Value dropout(Tape tape, Value x, double probability) {
@@ -178,33 +186,5 @@ public final class Ops {
               (sum, write) ->
                   math.sumRows(bySource.indptr(), destinations, sorted, gradient, sum, write));
         });
-  }
-
-  /**
-   * Returns what turns the gradient of {@code out} into that of {@code x}, and feeds the bias's.
-   */
-  private static Consumer<Tensor> activateInto(
-      Tape tape,
-      Tensor x,
-      @Nullable Parameter bias,
-      Activation activation,
-      double probability,
-      Tensor out,
-      boolean learns) {
-    MathKernels math = tape.math();
-    Dropout dropout = tape.dropout(probability);
-    boolean bends = activation != Activation.IDENTITY || dropout.threshold() != 0;
-    Tensor slope = bends && learns ? tape.allocateLike(x) : null;
-    if (bends || bias != null || !out.equals(x)) {
-      math.activate(x, bias == null ? null : bias.values(), activation, dropout, out, slope);
-    }
-    return gradient -> {
-      if (slope != null) {
-        math.multiply(gradient, slope, gradient, Write.REPLACE);
-      }
-      if (bias != null) {
-        tape.of(bias).contribute((sum, write) -> math.columnSums(gradient, sum, write));
-      }
-    };
   }
 }

@@ -3,6 +3,7 @@ package io.graphflux.internal.autograd;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.kernels.MathKernels;
 import io.graphflux.internal.kernels.MathKernels.Write;
+import io.graphflux.internal.kernels.Sum;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -43,15 +44,25 @@ public final class Value {
   }
 
   /**
-   * Lets {@code kernel} contribute to the gradient, unless this is a constant. The first to
-   * contribute is told to replace, which saves zeroing.
+   * Where the caller must now contribute to the gradient, or null if this is a constant. The first
+   * to contribute is told to replace, which saves zeroing.
    */
-  public void contribute(BiConsumer<Tensor, Write> kernel) {
+  public @Nullable Sum nextContribution() {
     if (gradient != null) {
-      kernel.accept(gradient, Write.ADD);
-    } else if (gradientSpace != null) {
-      gradient = gradientSpace.get();
-      kernel.accept(gradient, Write.REPLACE);
+      return new Sum(gradient, Write.ADD);
+    }
+    if (gradientSpace == null) {
+      return null;
+    }
+    gradient = gradientSpace.get();
+    return new Sum(gradient, Write.REPLACE);
+  }
+
+  /** Lets {@code kernel} make the {@link #nextContribution}, unless this is a constant. */
+  public void contribute(BiConsumer<Tensor, Write> kernel) {
+    Sum sum = nextContribution();
+    if (sum != null) {
+      kernel.accept(sum.tensor(), sum.write());
     }
   }
 

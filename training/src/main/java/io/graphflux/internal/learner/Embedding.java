@@ -10,8 +10,6 @@ import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
 import io.graphflux.internal.inference.Sweep;
 import io.graphflux.internal.kernels.CompactionKernels;
-import io.graphflux.internal.kernels.Nodes;
-import java.util.List;
 
 /**
  * Learned input rows for a node type that has no features. A step reads and updates only its
@@ -36,12 +34,7 @@ record Embedding(Feature values, Feature mean, Feature square) {
       return Sweep.read(tape, values, ids);
     }
     CompactionKernels.Compacted compacted =
-        CompactionKernels.on(tape.device())
-            .compact(
-                new Nodes(ids.slice(0, 0), null),
-                List.of(new Nodes(ids, null)),
-                (int) values.rows(),
-                tape.lease());
+        CompactionKernels.on(tape.device()).distinct(ids, (int) values.rows(), tape.lease());
     Tensor distinct = compacted.nodes().ids();
     Value rows = tape.variable(Sweep.read(tape, values, distinct).tensor());
     tape.onStep(adam -> update(tape, adam, distinct, rows));

@@ -7,16 +7,12 @@ import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.kernels.MathKernels.Groups;
 import io.graphflux.internal.kernels.MathKernels.Write;
-import io.graphflux.internal.math.Lanes.Terms;
 import io.graphflux.internal.memory.TensorLease;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** Sums over a block's edges, straight from the sources' rows: no row is ever copied per edge. */
 final class Aggregation {
-  /** The edges of one row that are summed at a time, whose rows should stay in the cache. */
-  private static final int EDGES = 64;
-
   private Aggregation() {}
 
   static void sumRows(
@@ -24,45 +20,21 @@ final class Aggregation {
     if (out.size() == 0) {
       return;
     }
-    MemorySegment starts = indptr.segment();
-    MemorySegment sources = indices.segment();
-    MemorySegment factors = weights == null ? null : weights.segment();
-    Strips strips = Strips.over(0, out.columns());
+    int columns = out.columns();
+    int step = Math.max(1, Elementwise.RUN / columns);
     Parallel.forRanges(
         out.rows(),
-        (1 + indices.rows() / out.rows()) * out.columns(),
+        (1 + indices.rows() / out.rows()) * columns,
         (from, to) -> {
-          Scratch scratch = Scratch.get();
-          Terms terms =
-              new Terms(
-                  x.memory(), 4L * x.columns(), scratch.ints(0, EDGES), scratch.floats(0, EDGES));
-          float[] sums = scratch.floats(1, strips.length());
-          for (long row = from; row < to; row++) {
-            strips.start(out, row, write, sums, 0);
-            int end = starts.getAtIndex(JAVA_INT, row + 1);
-            for (int edge = starts.getAtIndex(JAVA_INT, row); edge < end; edge += EDGES) {
-              add(strips, terms, sources, factors, edge, Math.min(EDGES, end - edge), sums);
-            }
-            strips.finish(sums, 0, out, row);
+          EdgeSums edges = new EdgeSums(indptr, indices, weights, x);
+          float[] sums = Scratch.get().floats(1, step * columns);
+          for (long row = from; row < to; row += step) {
+            int count = (int) Math.min(step, to - row);
+            out.start(write, row * columns, sums, 0, count * columns);
+            edges.add(row, count, sums);
+            out.write(row * columns, sums, 0, count * columns);
           }
         });
-  }
-
-  private static void add(
-      Strips strips,
-      Terms terms,
-      MemorySegment sources,
-      @Nullable MemorySegment factors,
-      long first,
-      int count,
-      float[] sums) {
-    for (int e = 0; e < count; e++) {
-      terms.rows()[e] = sources.getAtIndex(JAVA_INT, first + e);
-      terms.weights()[e] = factors == null ? 1 : factors.getAtIndex(JAVA_FLOAT, first + e);
-    }
-    for (int strip = 0, stripCount = strips.count(); strip < stripCount; strip++) {
-      strips.add(terms, 0, count, strips.first(strip), sums, strip * strips.width());
-    }
   }
 
   static void meanWeights(Tensor indptr, Tensor out) {

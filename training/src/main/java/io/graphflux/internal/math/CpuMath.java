@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.kernels.AdamStep;
+import io.graphflux.internal.kernels.DenseLayer;
 import io.graphflux.internal.kernels.Dropout;
 import io.graphflux.internal.kernels.MathKernels;
 import io.graphflux.internal.memory.Elements;
@@ -74,7 +75,38 @@ public final class CpuMath implements MathKernels {
       Tensor out,
       @Nullable Tensor slope) {
     Elementwise.activate(
-        new Matrix(x), optional(bias), activation, dropout, new Matrix(out), optional(slope));
+        new Matrix(x),
+        new Activator(optional(bias), activation, dropout, new Matrix(out), optional(slope)));
+  }
+
+  @Override
+  public void dense(DenseLayer layer, Tensor out, @Nullable Tensor slope) {
+    if (FusedLayer.suits(layer)) {
+      FusedLayer.run(
+          layer,
+          new Activator(
+              optional(layer.bias()),
+              layer.activation(),
+              layer.dropout(),
+              new Matrix(out),
+              optional(slope)));
+    } else {
+      layer.forward(this, out, slope);
+    }
+  }
+
+  @Override
+  public void denseGradients(
+      DenseLayer layer,
+      Tensor gradient,
+      @Nullable Tensor slope,
+      DenseLayer.Sums sums,
+      TensorLease lease) {
+    if (FusedLayer.suits(layer)) {
+      FusedGradients.run(layer, new Matrix(gradient), optional(slope), sums, lease);
+    } else {
+      layer.backward(this, gradient, slope, sums);
+    }
   }
 
   @Override

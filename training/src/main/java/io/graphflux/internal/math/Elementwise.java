@@ -1,11 +1,9 @@
 package io.graphflux.internal.math;
 
 import io.graphflux.internal.kernels.AdamStep;
-import io.graphflux.internal.kernels.Dropout;
-import io.graphflux.internal.kernels.MathKernels.Activation;
 import io.graphflux.internal.kernels.MathKernels.Write;
+import io.graphflux.internal.kernels.Sum;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Kernels that treat each element alone. They pass over memory once, a cache-sized run at a time;
@@ -13,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Elementwise {
   /** A multiple of {@link Lanes#MAX_WIDTH}. */
-  private static final int RUN = 1024;
+  static final int RUN = 1024;
 
   private Elementwise() {}
 
@@ -50,35 +48,12 @@ final class Elementwise {
         });
   }
 
-  static void activate(
-      Matrix x,
-      @Nullable Matrix bias,
-      Activation activation,
-      Dropout dropout,
-      Matrix out,
-      @Nullable Matrix slope) {
-    float[] biases = bias == null ? null : repeated(bias);
+  static void activate(Matrix x, Activator activator) {
     forRuns(
-        out,
-        (index, count, values, slopes, shifts, _) -> {
+        x,
+        (index, count, values, slopes, _, _) -> {
           x.read(index, values, 0, count);
-          if (biases != null) {
-            System.arraycopy(biases, (int) (index % x.columns()), shifts, 0, count);
-            add(shifts, values, count);
-          }
-          switch (activation) {
-            case IDENTITY -> Arrays.fill(slopes, 0, count, 1);
-            case RELU -> relu(values, slopes, count);
-            case ELU -> elu(values, slopes, count);
-            case GELU -> Lanes.BEST.gelu(values, slopes, count);
-          }
-          if (dropout.threshold() != 0) {
-            Lanes.BEST.drop(dropout, index, values, slopes, count);
-          }
-          out.write(index, values, 0, count);
-          if (slope != null) {
-            slope.write(index, slopes, 0, count);
-          }
+          activator.finish(index, count, values, slopes);
         });
   }
 
@@ -99,6 +74,21 @@ final class Elementwise {
           values.write(index, w, 0, count);
           mean.write(index, m, 0, count);
           square.write(index, v, 0, count);
+        });
+  }
+
+  /** Adds up, in order, the parts in the shape of {@code sum} that lie one after another. */
+  static void addParts(Matrix parts, Sum sum) {
+    Matrix out = new Matrix(sum.tensor());
+    forRuns(
+        out,
+        (index, count, part, total, _, _) -> {
+          out.start(sum.write(), index, total, 0, count);
+          for (long at = index; at < parts.size(); at += out.size()) {
+            parts.read(at, part, 0, count);
+            add(part, total, count);
+          }
+          out.write(index, total, 0, count);
         });
   }
 
@@ -127,16 +117,6 @@ final class Elementwise {
         });
   }
 
-  /** The bias over and over, so that a run may start at any column. */
-  private static float[] repeated(Matrix bias) {
-    int columns = (int) bias.size();
-    float[] values = new float[columns + RUN];
-    for (int at = 0; columns > 0 && at < values.length; at += columns) {
-      bias.read(0, values, at, Math.min(columns, values.length - at));
-    }
-    return values;
-  }
-
   private static void product(
       float[] a, float[] b, float[] old, Matrix out, long index, int count, Write write) {
     multiply(b, a, count);
@@ -163,20 +143,6 @@ final class Elementwise {
       float size, float correction, float epsilon, float[] m, float[] v, float[] w, int count) {
     for (int i = 0; i < count; i++) {
       w[i] -= size * m[i] / ((float) Math.sqrt(v[i]) * correction + epsilon);
-    }
-  }
-
-  private static void relu(float[] x, float[] slope, int count) {
-    for (int i = 0; i < count; i++) {
-      x[i] = Math.max(x[i], 0);
-      slope[i] = Math.signum(x[i]);
-    }
-  }
-
-  private static void elu(float[] x, float[] slope, int count) {
-    for (int i = 0; i < count; i++) {
-      slope[i] = Curves.exp(Math.max(Math.min(x[i], 0), -80));
-      x[i] = Math.max(x[i], 0) + (slope[i] - 1);
     }
   }
 }

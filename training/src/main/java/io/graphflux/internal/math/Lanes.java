@@ -35,8 +35,22 @@ interface Lanes {
    */
   void tile(float[] a, int aAt, float[] b, int bAt, int depth, float[] c, int cAt);
 
+  /**
+   * As {@link #tile}, but {@code a} is read transposed, and {@code b} has the stride of the others.
+   */
+  void tileTurned(float[] a, int aAt, float[] b, int bAt, int depth, float[] c, int cAt);
+
+  /**
+   * Writes the products of {@code count} elements of {@code x} and {@code slope} to {@code out},
+   * and adds them to the start of {@code sums}. It may go on to the end of a vector.
+   */
+  void bend(float[] x, float[] slope, int at, int count, float[] out, int outAt, float[] sums);
+
   /** Adds terms {@code from} up to {@code to}, from {@code column} on, to eight vectors of sums. */
   void addWide(Terms terms, int from, int to, int column, float[] sums, int at);
+
+  /** As {@link #addWide}, for {@code count} sums: from one vector to eight, whole or not. */
+  void addRagged(Terms terms, int from, int to, int column, int count, float[] sums, int at);
 
   /** As {@link #addWide}, for one vector. */
   void addNarrow(Terms terms, int from, int to, int column, float[] sums, int at);

@@ -47,6 +47,13 @@ public final class Parallel {
         task -> work.run(task * step, Math.min(count, (task + 1) * step)));
   }
 
+  /**
+   * As {@link #forEach}, for tasks so large that their own kernels had better not be shared out.
+   */
+  public static void forEachAlone(int count, IntConsumer task) {
+    forEach(count, i -> ScopedValue.where(THREADS, 1).run(() -> task.accept(i)));
+  }
+
   /** Runs tasks 0 to {@code count - 1}. All have ended on return, even if one threw. */
   public static void forEach(int count, IntConsumer task) {
     int helpers = Math.min(threads(), count) - 1;

@@ -21,14 +21,41 @@ final class ScalarLanes implements Lanes {
   @Override
   public void tile(float[] a, int aAt, float[] b, int bAt, int depth, float[] c, int cAt) {
     for (int k = 0; k < depth; k++) {
-      for (int i = 0; i < TILE_ROWS; i++) {
-        float factor = a[aAt + i * STRIDE + k];
-        for (int j = 0; j < 2 * WIDTH; j++) {
-          int at = cAt + i * STRIDE + j;
-          c[at] = Math.fma(factor, b[bAt + k * 2 * WIDTH + j], c[at]);
-        }
+      step(a, aAt + k, STRIDE, b, bAt + k * 2 * WIDTH, c, cAt);
+    }
+  }
+
+  @Override
+  public void tileTurned(float[] a, int aAt, float[] b, int bAt, int depth, float[] c, int cAt) {
+    for (int k = 0; k < depth; k++) {
+      step(a, aAt + k * STRIDE, 1, b, bAt + k * STRIDE, c, cAt);
+    }
+  }
+
+  /** Adds a row of {@code b} to each row of a tile, times factors that lie {@code gap} apart. */
+  private static void step(float[] a, int aAt, int gap, float[] b, int bAt, float[] c, int cAt) {
+    for (int i = 0; i < TILE_ROWS; i++) {
+      float factor = a[aAt + i * gap];
+      for (int j = 0; j < 2 * WIDTH; j++) {
+        int at = cAt + i * STRIDE + j;
+        c[at] = Math.fma(factor, b[bAt + j], c[at]);
       }
     }
+  }
+
+  @Override
+  public void bend(
+      float[] x, float[] slope, int at, int count, float[] out, int outAt, float[] sums) {
+    for (int j = 0; j < count; j++) {
+      out[outAt + j] = x[at + j] * slope[at + j];
+      sums[j] += out[outAt + j];
+    }
+  }
+
+  @Override
+  public void addRagged(
+      Terms terms, int from, int to, int column, int count, float[] sums, int at) {
+    add(terms, from, to, column, count, sums, at);
   }
 
   @Override

@@ -30,6 +30,7 @@ final class SparseProduct {
   private final Strips strips;
   private final int row;
   private final int rows;
+  private final int column;
   private final int step;
 
   /** Between the rows' lists of terms. An odd number of cache lines spreads them over the cache. */
@@ -42,7 +43,8 @@ final class SparseProduct {
   private final float[] weights;
 
   /** One block of the result, on the thread that will work it out. */
-  private SparseProduct(Product product, int row, int rows, Strips strips, int step) {
+  private SparseProduct(Product product, int row, int rows, int column, Strips strips, int step) {
+    this.column = column;
     this.product = product;
     this.strips = strips;
     this.row = row;
@@ -50,7 +52,7 @@ final class SparseProduct {
     this.step = step;
     stride = step + 16;
     Scratch scratch = Scratch.get();
-    sums = scratch.floats(2, rows * strips.length());
+    sums = scratch.floats(2, rows * strips.columns());
     run = scratch.floats(3, Math.max(ROWS, step));
     ends = scratch.ints(1, ROWS);
     positions = scratch.ints(0, rows * stride);
@@ -59,23 +61,22 @@ final class SparseProduct {
 
   /** Runs {@code product} if that pays, and says whether it did. */
   static boolean tryRun(Product product) {
-    if (product.transpose() == Transpose.RIGHT
-        || product.out().columns() < MIN_COLUMNS
-        || product.left().size() == 0) {
+    if (product.transpose() == Transpose.RIGHT || !pays(product.left(), product.out().columns())) {
       return false;
     }
-    double density = density(product.left());
-    if (density > MAX_DENSITY) {
-      return false;
-    }
-    int step = density < 0.08 ? DEEP : SHALLOW;
+    int step = density(product.left()) < 0.08 ? DEEP : SHALLOW;
     product.forBlocks(
         ROWS,
         COLUMNS,
         1,
         (row, rows, column, columns) ->
-            new SparseProduct(product, row, rows, Strips.over(column, columns), step).run());
+            new SparseProduct(product, row, rows, column, new Strips(columns), step).run());
     return true;
+  }
+
+  /** Whether {@code left} is empty enough, for a result with so many columns. */
+  static boolean pays(Matrix left, int columns) {
+    return columns >= MIN_COLUMNS && left.size() > 0 && density(left) <= MAX_DENSITY;
   }
 
   private static double density(Matrix matrix) {
@@ -88,8 +89,10 @@ final class SparseProduct {
   }
 
   private void run() {
+    Matrix out = product.out();
+    int columns = strips.columns();
     for (int i = 0; i < rows; i++) {
-      strips.start(product.out(), row + i, product.write(), sums, i * strips.length());
+      out.start(product.write(), out.index(row + i, column), sums, i * columns, columns);
     }
     for (int k = 0; k < product.depth(); k += step) {
       int depth = Math.min(step, product.depth() - k);
@@ -102,30 +105,32 @@ final class SparseProduct {
       MemorySegment right = product.right().memory().asSlice(k * rowBytes, depth * rowBytes);
       for (int strip = 0; strip < strips.count(); strip++) {
         if (step == DEEP) {
-          add(new Terms(right, rowBytes, positions, weights), strips.first(strip), strip);
+          add(new Terms(right, rowBytes, positions, weights), column + strips.first(strip), strip);
         } else {
-          add(packed(right, rowBytes, depth, strips.first(strip)), 0, strip);
+          add(packed(right, rowBytes, depth, strip), 0, strip);
         }
       }
     }
     for (int i = 0; i < rows; i++) {
-      strips.finish(sums, i * strips.length(), product.out(), row + i);
+      out.write(out.index(row + i, column), sums, i * columns, columns);
     }
   }
 
-  private Terms packed(MemorySegment right, long rowBytes, int depth, int column) {
-    long bytes = 4L * strips.width();
+  private Terms packed(MemorySegment right, long rowBytes, int depth, int strip) {
+    long first = 4L * (column + strips.first(strip));
+    long bytes = 4L * strips.width(strip);
     MemorySegment panel = Scratch.get().aligned(SHALLOW * bytes);
     for (int k = 0; k < depth; k++) {
-      MemorySegment.copy(right, k * rowBytes + 4L * column, panel, k * bytes, bytes);
+      MemorySegment.copy(right, k * rowBytes + first, panel, k * bytes, bytes);
     }
     return new Terms(panel, bytes, positions, weights);
   }
 
-  private void add(Terms terms, int column, int strip) {
-    int length = strips.length();
+  private void add(Terms terms, int from, int strip) {
+    int first = strips.first(strip);
+    int width = strips.width(strip);
     for (int i = 0; i < rows; i++) {
-      strips.add(terms, i * stride, ends[i], column, sums, i * length + strip * strips.width());
+      Strips.add(terms, i * stride, ends[i], from, width, sums, i * strips.columns() + first);
     }
   }
 

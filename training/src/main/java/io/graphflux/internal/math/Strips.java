@@ -1,60 +1,41 @@
 package io.graphflux.internal.math;
 
-import io.graphflux.internal.kernels.MathKernels.Write;
 import io.graphflux.internal.math.Lanes.Terms;
-import java.util.Arrays;
 
 /**
- * Cuts some columns into strips whose sums fit in registers. The last strip overlaps the one before
- * it, so no slow tail is left; both work out the same bits for the columns they share.
+ * Cuts some columns into strips whose sums fit in registers. The last strip takes columns from the
+ * one before it if it would be narrower than a vector, so no slow tail is left.
  */
-record Strips(int column, int columns, int width) {
+record Strips(int columns) {
   private static final Lanes LANES = Lanes.BEST;
   private static final int NARROW = LANES.width();
   private static final int WIDE = 8 * NARROW;
 
-  static Strips over(int column, int columns) {
-    return new Strips(column, columns, columns >= WIDE ? WIDE : Math.min(columns, NARROW));
-  }
-
   int count() {
-    return Math.ceilDiv(columns, width);
+    return Math.ceilDiv(columns, WIDE);
   }
 
-  /** The floats that one row of sums takes. */
-  int length() {
-    return count() * width;
-  }
-
-  void start(Matrix out, long row, Write write, float[] sums, int at) {
-    int last = length() - width;
-    if (write == Write.ADD) {
-      out.read(out.index(row, column), sums, at, last);
-      out.read(out.index(row, column + columns - width), sums, at + last, width);
-    } else {
-      Arrays.fill(sums, at, at + last + width, 0);
-    }
-  }
-
-  /** The first column of a strip. */
+  /** The first column of a strip, or the end after the last one. */
   int first(int strip) {
-    return column + Math.min(strip * width, columns - width);
+    return strip * WIDE >= columns
+        ? columns
+        : Math.max(0, Math.min(strip * WIDE, columns - NARROW));
   }
 
-  /** Adds terms, read from the column {@code first} on, to the strip of sums at {@code at}. */
-  void add(Terms terms, int from, int to, int first, float[] sums, int at) {
+  int width(int strip) {
+    return first(strip + 1) - first(strip);
+  }
+
+  /** Adds {@code width} columns of terms, from {@code column} on, to the sums at {@code at}. */
+  static void add(Terms terms, int from, int to, int column, int width, float[] sums, int at) {
     if (width == WIDE) {
-      LANES.addWide(terms, from, to, first, sums, at);
+      LANES.addWide(terms, from, to, column, sums, at);
+    } else if (width > NARROW) {
+      LANES.addRagged(terms, from, to, column, width, sums, at);
     } else if (width == NARROW) {
-      LANES.addNarrow(terms, from, to, first, sums, at);
+      LANES.addNarrow(terms, from, to, column, sums, at);
     } else {
-      ScalarLanes.add(terms, from, to, first, width, sums, at);
+      ScalarLanes.add(terms, from, to, column, width, sums, at);
     }
-  }
-
-  void finish(float[] sums, int at, Matrix out, long row) {
-    int last = length() - width;
-    out.write(out.index(row, column), sums, at, last);
-    out.write(out.index(row, column + columns - width), sums, at + last, width);
   }
 }

@@ -80,6 +80,54 @@ final class VectorLanes implements Lanes {
   }
 
   @Override
+  public void tileTurned(float[] a, int aAt, float[] b, int bAt, int depth, float[] c, int cAt) {
+    FloatVector left0 = FloatVector.fromArray(FLOATS, c, cAt);
+    FloatVector right0 = FloatVector.fromArray(FLOATS, c, cAt + WIDTH);
+    FloatVector left1 = FloatVector.fromArray(FLOATS, c, cAt + STRIDE);
+    FloatVector right1 = FloatVector.fromArray(FLOATS, c, cAt + STRIDE + WIDTH);
+    FloatVector left2 = FloatVector.fromArray(FLOATS, c, cAt + 2 * STRIDE);
+    FloatVector right2 = FloatVector.fromArray(FLOATS, c, cAt + 2 * STRIDE + WIDTH);
+    FloatVector left3 = FloatVector.fromArray(FLOATS, c, cAt + 3 * STRIDE);
+    FloatVector right3 = FloatVector.fromArray(FLOATS, c, cAt + 3 * STRIDE + WIDTH);
+    for (int k = 0; k < depth; k++) {
+      FloatVector left = FloatVector.fromArray(FLOATS, b, bAt + k * STRIDE);
+      FloatVector right = FloatVector.fromArray(FLOATS, b, bAt + k * STRIDE + WIDTH);
+      FloatVector factor = FloatVector.broadcast(FLOATS, a[aAt + k * STRIDE]);
+      left0 = factor.fma(left, left0);
+      right0 = factor.fma(right, right0);
+      factor = FloatVector.broadcast(FLOATS, a[aAt + k * STRIDE + 1]);
+      left1 = factor.fma(left, left1);
+      right1 = factor.fma(right, right1);
+      factor = FloatVector.broadcast(FLOATS, a[aAt + k * STRIDE + 2]);
+      left2 = factor.fma(left, left2);
+      right2 = factor.fma(right, right2);
+      factor = FloatVector.broadcast(FLOATS, a[aAt + k * STRIDE + 3]);
+      left3 = factor.fma(left, left3);
+      right3 = factor.fma(right, right3);
+    }
+    left0.intoArray(c, cAt);
+    right0.intoArray(c, cAt + WIDTH);
+    left1.intoArray(c, cAt + STRIDE);
+    right1.intoArray(c, cAt + STRIDE + WIDTH);
+    left2.intoArray(c, cAt + 2 * STRIDE);
+    right2.intoArray(c, cAt + 2 * STRIDE + WIDTH);
+    left3.intoArray(c, cAt + 3 * STRIDE);
+    right3.intoArray(c, cAt + 3 * STRIDE + WIDTH);
+  }
+
+  @Override
+  public void bend(
+      float[] x, float[] slope, int at, int count, float[] out, int outAt, float[] sums) {
+    for (int j = 0; j < count; j += WIDTH) {
+      FloatVector product =
+          FloatVector.fromArray(FLOATS, x, at + j)
+              .mul(FloatVector.fromArray(FLOATS, slope, at + j));
+      product.intoArray(out, outAt + j);
+      FloatVector.fromArray(FLOATS, sums, j).add(product).intoArray(sums, j);
+    }
+  }
+
+  @Override
   public void addWide(Terms terms, int from, int to, int column, float[] sums, int at) {
     MemorySegment matrix = terms.matrix();
     int[] rows = terms.rows();
@@ -119,6 +167,51 @@ final class VectorLanes implements Lanes {
     sum5.intoArray(sums, at + 5 * WIDTH);
     sum6.intoArray(sums, at + 6 * WIDTH);
     sum7.intoArray(sums, at + 7 * WIDTH);
+  }
+
+  @Override
+  public void addRagged(
+      Terms terms, int from, int to, int column, int count, float[] sums, int at) {
+    MemorySegment matrix = terms.matrix();
+    int[] rows = terms.rows();
+    float[] weights = terms.weights();
+    long rowBytes = terms.rowBytes();
+    // Vectors that would pass the end overlap instead, and work out the same bits where they do.
+    int at1 = Math.min(WIDTH, count - WIDTH);
+    int at2 = Math.min(2 * WIDTH, count - WIDTH);
+    int at3 = Math.min(3 * WIDTH, count - WIDTH);
+    int at4 = Math.min(4 * WIDTH, count - WIDTH);
+    int at5 = Math.min(5 * WIDTH, count - WIDTH);
+    int at6 = Math.min(6 * WIDTH, count - WIDTH);
+    int at7 = count - WIDTH;
+    FloatVector sum0 = FloatVector.fromArray(FLOATS, sums, at);
+    FloatVector sum1 = FloatVector.fromArray(FLOATS, sums, at + at1);
+    FloatVector sum2 = FloatVector.fromArray(FLOATS, sums, at + at2);
+    FloatVector sum3 = FloatVector.fromArray(FLOATS, sums, at + at3);
+    FloatVector sum4 = FloatVector.fromArray(FLOATS, sums, at + at4);
+    FloatVector sum5 = FloatVector.fromArray(FLOATS, sums, at + at5);
+    FloatVector sum6 = FloatVector.fromArray(FLOATS, sums, at + at6);
+    FloatVector sum7 = FloatVector.fromArray(FLOATS, sums, at + at7);
+    for (int e = from; e < to; e++) {
+      long row = rows[e] * rowBytes + 4L * column;
+      FloatVector weight = FloatVector.broadcast(FLOATS, weights[e]);
+      sum0 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row, ORDER), sum0);
+      sum1 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at1, ORDER), sum1);
+      sum2 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at2, ORDER), sum2);
+      sum3 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at3, ORDER), sum3);
+      sum4 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at4, ORDER), sum4);
+      sum5 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at5, ORDER), sum5);
+      sum6 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at6, ORDER), sum6);
+      sum7 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at7, ORDER), sum7);
+    }
+    sum0.intoArray(sums, at);
+    sum1.intoArray(sums, at + at1);
+    sum2.intoArray(sums, at + at2);
+    sum3.intoArray(sums, at + at3);
+    sum4.intoArray(sums, at + at4);
+    sum5.intoArray(sums, at + at5);
+    sum6.intoArray(sums, at + at6);
+    sum7.intoArray(sums, at + at7);
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.Ordered;
 import io.graphflux.internal.autograd.Shape;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
@@ -14,14 +15,12 @@ import io.graphflux.internal.features.TableFeature;
 import io.graphflux.internal.inference.Sweep;
 import io.graphflux.internal.kernels.CompactionKernels;
 import io.graphflux.internal.kernels.MathKernels;
-import io.graphflux.internal.kernels.Nodes;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Sampler;
 import io.graphflux.stages.Stages;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
@@ -34,7 +33,13 @@ import java.util.function.Function;
 public record SageInference(Sage sage, Shape shape, Sweep sweep, boolean hiddenOnly) {
   /** The last layer's rows, from the first layer's; both by node type. */
   public Map<String, Feature> run(Map<String, Feature> inputs, TensorLease lease) {
-    return sweep.layers(sage.layerCount(), inputs, lease, this::layer);
+    return ResidentInference.suits(sweep, inputs)
+        ? Ordered.mapValues(inputs, features -> ResidentInference.run(this, features, lease))
+        : sweep.layers(sage.layerCount(), inputs, lease, this::layer);
+  }
+
+  int widthAfter(int index) {
+    return hiddenOnly ? shape.hidden() : shape.widthAfter(index);
   }
 
   private Map<String, Feature> layer(int index, Map<String, Feature> inputs, TensorLease lease) {
@@ -64,7 +69,7 @@ public record SageInference(Sage sage, Shape shape, Sweep sweep, boolean hiddenO
             Feature rows =
                 sweep.fill(
                     nodeType,
-                    hiddenOnly ? shape.hidden() : shape.widthAfter(index),
+                    widthAfter(index),
                     sweep.onGraph(
                         Stages.sampleLayer(
                             sweep.graph(), Fanouts.fromSeeds(Fanouts.ALL), Sampler.uniform())),
@@ -82,8 +87,7 @@ public record SageInference(Sage sage, Shape shape, Sweep sweep, boolean hiddenO
     return outputs;
   }
 
-  private Value rows(
-      Tape tape, int index, String nodeType, Value own, Function<EdgeType, Value> means) {
+  Value rows(Tape tape, int index, String nodeType, Value own, Function<EdgeType, Value> means) {
     return hiddenOnly
         ? sage.layer(index).combine(tape, nodeType, own, means)
         : sage.finish(tape, index, nodeType, own, means);
@@ -92,25 +96,21 @@ public record SageInference(Sage sage, Shape shape, Sweep sweep, boolean hiddenO
   private static Value mean(Tape tape, LayerBatch batch, EdgeType type, Feature messages) {
     Tensor indptr = tape.lease().on(tape.device(), batch.indptr(type.name()));
     Tensor sources = tape.lease().on(tape.device(), batch.sources(type.name()));
+    if (messages instanceof TableFeature(Tensor table)) {
+      return mean(tape, indptr, sources, table);
+    }
+    // The messages are elsewhere, so each is fetched once.
+    CompactionKernels.Compacted distinct =
+        CompactionKernels.on(tape.device()).distinct(sources, (int) messages.rows(), tape.lease());
+    Tensor rows = Sweep.read(tape, messages, distinct.nodes().ids()).tensor();
+    return mean(tape, indptr, distinct.rows().getFirst(), rows);
+  }
+
+  static Value mean(Tape tape, Tensor indptr, Tensor sources, Tensor messages) {
     Tensor weights = tape.allocate(sources.rows(), 1);
     Tensor means = tape.allocate(indptr.rows() - 1, messages.columns());
     tape.math().meanWeights(indptr, weights);
-    if (messages instanceof TableFeature(Tensor table)) {
-      tape.math().sumRows(indptr, sources, weights, table, means, MathKernels.Write.REPLACE);
-    } else {
-      // The messages are elsewhere, so each is fetched once.
-      CompactionKernels.Compacted distinct =
-          CompactionKernels.on(tape.device())
-              .compact(
-                  new Nodes(sources.slice(0, 0), null),
-                  List.of(new Nodes(sources, null)),
-                  (int) messages.rows(),
-                  tape.lease());
-      Tensor rows = Sweep.read(tape, messages, distinct.nodes().ids()).tensor();
-      tape.math()
-          .sumRows(
-              indptr, distinct.rows().getFirst(), weights, rows, means, MathKernels.Write.REPLACE);
-    }
+    tape.math().sumRows(indptr, sources, weights, messages, means, MathKernels.Write.REPLACE);
     return tape.constant(means);
   }
 }

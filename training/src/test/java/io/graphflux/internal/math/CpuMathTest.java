@@ -76,11 +76,11 @@ class CpuMathTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 7, 8, 39, 64, 100})
+  @ValueSource(ints = {1, 7, 8, 16, 17, 39, 64, 100, 131, 256, 1100})
   void rowSumsFollowTheEdgesInOrder(int columns) {
-    int[] indptr = {0, 0, 3, 153};
-    int[] indices = new SplittableRandom(1).ints(153, 0, 20).toArray();
-    Tensor weights = random(153, 1, 2);
+    int[] indptr = {0, 0, 3, 653};
+    int[] indices = new SplittableRandom(1).ints(653, 0, 20).toArray();
+    Tensor weights = random(653, 1, 2);
     Tensor x = random(20, columns, 3);
     Tensor out = random(3, columns, 4);
     float[] expected = out.toFloatArray();
