@@ -21,5 +21,9 @@
       <artifactId>pipeline-stages</artifactId>
       <type>test-jar</type>
     </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-generator-annprocess</artifactId>
+    </dependency>
   </dependencies>
 </project>
