@@ -11,8 +11,8 @@ from peers.tuning import MALLOC
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("dataset", type=Path)
-    parser.add_argument("--warmup", default="6", help="untimed steps")
-    parser.add_argument("--steps", default="10", help="timed steps")
+    parser.add_argument("--warmup", default="0", help="untimed steps")
+    parser.add_argument("--steps", default="193", help="timed steps; the default is an epoch of products")
     args = parser.parse_args()
     run(GRAPHFLUX, "info", args.dataset)
     samples = HERE.parent / "samples"
