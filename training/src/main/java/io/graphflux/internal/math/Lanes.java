@@ -18,8 +18,8 @@ interface Lanes {
   int MAX_WIDTH = 16;
 
   /**
-   * Eight sums keep two FMA units busy; with ten or more, the JIT compiler spills and halves the
-   * rate.
+   * Eight sums keep two FMA units busy. With ten or more in AVX2's 16 registers, the JIT compiler
+   * spills and halves the rate.
    */
   int TILE_ROWS = 4;
 

@@ -83,8 +83,12 @@ final class Tiles {
   /** Adds the product of the sheet {@code left} and {@code panels} to the sheet {@code out}. */
   static void multiply(
       float[] left, float[] panels, float[] out, int rows, int columns, int depth) {
+    int tall = tallRows(rows);
     for (int j = 0; j < columns; j += PANEL) {
-      for (int i = 0; i < rows; i += TILE_ROWS) {
+      for (int i = 0; i < tall; i += TallTiles.ROWS) {
+        TallTiles.tile(left, i * STRIDE, panels, j * depth, depth, out, i * STRIDE + j);
+      }
+      for (int i = tall; i < rows; i += TILE_ROWS) {
         LANES.tile(left, i * STRIDE, panels, j * depth, depth, out, i * STRIDE + j);
       }
     }
@@ -93,10 +97,19 @@ final class Tiles {
   /** Adds the transpose of {@code left} times {@code right} to {@code out}; all are sheets. */
   static void multiplyTurned(
       float[] left, float[] right, float[] out, int rows, int columns, int depth) {
+    int tall = tallRows(rows);
     for (int j = 0; j < columns; j += PANEL) {
-      for (int i = 0; i < rows; i += TILE_ROWS) {
+      for (int i = 0; i < tall; i += TallTiles.ROWS) {
+        TallTiles.tileTurned(left, i, right, j, depth, out, i * STRIDE + j);
+      }
+      for (int i = tall; i < rows; i += TILE_ROWS) {
         LANES.tileTurned(left, i, right, j, depth, out, i * STRIDE + j);
       }
     }
+  }
+
+  /** How many of {@code rows} go to {@link TallTiles}. */
+  private static int tallRows(int rows) {
+    return LANES.width() == TallTiles.WIDTH ? rows - rows % TallTiles.ROWS : 0;
   }
 }
