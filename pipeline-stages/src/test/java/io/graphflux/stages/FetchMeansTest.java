@@ -12,6 +12,7 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.fixtures.Pipelines;
 import io.graphflux.graph.Graph;
+import io.graphflux.internal.store.FeatureView;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Stage;
@@ -36,16 +37,8 @@ class FetchMeansTest {
   void givesTheMeansOfTheUnfusedPipeline(int columns, int fanout) {
     int nodes = columns > 1000 ? 12 : 600;
     Graph graph = TinyGraphs.random(nodes, nodes * 8, 1);
-    float[] values = new float[nodes * columns];
-    SplittableRandom random = new SplittableRandom(2);
-    for (int i = 0; i < values.length; i++) {
-      values[i] = random.nextFloat(-1, 1);
-    }
-    FeatureStore store =
-        FeatureStore.empty()
-            .with(
-                FeatureKey.node("feat"),
-                Feature.of(Tensor.ofFloats(values).reshape(nodes, columns)));
+    Feature table = randomTable(nodes, columns);
+    FeatureStore store = storeOf(table);
     Flux<SeedBatch> seeds = Pipelines.seeds(IntStream.range(0, nodes / 3).toArray());
 
     List<float[]> expected =
@@ -72,6 +65,19 @@ class FetchMeansTest {
 
     assertThat(actual.getFirst()).isEqualTo(expected.getFirst());
     assertThat(actual.getLast()).isEqualTo(expected.getLast());
+    assertThat(fusedMeans(seeds, graph, fanout, inChunks(table))).isEqualTo(expected.getLast());
+  }
+
+  @Test
+  void meansFromATableHaveTheBitsOfThoseFromChunksAtEveryWidth() {
+    Graph graph = TinyGraphs.random(40, 100, 3);
+    Flux<SeedBatch> seeds = Pipelines.seeds(IntStream.range(0, 40).toArray());
+    for (int columns = 1; columns <= 280; columns++) {
+      Feature table = randomTable(40, columns);
+      assertThat(fusedMeans(seeds, graph, -1, table))
+          .as("%d columns", columns)
+          .isEqualTo(fusedMeans(seeds, graph, -1, inChunks(table)));
+    }
   }
 
   @Test
@@ -103,15 +109,43 @@ class FetchMeansTest {
   @Test
   void refusesABatchThatWouldHaveNoBlockLeft() {
     Graph graph = TinyGraphs.random(10, 30, 1);
-    FeatureStore store =
-        FeatureStore.empty()
-            .with(FeatureKey.node("feat"), Feature.of(Tensor.ofFloats(new float[10])));
+    FeatureStore store = storeOf(randomTable(10, 1));
     StepVerifier.create(
             Pipelines.seeds(1)
                 .transform(Stages.sampleLayer(graph, Fanouts.fromSeeds(2), UNIFORM))
                 .transform(Stages.fetchMeans(store, "feat")))
         .verifyErrorSatisfies(
             error -> assertThat(error).hasMessageContainingAll("fetchMeans", "sample another"));
+  }
+
+  private static Feature randomTable(int nodes, int columns) {
+    float[] values = new float[nodes * columns];
+    SplittableRandom random = new SplittableRandom(2);
+    for (int i = 0; i < values.length; i++) {
+      values[i] = random.nextFloat(-1, 1);
+    }
+    return Feature.of(Tensor.ofFloats(values).reshape(nodes, columns));
+  }
+
+  /** Hides the table, so that its rows must be read. */
+  private static Feature inChunks(Feature table) {
+    return new FeatureView(table) {
+      @Override
+      public void read(Tensor ids, Tensor out) {
+        source().read(ids, out);
+      }
+    };
+  }
+
+  private static FeatureStore storeOf(Feature feature) {
+    return FeatureStore.empty().with(FeatureKey.node("feat"), feature);
+  }
+
+  private static float[] fusedMeans(
+      Flux<SeedBatch> seeds, Graph graph, int fanout, Feature feature) {
+    return Pipelines.first(
+        seeds.transform(fused(graph, 4, fanout, storeOf(feature))),
+        batch -> batch.nodeFeature("feat_mean").toFloatArray());
   }
 
   private static Stage<SeedBatch, MiniBatch> fused(

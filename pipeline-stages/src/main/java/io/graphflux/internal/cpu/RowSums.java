@@ -1,5 +1,7 @@
 package io.graphflux.internal.cpu;
 
+import io.graphflux.device.Tensor;
+import io.graphflux.internal.kernels.Picks;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -13,6 +15,18 @@ public class RowSums {
 
   public static RowSums fastest() {
     return Layouts.VECTORS ? VectorRowSums.create() : new RowSums();
+  }
+
+  /**
+   * Writes each node's mean over its sources' rows straight from {@code table}, if that can be
+   * done.
+   */
+  public static boolean tryMeans(Tensor table, Picks picks, Tensor out) {
+    boolean suits = Layouts.VECTORS && VectorMeans.suits(table);
+    if (suits) {
+      VectorMeans.write(table, picks, out);
+    }
+    return suits;
   }
 
   /** Adds {@code count} rows, from row {@code first} on, to {@code sums}. */

@@ -8,13 +8,16 @@ import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.internal.cpu.RowSums;
+import io.graphflux.internal.dataset.FileFeature;
+import io.graphflux.internal.features.TableFeature;
 import io.graphflux.internal.kernels.Picks;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
 /**
- * The mean of a float32 feature over each node's sampled sources. The sources' rows are read a
- * chunk at a time into one buffer, which stays in the processor's cache.
+ * The mean of a float32 feature over each node's sampled sources. Unless they can be summed
+ * straight from a table, their rows are read a chunk at a time into one buffer, which stays in the
+ * processor's cache.
  */
 final class NeighborMeans {
   private static final int CHUNK_FLOATS = 1 << 16;
@@ -44,8 +47,12 @@ final class NeighborMeans {
 
   /** A row for each node of {@code picks}; zeros for one that has no edges. */
   static Tensor of(Feature feature, Picks picks, Batch batch) {
-    NeighborMeans means = new NeighborMeans(feature, picks.sources().ids(), batch);
     Tensor result = batch.allocate(DataType.FLOAT32, picks.nodeCount(), feature.columns());
+    Feature opened = feature instanceof FileFeature file ? file.contents().get() : feature;
+    if (opened instanceof TableFeature(Tensor table) && RowSums.tryMeans(table, picks, result)) {
+      return result;
+    }
+    NeighborMeans means = new NeighborMeans(feature, picks.sources().ids(), batch);
     MemorySegment indptr = picks.indptr().segment();
     MemorySegment out = result.segment();
     for (long node = 0; node < result.rows(); node++) {
