@@ -32,6 +32,11 @@ public record DenseLayer(
 
   /** Whether the result differs from the sum, so that gradients need its slope. */
   public boolean bends() {
+    return bends(activation, dropout);
+  }
+
+  /** As {@link #bends()}, for an activation and dropout outside a layer. */
+  public static boolean bends(Activation activation, Dropout dropout) {
     return activation != Activation.IDENTITY || dropout.threshold() != 0;
   }
 

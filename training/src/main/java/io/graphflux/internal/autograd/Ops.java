@@ -84,7 +84,7 @@ public final class Ops {
     List<Value> inputs = bias == null ? List.of(x) : List.of(x, tape.of(bias));
     MathKernels math = tape.math();
     Dropout drops = tape.dropout(dropout);
-    boolean bends = activation != Activation.IDENTITY || drops.threshold() != 0;
+    boolean bends = DenseLayer.bends(activation, drops);
     Tensor out = tape.allocateLike(x.tensor());
     Tensor slope =
         bends && inputs.stream().anyMatch(Value::needsGradient) ? tape.allocateLike(out) : null;

@@ -61,10 +61,13 @@ final class SparseProduct {
 
   /** Runs {@code product} if that pays, and says whether it did. */
   static boolean tryRun(Product product) {
-    if (product.transpose() == Transpose.RIGHT || !pays(product.left(), product.out().columns())) {
+    if (product.transpose() == Transpose.RIGHT) {
       return false;
     }
-    int step = density(product.left()) < 0.08 ? DEEP : SHALLOW;
+    int step = stepFor(product.left(), product.out().columns());
+    if (step == 0) {
+      return false;
+    }
     product.forBlocks(
         ROWS,
         COLUMNS,
@@ -76,7 +79,19 @@ final class SparseProduct {
 
   /** Whether {@code left} is empty enough, for a result with so many columns. */
   static boolean pays(Matrix left, int columns) {
-    return columns >= MIN_COLUMNS && left.size() > 0 && density(left) <= MAX_DENSITY;
+    return stepFor(left, columns) > 0;
+  }
+
+  /** How much of the depth to take at a time, or 0 if a dense product is faster. */
+  private static int stepFor(Matrix left, int columns) {
+    if (columns < MIN_COLUMNS || left.size() == 0) {
+      return 0;
+    }
+    double density = density(left);
+    if (density > MAX_DENSITY) {
+      return 0;
+    }
+    return density < 0.08 ? DEEP : SHALLOW;
   }
 
   private static double density(Matrix matrix) {
