@@ -5,7 +5,7 @@
   <!-- It has no parent, whose versions of other libraries it would force on its users. -->
   <groupId>io.graphflux</groupId>
   <artifactId>graphflux-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <description>The versions of GraphFlux's libraries, and of the Reactor that they are tested with.</description>

@@ -21,7 +21,7 @@
       <dependency>
         <groupId>io.graphflux</groupId>
         <artifactId>graphflux-bom</artifactId>
-        <version>0.1.0</version>
+        <version>0.2.0</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

@@ -24,7 +24,7 @@ import picocli.CommandLine.ScopeType;
     sortOptions = false,
     usageHelpWidth = 100)
 public final class Main {
-  static final String VERSION = "0.1.0";
+  static final String VERSION = "0.2.0";
 
   private static final int BAD_INPUT = 2;
 
