@@ -13,7 +13,7 @@ public final class Checks {
 
   @FormatMethod
   public static IllegalArgumentException refuse(String format, @Nullable Object... arguments) {
-    return new IllegalArgumentException(String.format(Locale.ROOT, format, arguments));
+    return new Refusal(String.format(Locale.ROOT, format, arguments), null);
   }
 
   public static long atLeast(String stage, String name, long value, long least) {

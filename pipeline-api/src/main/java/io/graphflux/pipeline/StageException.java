@@ -1,7 +1,7 @@
 package io.graphflux.pipeline;
 
 import io.graphflux.batch.BatchPosition;
-import java.util.Objects;
+import io.graphflux.internal.Failures;
 
 /** A stage failed on one batch. The batches before it were delivered, and all others are freed. */
 public final class StageException extends RuntimeException {
@@ -18,7 +18,7 @@ public final class StageException extends RuntimeException {
             + ", batch "
             + position.index()
             + "): "
-            + describe(cause),
+            + Failures.describe(cause),
         cause);
     this.stage = stage;
   }
@@ -26,18 +26,5 @@ public final class StageException extends RuntimeException {
   /** The name of the stage that failed. */
   public String stage() {
     return stage;
-  }
-
-  private static String describe(Throwable cause) {
-    if (cause instanceof InternalError) {
-      // How the JVM reports a bus error on a mapped page.
-      return "a mapped file could not be read; if it was cut short or replaced while open, restore it and open the data set again";
-    }
-    if (cause instanceof OutOfMemoryError) {
-      return "out of memory ("
-          + cause.getMessage()
-          + "); lower the batch size or the fanouts, or raise the heap with -Xmx";
-    }
-    return Objects.requireNonNullElse(cause.getMessage(), cause.toString());
   }
 }

@@ -12,7 +12,7 @@ import io.graphflux.internal.Checks;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.dataset.Contents;
-import io.graphflux.internal.dataset.FolderWriter;
+import io.graphflux.internal.dataset.FolderDraft;
 import io.graphflux.internal.dataset.TaskData;
 import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.graph.CscBuilder;
@@ -108,6 +108,7 @@ public final class CommunityGraph {
                 List.of(task(order, lease)),
                 Map.of(),
                 List.of(),
+                List.of(),
                 lease);
           }
         });
@@ -115,7 +116,7 @@ public final class CommunityGraph {
 
   /** Generates the data set and writes it to a new or empty folder. */
   public void writeTo(Path folder) {
-    FolderWriter.requireFree(folder);
+    FolderDraft.requireFree(folder);
     try (Dataset data = generate()) {
       data.writeTo(folder);
     }

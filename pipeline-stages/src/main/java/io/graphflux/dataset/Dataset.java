@@ -58,6 +58,11 @@ public final class Dataset implements AutoCloseable {
     return contents.name();
   }
 
+  /** The files that its metadata.yaml lists, which nothing may change while it is open. */
+  public List<Path> files() {
+    return contents.files();
+  }
+
   public Graph graph() {
     return contents.graph();
   }

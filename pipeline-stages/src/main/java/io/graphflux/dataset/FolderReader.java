@@ -89,6 +89,7 @@ final class FolderReader {
         tasks,
         IdTable.open(metadata, lease),
         List.copyOf(warnings),
+        metadata.files(),
         lease);
   }
 

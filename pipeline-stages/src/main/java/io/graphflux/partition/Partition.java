@@ -139,4 +139,9 @@ public final class Partition {
     }
     return index;
   }
+
+  /** Refuses, before any work is done, a file that {@link #writeTo} would not replace. */
+  public static void checkOutput(Path file) {
+    PartitionFile.requireReplaceable(file);
+  }
 }

@@ -1,6 +1,7 @@
 package io.graphflux.partition;
 
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.files.Draft;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.LineLimit;
 import java.io.BufferedReader;
@@ -10,8 +11,7 @@ import java.math.BigDecimal;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.util.UUID;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -57,7 +57,7 @@ final class PartitionFile {
       throw Checks.refuse(
           "%s is not UTF-8 text; save it as UTF-8, with one part number per line", file);
     } catch (IOException e) {
-      throw Checks.refuse("cannot read the partition %s (%s); check the path", file, e);
+      throw Io.cannotRead(file, e);
     }
     if (count != nodes) {
       throw Checks.refuse(
@@ -68,24 +68,25 @@ final class PartitionFile {
   }
 
   static void write(Path file, int[] parts) {
-    Path draft = file.resolveSibling(file.getFileName() + "." + UUID.randomUUID());
+    requireReplaceable(file);
     try {
-      try {
-        try (BufferedWriter writer = Files.newBufferedWriter(draft)) {
-          writer.write(HEADER + VERSION + "\n");
-          for (int part : parts) {
-            writer.write(part + "\n");
-          }
-        }
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-      } finally {
-        Files.deleteIfExists(draft);
-      }
+      Draft.write(
+          file,
+          draft -> {
+            try (BufferedWriter writer = Files.newBufferedWriter(draft)) {
+              writer.write(HEADER + VERSION + "\n");
+              for (int part : parts) {
+                writer.write(part + "\n");
+              }
+            }
+          });
     } catch (IOException e) {
-      throw Checks.refuse(
-          "cannot write the partition %s (%s); choose a file in a folder that you can write to",
-          file, e);
+      throw Io.cannotWrite(file, e);
     }
+  }
+
+  static void requireReplaceable(Path file) {
+    Draft.requireReplaceable(file, HEADER, List.of());
   }
 
   /** A spreadsheet's error value, such as #N/A, stands for a node and must not be skipped. */

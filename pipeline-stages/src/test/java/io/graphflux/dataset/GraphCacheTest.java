@@ -71,7 +71,7 @@ class GraphCacheTest {
       }
     }
     Files.write(cacheFile(), Arrays.copyOf(Files.readAllBytes(cacheFile()), offset));
-    Files.writeString(cacheFile().resolveSibling("partial"), "left by a killed build");
+    Files.createDirectories(cacheFile().resolveSibling(".graphflux-draft-killed/result"));
     assertThat(Folders.edges(folder)).isEqualTo(G);
     assertThat(folder.resolve(".graphflux").toFile().list()).hasSize(2);
   }
@@ -142,7 +142,7 @@ class GraphCacheTest {
         """
             .formatted(folder.resolve("relation"), edges));
     Path cache = Files.createDirectory(data.resolve(".graphflux"));
-    Files.createSymbolicLink(cache.resolve("partial"), edges);
+    Files.createSymbolicLink(cache.resolve(".graphflux-draft-link"), folder);
     try (Dataset opened = Dataset.open(data)) {
       opened
           .features()

@@ -2,7 +2,7 @@ package io.graphflux.cli;
 
 import io.graphflux.dataset.CommunityGraph;
 import io.graphflux.dataset.Dataset;
-import io.graphflux.internal.dataset.FolderWriter;
+import io.graphflux.internal.dataset.FolderDraft;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
@@ -53,7 +53,7 @@ final class GenerateCommand implements Runnable {
     graph = communities == null ? graph : graph.communities(communities);
     graph = degree == null ? graph : graph.degree(degree);
     graph = width == null ? graph : graph.featureWidth(width);
-    FolderWriter.requireFree(out);
+    FolderDraft.requireFree(out);
     try (Dataset data = graph.generate()) {
       data.writeTo(out);
       long edges = data.graph().edgeCount();

@@ -1,19 +1,26 @@
 package io.graphflux.cli;
 
-import io.graphflux.device.OutOfDeviceMemoryException;
+import io.graphflux.internal.Failures;
 import io.graphflux.pipeline.StageException;
-import java.io.IOException;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.HelpCommand;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
 
 /**
- * The entry point. Bad input ends with one message and status 2; anything else is a fault of ours.
+ * The entry point. Bad input, and a failure of a disk or server, end with one message and status 2;
+ * anything else is a fault of ours. No message repeats a password.
  */
 @Command(
     name = "graphflux",
@@ -27,6 +34,7 @@ public final class Main {
   static final String VERSION = "0.2.0";
 
   private static final int BAD_INPUT = 2;
+  private static final Pattern LOGIN = Pattern.compile("(?s)(?:.*?://|[\\w=-]*:)(.+@)");
 
   private static final List<Class<?>> COMMANDS =
       List.of(
@@ -46,26 +54,23 @@ public final class Main {
   public static void main(String[] args) {
     System.exit(
         run(
-            new PrintWriter(System.out, true, System.out.charset()),
+            new PrintWriter(new StandardOutput(), true, System.out.charset()),
             new PrintWriter(System.err, true, System.err.charset()),
             args));
   }
 
   static int run(PrintWriter out, PrintWriter err, String... args) {
+    Consumer<String> complain = text -> err.println("graphflux: " + withoutPasswords(text, args));
     try {
       return commandLine(args)
           .setOut(out)
           .setErr(err)
-          .setParameterExceptionHandler((e, _) -> badArguments(e, err))
-          .setExecutionExceptionHandler((e, _, _) -> failed(e, err))
+          .setParameterExceptionHandler((e, _) -> badArguments(e, complain))
+          .setExecutionExceptionHandler((e, _, _) -> failed(e, complain))
           .execute(args);
-    } catch (OutOfMemoryError e) {
-      err.println(
-          "graphflux: out of memory ("
-              + e.getMessage()
-              + "); lower the batch size or the fanouts, or raise the heap with"
-              + " GRAPHFLUX_OPTS=-Xmx8g");
-      return BAD_INPUT;
+
+    } catch (VirtualMachineError e) {
+      return failed(e, complain);
     }
   }
 
@@ -85,27 +90,74 @@ public final class Main {
         .setOverwrittenOptionsAllowed(true);
   }
 
-  private static int badArguments(ParameterException e, PrintWriter err) {
-    err.println(
-        "graphflux: "
-            + e.getMessage()
+  private static int badArguments(ParameterException e, Consumer<String> complain) {
+    // What follows an unknown flag may be a secret.
+    List<String> unknown =
+        e instanceof UnmatchedArgumentException unmatched
+            ? unmatched.getUnmatched().stream()
+                .filter(word -> word.startsWith("-"))
+                .limit(1)
+                .toList()
+            : List.of();
+    complain.accept(
+        (unknown.isEmpty()
+                ? e.getMessage()
+                : "Unknown option: '" + unknown.getFirst().replaceFirst("(?s)=.*", "") + "'")
             + "; see "
             + e.getCommandLine().getCommandSpec().qualifiedName()
             + " --help");
     return BAD_INPUT;
   }
 
-  private static int failed(Exception e, PrintWriter err) {
+  static int failed(Throwable e, Consumer<String> complain) {
     Throwable cause = e instanceof StageException ? e.getCause() : e;
-    if (cause instanceof IllegalArgumentException
-        || cause instanceof UncheckedIOException
-        || cause instanceof IOException
-        || cause instanceof OutOfDeviceMemoryException
-        || cause instanceof VirtualMachineError) {
-      err.println("graphflux: " + e.getMessage());
+    if (Failures.isExternal(cause)) {
+      complain.accept(
+          e instanceof StageException ? String.valueOf(e.getMessage()) : Failures.describe(e));
       return BAD_INPUT;
     }
-    e.printStackTrace(err);
+    StringWriter trace = new StringWriter();
+    e.printStackTrace(new PrintWriter(trace));
+    complain.accept("a fault of GraphFlux, not of your input: " + trace.toString().strip());
     return 1;
+  }
+
+  /** Hides the logins of addresses in {@code args}, also where they were taken for paths. */
+  private static String withoutPasswords(String text, String[] args) {
+    String hidden = text.replaceAll("(?i)([?&;](password|pwd)=)[^&;\\s']+", "$1***");
+    for (String arg : args) {
+      Matcher login = LOGIN.matcher(arg);
+      if (login.lookingAt()) {
+        String secret = login.group(1);
+        hidden = hidden.replace(secret, "***@").replace(secret.replaceAll("/+", "/"), "***@");
+      }
+    }
+    return hidden;
+  }
+
+  /**
+   * Stops the command at the first result that is lost, which a {@link PrintWriter} would hide. A
+   * reader that has gone, as {@code head} does, has all that it wants.
+   */
+  private static final class StandardOutput extends FileOutputStream {
+    StandardOutput() {
+      super(FileDescriptor.out);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      try {
+        super.write(bytes, offset, length);
+      } catch (IOException e) {
+        if (String.valueOf(e.getMessage()).matches("(?i).*pipe.*")) {
+          throw e;
+        }
+        throw new UncheckedIOException(
+            "standard output cannot be written: "
+                + e.getMessage()
+                + "; make room, or send it elsewhere",
+            e);
+      }
+    }
   }
 }

@@ -1,8 +1,6 @@
 package io.graphflux.cli;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.util.Objects.requireNonNull;
 
 import io.graphflux.dataset.NodeIds;
 import io.graphflux.dataset.Task;
@@ -11,6 +9,7 @@ import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.files.Draft;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.NpyHeader;
 import io.graphflux.training.Objective;
@@ -21,84 +20,102 @@ import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A file with a row of numbers per node, which appears whole or not at all.
- *
- * @param separator between the fields of a text file; empty for NumPy's format
- */
-record NodeRowsFile(Path path, String separator) {
+/** A file with a row of numbers per node, which appears whole or not at all. */
+record NodeRowsFile(Path path, Format format) {
   private static final int ROWS_AT_ONCE = 4096;
 
-  /** Refuses a name or a place that could not be written, before any work is done. */
+  /** What a spreadsheet would calculate, or would if it lost the apostrophes before it. */
+  private static final Pattern FORMULA =
+      Pattern.compile("(?!-\\d+(\\.\\d+)?\\z)'*(\\h*[-=+@\uFF0D\uFF1D\uFF0B\uFF20]|[\\t\\r\\n])");
+
+  /** NumPy's own header is 64 blanks shorter, which tells our arrays from the user's. */
+  private static final int NPY_HEADER_BYTES = 192;
+
+  enum Format {
+    CSV("id,(class,)?[ep]0[,\n]"),
+    TSV("id\t(class\t)?[ep]0[\t\n]"),
+    JSONL("\\{\"id\":[^\n]*\"(embedding|scores)\":\\["),
+    NPY("\u0093NUMPY\1\0" + (char) (NPY_HEADER_BYTES - 10) + "\0\\{'descr': '.f4'");
+
+    private final String start;
+
+    Format(String start) {
+      this.start = start;
+    }
+  }
+
+  /** Refuses a name or a place that may not be written, before any work is done. */
   static NodeRowsFile at(Path path) {
-    String name = path.toString().toLowerCase(Locale.ROOT);
-    String separator =
-        Map.of(".csv", ",", ".tsv", "\t", ".npy", "")
-            .get(name.substring(Math.max(0, name.length() - 4)));
-    if (separator == null) {
-      throw Checks.refuse("--out is %s; name a .csv, .tsv or .npy file", path);
-    }
-    if (Files.isDirectory(path)
-        || !Files.isDirectory(requireNonNull(path.toAbsolutePath().getParent()))) {
-      throw Checks.refuse("--out is %s; name a file in a folder that exists", path);
-    }
-    return new NodeRowsFile(path, separator);
+    String name = path.toString().toUpperCase(Locale.ROOT);
+    Format format =
+        Stream.of(Format.values())
+            .filter(known -> name.endsWith("." + known))
+            .findFirst()
+            .orElseThrow(
+                () -> Checks.refuse("--out is %s; name a .jsonl, .csv, .tsv or .npy file", path));
+    return new NodeRowsFile(path, format).sparing(List.of());
+  }
+
+  /** Refuses also if it is one of these inputs, as an earlier output that became a feature is. */
+  NodeRowsFile sparing(List<Path> inputs) {
+    Draft.requireReplaceable(path, format.start, inputs);
+    return this;
   }
 
   /** With a {@code task} the rows are its logits, and probabilities are written. */
   void write(Feature rows, NodeIds ids, @Nullable Task task) {
-    Objective objective = task == null ? null : Objective.of(task);
-    List<String> classNames = task == null ? List.of() : task.classNames();
-    Path partial =
-        path.resolveSibling(path.getFileName() + "." + ProcessHandle.current().pid() + ".part");
     try {
-      try (OutputStream out =
-          new BufferedOutputStream(Files.newOutputStream(partial, StandardOpenOption.CREATE_NEW))) {
-        out.write(header(rows, objective));
-        for (long from = 0; from < rows.rows(); from += ROWS_AT_ONCE) {
-          int[] nodes =
-              IntStream.range((int) from, (int) Math.min(rows.rows(), from + ROWS_AT_ONCE))
-                  .toArray();
-          float[] values =
-              FeatureStore.empty()
-                  .with(FeatureKey.node(""), rows)
-                  .read(FeatureKey.node(""), nodes)
-                  .toFloatArray();
-          for (int i = 0; i < nodes.length; i++) {
-            float[] row = Arrays.copyOfRange(values, i * rows.columns(), (i + 1) * rows.columns());
-            out.write(encode(ids.idOf(nodes[i]), row, objective, classNames));
-          }
-        }
-        out.flush();
-        Files.move(partial, path, ATOMIC_MOVE);
-      } finally {
-        Files.deleteIfExists(partial);
-      }
+      Draft.write(path, draft -> write(draft, rows, ids, task));
     } catch (IOException e) {
       throw Io.cannotWrite(path, e);
     }
   }
 
-  private byte[] header(Feature rows, @Nullable Objective objective) {
-    if (separator.isEmpty()) {
-      return NpyHeader.encode(DataType.FLOAT32, rows.rows(), rows.columns());
+  private void write(Path file, Feature rows, NodeIds ids, @Nullable Task task) throws IOException {
+    Objective objective = task == null ? null : Objective.of(task);
+    List<String> classNames = task == null ? List.of() : task.classNames();
+    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
+      out.write(header(rows, objective));
+      for (long from = 0; from < rows.rows(); from += ROWS_AT_ONCE) {
+        int[] nodes =
+            IntStream.range((int) from, (int) Math.min(rows.rows(), from + ROWS_AT_ONCE)).toArray();
+        float[] values =
+            FeatureStore.empty()
+                .with(FeatureKey.node(""), rows)
+                .read(FeatureKey.node(""), nodes)
+                .toFloatArray();
+        for (int i = 0; i < nodes.length; i++) {
+          float[] row = Arrays.copyOfRange(values, i * rows.columns(), (i + 1) * rows.columns());
+          out.write(encode(ids.idOf(nodes[i]), row, objective, classNames));
+        }
+      }
     }
+  }
+
+  private byte[] header(Feature rows, @Nullable Objective objective) {
     Stream<String> first =
         objective instanceof Objective.Classes ? Stream.of("id", "class") : Stream.of("id");
-    return line(
-        first,
-        IntStream.range(0, rows.columns())
-            .mapToObj(column -> (objective == null ? "e" : "p") + column));
+    return switch (format) {
+      case NPY ->
+          NpyHeader.encodePadded(NPY_HEADER_BYTES, DataType.FLOAT32, rows.rows(), rows.columns());
+      case JSONL -> new byte[0];
+      case CSV, TSV ->
+          line(
+              first,
+              IntStream.range(0, rows.columns())
+                  .mapToObj(column -> (objective == null ? "e" : "p") + column));
+    };
   }
 
   private byte[] encode(
@@ -107,19 +124,29 @@ record NodeRowsFile(Path path, String separator) {
     if (objective != null) {
       toProbabilities(row, best, objective);
     }
-    if (separator.isEmpty()) {
+    if (format == Format.NPY) {
       return MemorySegment.ofArray(row).toArray(JAVA_BYTE);
     }
-    Stream<String> first =
-        objective instanceof Objective.Classes
-            ? Stream.of(cell(id), cell(classNames.isEmpty() ? best : classNames.get(best)))
-            : Stream.of(cell(id));
+    Map<String, Object> fields = new LinkedHashMap<>(Map.of("id", id));
+    if (objective instanceof Objective.Classes) {
+      fields.put("class", classNames.isEmpty() ? best : classNames.get(best));
+    }
+    if (format == Format.JSONL) {
+      fields.put(
+          objective == null ? "embedding" : "scores",
+          IntStream.range(0, row.length).mapToObj(i -> row[i]).toList());
+      return (Output.toJson(fields) + "\n").getBytes(StandardCharsets.UTF_8);
+    }
     return line(
-        first, IntStream.range(0, row.length).mapToObj(column -> Float.toString(row[column])));
+        fields.values().stream().map(NodeRowsFile::cell),
+        IntStream.range(0, row.length).mapToObj(column -> Float.toString(row[column])));
   }
 
   private static String cell(Object value) {
-    return value instanceof String text ? '"' + text.replace("\"", "\"\"") + '"' : value.toString();
+    if (!(value instanceof String text)) {
+      return value.toString();
+    }
+    return (FORMULA.matcher(text).lookingAt() ? "\"'" : "\"") + text.replace("\"", "\"\"") + '"';
   }
 
   private static void toProbabilities(float[] logits, int best, Objective objective) {
@@ -137,7 +164,7 @@ record NodeRowsFile(Path path, String separator) {
 
   private byte[] line(Stream<String> first, Stream<String> rest) {
     return Stream.concat(first, rest)
-        .collect(Collectors.joining(separator, "", "\n"))
+        .collect(Collectors.joining(format == Format.CSV ? "," : "\t", "", "\n"))
         .getBytes(StandardCharsets.UTF_8);
   }
 }

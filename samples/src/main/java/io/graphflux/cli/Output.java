@@ -35,7 +35,11 @@ record Output(PrintWriter out, PrintWriter err, boolean json) {
   }
 
   void jsonLine(Map<String, ?> fields) {
-    out.println(GSON.toJson(fields));
+    out.println(toJson(fields));
+  }
+
+  static String toJson(Map<String, ?> fields) {
+    return GSON.toJson(fields);
   }
 
   /** Prints a title, and under it one line per field, or per element of a list of objects. */

@@ -1,11 +1,7 @@
 package io.graphflux.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import io.graphflux.dataset.Dataset;
-import io.graphflux.internal.Checks;
 import io.graphflux.partition.Partition;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -44,10 +40,8 @@ final class PartitionCommand implements Runnable {
 
   @Override
   public void run() {
-    if (out != null
-        && (Files.isDirectory(out)
-            || !Files.isDirectory(requireNonNull(out.toAbsolutePath().getParent())))) {
-      throw Checks.refuse("--out is %s; name a file in a folder that exists", out);
+    if (out != null) {
+      Partition.checkOutput(out);
     }
     try (Dataset data = dataOptions.open(folder)) {
       long start = System.nanoTime();

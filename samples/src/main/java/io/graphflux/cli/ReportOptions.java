@@ -1,10 +1,11 @@
 package io.graphflux.cli;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.internal.files.Draft;
+import io.graphflux.internal.files.Io;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -23,28 +24,18 @@ final class ReportOptions {
 
   /** Refuses before training, not after it. */
   void check() {
-    if (file == null) {
-      return;
-    }
-    Path folder = file.toAbsolutePath().getParent();
-    if (folder == null
-        || Files.isDirectory(file)
-        || !Files.isDirectory(folder)
-        || !Files.isWritable(Files.exists(file) ? file : folder)) {
-      throw Checks.refuse(
-          "--report: %s cannot be written; name a file in a folder that exists and is writable",
-          file);
+    if (file != null) {
+      Draft.requireReplaceable(file, "<!DOCTYPE html>.*<title>GraphFlux", List.of());
     }
   }
 
   void write(Supplier<String> page) {
-    try {
-      if (file != null) {
-        Files.writeString(file, page.get());
+    if (file != null) {
+      try {
+        Draft.write(file, draft -> Files.writeString(draft, page.get()));
+      } catch (IOException e) {
+        throw Io.cannotWrite(file, e);
       }
-    } catch (IOException e) {
-      throw new UncheckedIOException(
-          "--report: " + file + " could not be written: " + e.getMessage(), e);
     }
   }
 }

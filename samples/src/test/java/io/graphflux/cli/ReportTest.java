@@ -63,7 +63,7 @@ class ReportTest {
   @Test
   void aReportThatCannotBeWrittenIsRefusedBeforeTraining() {
     Cli run = Cli.run("train", "--report", folder.resolve("missing/run.html"));
-    assertThat(run.refusal()).contains("--report", "missing");
+    assertThat(run.refusal()).contains("run.html", "a folder that exists");
     assertThat(run.out()).isEmpty();
   }
 

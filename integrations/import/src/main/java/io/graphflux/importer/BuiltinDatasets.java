@@ -1,13 +1,15 @@
 package io.graphflux.importer;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.dataset.Dataset;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.csc.CscCache;
 import io.graphflux.internal.dataset.Metadata;
 import io.graphflux.internal.download.Archives;
 import io.graphflux.internal.download.Download;
+import io.graphflux.internal.files.Draft;
 import io.graphflux.internal.files.Io;
-import io.graphflux.internal.importer.Staging;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.URI;
@@ -130,13 +132,13 @@ public final class BuiltinDatasets {
       new Download(address, zip, listener).run();
     }
     listener.note("Importing " + zip + " into " + folder);
-    try (Staging staging = Staging.beside(folder, false, List.of())) {
-      Archives.unpack(zip, staging.scratch());
+    try (Draft unpacked = Draft.in(requireNonNull(folder.getParent()))) {
+      Archives.unpack(zip, unpacked.scratch());
       Importer importer =
-          Importer.of(Input.file(content(staging.scratch())))
+          Importer.of(Input.file(content(unpacked.scratch())))
               .onNote(
                   note ->
-                      listener.note(note.replace(staging.scratch().toString(), archive.file())));
+                      listener.note(note.replace(unpacked.scratch().toString(), archive.file())));
       ImportReport _ = (archive.undirected() ? importer.undirected() : importer).writeTo(folder);
     } catch (ZipException | EOFException e) {
       Files.delete(zip);

@@ -306,7 +306,7 @@ class ImporterTest {
     assertThatThrownBy(() -> edges("1,0\n").writeTo(out)).hasMessageContaining("--overwrite");
     assertThatThrownBy(() -> edges("1,0\n1,\n").overwrite().writeTo(out))
         .hasMessageContaining("both ends");
-    Input inside = Imported.text(out, "mine.csv", "1,0\n");
+    Input inside = Input.file(out.resolve("edges-0.npy"));
     assertThatThrownBy(() -> Importer.of(inside).overwrite().writeTo(out))
         .hasMessageContaining("would delete the input");
     assertThatThrownBy(() -> edges("1,0\n").overwrite().writeTo(folder))

@@ -4,16 +4,18 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.internal.Hash;
+import io.graphflux.internal.files.Draft;
 import io.graphflux.internal.files.Io;
+import io.graphflux.internal.files.Permissions;
 import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HexFormat;
@@ -65,6 +67,7 @@ public record CscCache(List<Path> folders, long budget) {
     for (Path folder : folders) {
       Optional<Adjacency> cached = read.apply(folder.resolve(name));
       if (cached.isPresent()) {
+        keepPrivate(folder.resolve(name), edges);
         return cached.get();
       }
     }
@@ -98,17 +101,35 @@ public record CscCache(List<Path> folders, long budget) {
   }
 
   private void replace(Path file, EdgeFile edges, long source) throws IOException {
-    // One name, used only under the lock, so that the next build clears up after a killed one.
-    Path partial = file.resolveSibling("partial");
-    try {
-      Files.deleteIfExists(partial);
-      CscFile.write(partial, edges, source, budget);
+    try (Draft draft = Draft.in(requireNonNull(file.getParent()))) {
+      Path whole = draft.result().resolve(file.getFileName());
+      CscFile.write(whole, edges, source, budget);
       if (fingerprint(edges) != source) {
         throw CscWriter.changed(edges);
       }
-      Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
-    } finally {
-      Files.deleteIfExists(partial);
+      Permissions.limit(whole, edges.path());
+      Draft.rename(whole, file);
+    }
+  }
+
+  /** The data set may have become private since its cache was made. */
+  private static void keepPrivate(Path file, EdgeFile edges) {
+    try {
+      if (!Files.isSymbolicLink(file)) {
+        Permissions.limit(file, edges.path());
+      }
+    } catch (IOException _) {
+      // The cache is another user's, or on a read-only disk.
+    }
+  }
+
+  /** Deletes the cache files in a data set's own folder. */
+  public static void clear(Path dataset) throws IOException {
+    if (Files.isDirectory(dataset.resolve(FOLDER), NOFOLLOW_LINKS)) {
+      try (DirectoryStream<Path> files =
+          Files.newDirectoryStream(dataset.resolve(FOLDER), "csc-v*.bin")) {
+        files.forEach(file -> file.toFile().delete());
+      }
     }
   }
 

@@ -3,6 +3,7 @@ package io.graphflux.internal.dataset;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.memory.TensorLease;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
@@ -14,4 +15,5 @@ public record Contents(
     List<TaskData> tasks,
     Map<String, IdTable> ids,
     List<String> warnings,
+    List<Path> files,
     TensorLease lease) {}

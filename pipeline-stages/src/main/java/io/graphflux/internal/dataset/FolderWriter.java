@@ -6,7 +6,6 @@ import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.NpyHeader;
 import io.graphflux.internal.graph.Adjacency;
@@ -17,10 +16,7 @@ import io.graphflux.internal.store.FeatureRows;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -34,52 +30,26 @@ import org.snakeyaml.engine.v2.common.ScalarStyle;
 import org.snakeyaml.engine.v2.nodes.Tag;
 import org.snakeyaml.engine.v2.representer.StandardRepresenter;
 
-/**
- * Writes a data set's folder. Files are numbered, so no name from the data becomes a path, and
- * metadata.yaml comes last, so a folder that has one is complete.
- */
+/** Writes what a data set holds as its folder. */
 public final class FolderWriter {
   @FunctionalInterface
   private interface Body {
     void write(FileChannel file, long offset) throws IOException;
   }
 
-  private final Path folder;
-  private final List<Path> written = new ArrayList<>();
+  private final FolderDraft draft;
 
-  private FolderWriter(Path folder) {
-    this.folder = folder;
+  private FolderWriter(FolderDraft draft) {
+    this.draft = draft;
   }
 
   public static void write(Contents contents, Path folder) {
-    requireFree(folder);
-    FolderWriter writer = new FolderWriter(folder);
-    try {
-      Files.createDirectories(folder);
-      writer.finish(writer.describe(contents));
+    try (FolderDraft draft = FolderDraft.open(folder, false, List.of())) {
+      Metadata _ = draft.describe(new FolderWriter(draft).describe(contents));
+      draft.publish();
     } catch (IOException e) {
       throw Io.cannotWrite(folder, e);
-    } finally {
-      writer.written.forEach(path -> path.toFile().delete());
     }
-  }
-
-  /** Refuses a path that holds anything. */
-  public static void requireFree(Path folder) {
-    if (Files.exists(folder)) {
-      String[] names = folder.toFile().list();
-      if (names == null || names.length > 0) {
-        throw Checks.refuse(
-            "%s exists and is not an empty folder; choose a new one, or delete it first", folder);
-      }
-    }
-  }
-
-  private void finish(Map<String, Object> metadata) throws IOException {
-    byte[] text = yaml(metadata).getBytes(StandardCharsets.UTF_8);
-    create("metadata.partial", text, (_, _) -> {});
-    Files.move(written.getLast(), folder.resolve(Metadata.FILE), StandardCopyOption.ATOMIC_MOVE);
-    written.clear();
   }
 
   private Map<String, Object> describe(Contents contents) throws IOException {
@@ -218,20 +188,15 @@ public final class FolderWriter {
   }
 
   private String array(String kind, DataType type, long[] shape, Body body) throws IOException {
-    String name = kind + "-" + written.size() + ".npy";
-    create(name, NpyHeader.encode(type, shape), body);
-    return name;
-  }
-
-  private void create(String name, byte[] start, Body body) throws IOException {
-    Path path = folder.resolve(name);
+    Path path = draft.newArray(kind);
+    byte[] header = NpyHeader.encode(type, shape);
     try (FileChannel file =
         FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-      written.add(path);
-      Io.write(file, 0, MemorySegment.ofArray(start));
-      body.write(file, start.length);
+      Io.write(file, 0, MemorySegment.ofArray(header));
+      body.write(file, header.length);
       file.force(true);
     }
+    return path.getFileName().toString();
   }
 
   /** Keys and values in turn, leaving out empty texts and lists. */
@@ -249,7 +214,7 @@ public final class FolderWriter {
   /**
    * Python reads YAML 1.1, where a bare {@code on} or {@code 1_0} is not text, so such are quoted.
    */
-  public static String yaml(Map<String, Object> metadata) {
+  static String yaml(Map<String, Object> metadata) {
     DumpSettings settings = DumpSettings.builder().setDefaultFlowStyle(FlowStyle.BLOCK).build();
     StandardRepresenter quoting =
         new StandardRepresenter(settings) {

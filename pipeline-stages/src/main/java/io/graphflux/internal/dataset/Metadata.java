@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** What a metadata.yaml says, checked for form. No other file has been opened yet. */
 public record Metadata(
@@ -82,6 +83,23 @@ public record Metadata(
         tasks(root.get("tasks")),
         IdTable.listed(root.get(IdTable.KEY), nodeCounts),
         warnings);
+  }
+
+  /** Every file that it lists. */
+  public List<Path> files() {
+    Stream<Map<?, ArrayEntry>> sets =
+        tasks.stream()
+            .flatMap(task -> task.splits().stream())
+            .flatMap(List::stream)
+            .map(SetEntry::columns);
+    List<Path> files = new ArrayList<>(edges.stream().map(EdgeFile::path).toList());
+    Stream.concat(sets, Stream.of(attributes, features))
+        .forEach(arrays -> arrays.values().forEach(array -> files.add(array.path())));
+    for (IdTable.Entry entry : ids.values()) {
+      files.add(entry.numbers());
+      entry.text().ifPresent(files::add);
+    }
+    return List.copyOf(files);
   }
 
   /** Types are sorted by name, as in GraphBolt, so their order in the file changes no batch. */

@@ -1,17 +1,22 @@
 package io.graphflux.internal.files;
 
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.Refusal;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Objects;
+import java.util.zip.ZipException;
 
 /** Whole reads and writes at a position, and failures worded for the user. */
 public final class Io {
@@ -49,12 +54,23 @@ public final class Io {
     }
   }
 
-  public static IllegalArgumentException cannotRead(Path path, IOException cause) {
-    return failure("%s cannot be read: %s; correct the path or restore the file", path, cause);
+  /** A wrong path or a damaged archive is bad input; all else is the system's failure. */
+  public static RuntimeException cannotRead(Path path, IOException cause) {
+    String message =
+        path + " cannot be read: " + reason(cause) + "; correct the path or restore the file";
+    return cause instanceof NoSuchFileException || cause instanceof ZipException
+        ? new Refusal(message, cause)
+        : new UncheckedIOException(message, cause);
   }
 
-  public static IllegalArgumentException cannotWrite(Path path, IOException cause) {
-    return failure("%s cannot be written: %s; make room or choose another folder", path, cause);
+  public static UncheckedIOException cannotWrite(Path path, IOException cause) {
+    String remedy =
+        cause instanceof FileSystemException && !reason(cause).contains("space")
+            ? ""
+            : "make room or ";
+    return new UncheckedIOException(
+        path + " cannot be written: " + reason(cause) + "; " + remedy + "choose another folder",
+        cause);
   }
 
   /** The refusal of a stored format in a version that this release does not read. */
@@ -70,14 +86,15 @@ public final class Io {
     return start.replaceAll("\\p{Cc}", "?");
   }
 
-  private static IllegalArgumentException failure(String format, Path path, IOException cause) {
-    String reason =
-        switch (cause) {
-          case NoSuchFileException _ -> "it does not exist";
-          case AccessDeniedException _ -> "permission is denied";
-          default -> Objects.requireNonNullElse(cause.getMessage(), cause.toString());
-        };
-    return new IllegalArgumentException(format.formatted(path, reason), cause);
+  /** Without the file's name, which may be that of a draft. */
+  private static String reason(IOException cause) {
+    return switch (cause) {
+      case NoSuchFileException _ -> "it does not exist";
+      case AccessDeniedException _ -> "permission is denied";
+      case FileAlreadyExistsException e -> e.getFile() + " is in the way";
+      case FileSystemException e when e.getReason() != null -> e.getReason();
+      default -> Objects.requireNonNullElse(cause.getMessage(), cause.toString());
+    };
   }
 
   private static ByteBuffer window(MemorySegment memory, long from) {

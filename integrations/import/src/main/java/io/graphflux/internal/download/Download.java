@@ -1,16 +1,17 @@
 package io.graphflux.internal.download;
 
 import io.graphflux.importer.BuiltinDatasets;
+import io.graphflux.internal.files.Draft;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 
 /**
@@ -35,7 +36,7 @@ public record Download(URI address, Path file, BuiltinDatasets.Listener listener
         fruitless = have > furthest ? 0 : fruitless + 1;
         furthest = Math.max(furthest, have);
         if (fruitless == MOST_FRUITLESS_TRIES) {
-          throw new IllegalArgumentException(
+          throw new UncheckedIOException(
               "%s cannot be downloaded: %s; run the command again to continue, or save the file as %s"
                   .formatted(
                       address,
@@ -74,7 +75,7 @@ public record Download(URI address, Path file, BuiltinDatasets.Listener listener
     } finally {
       connection.disconnect();
     }
-    Files.move(part(), file, StandardCopyOption.ATOMIC_MOVE);
+    Draft.rename(part(), file);
     Files.deleteIfExists(tag());
   }
 

@@ -2,6 +2,7 @@ package io.graphflux.internal.importer;
 
 import io.graphflux.device.DataType;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.dataset.FolderDraft;
 import io.graphflux.internal.dataset.IdTable;
 import io.graphflux.internal.files.NpyFile;
 import io.graphflux.internal.memory.TensorLease;
@@ -26,12 +27,11 @@ final class ArrayWriter {
   }
 
   private final Context context;
-  private final Path folder;
-  private int files;
+  private final FolderDraft draft;
 
-  ArrayWriter(Context context, Path folder) {
+  ArrayWriter(Context context, FolderDraft draft) {
     this.context = context;
-    this.folder = folder;
+    this.draft = draft;
   }
 
   /**
@@ -238,11 +238,11 @@ final class ArrayWriter {
   }
 
   private String write(String kind, DataType type, long[] shape, Body body) throws IOException {
-    String name = kind + "-" + files++ + ".npy";
-    try (NpyStream out = new NpyStream(folder.resolve(name), type, shape)) {
+    Path file = draft.newArray(kind);
+    try (NpyStream out = new NpyStream(file, type, shape)) {
       body.write(out);
       out.finish();
     }
-    return name;
+    return Sources.name(file);
   }
 }

@@ -1,5 +1,6 @@
 package io.graphflux.internal.importer;
 
+import io.graphflux.internal.Refusal;
 import io.graphflux.internal.files.Io;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -187,7 +188,7 @@ final class Database implements AutoCloseable {
             : message.contains("CSV Error")
                 ? "correct that line, quote cells that hold the delimiter, or give --delimiter"
                 : "correct it and import again";
-    return new IllegalArgumentException(origin + ": " + found + "; " + remedy, cause);
+    return new Refusal(origin + ": " + found + "; " + remedy, cause);
   }
 
   @Override

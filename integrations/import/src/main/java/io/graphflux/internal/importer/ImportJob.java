@@ -6,6 +6,8 @@ import io.graphflux.graph.EdgeType;
 import io.graphflux.importer.ColumnRole;
 import io.graphflux.importer.ImportReport;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.dataset.FolderDraft;
+import io.graphflux.internal.dataset.Metadata;
 import io.graphflux.internal.files.Io;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,13 +26,13 @@ public final class ImportJob {
 
   public static ImportReport run(Settings settings, Path folder) {
     settings.paths().stream().filter(path -> !Files.isDirectory(path)).forEach(Io::regularFile);
-    try (Staging staging = Staging.beside(folder, settings.overwrite, settings.paths());
-        Database db = new Database(staging.scratch(), settings)) {
+    try (FolderDraft draft = open(settings, folder);
+        Database db = new Database(draft.scratch(), settings)) {
       Context context = new Context(settings, db, new Roles(settings.columns), new ArrayList<>());
-      Manifest manifest = new Manifest(context, staging.result());
+      Manifest manifest = new Manifest(context, draft);
       Map<String, ImportReport.EdgeCounts> edges = write(context, Planner.plan(context), manifest);
-      manifest.write(staging.name());
-      staging.publish();
+      manifest.write();
+      draft.publish();
       return new ImportReport(manifest.nodeCounts(), edges, List.copyOf(context.notes()));
     } catch (IOException e) {
       throw Io.cannotWrite(folder, e);
@@ -75,5 +77,14 @@ public final class ImportJob {
           "there is no task to train on; add labels, or --split 0.8,0.1,0.1 to predict links");
     }
     return writer.counts();
+  }
+
+  private static FolderDraft open(Settings settings, Path folder) throws IOException {
+    if (!settings.overwrite && Files.exists(folder.resolve(Metadata.FILE))) {
+      throw Checks.refuse(
+          "%s already holds a data set; choose a new folder, or replace it with --overwrite",
+          folder);
+    }
+    return FolderDraft.open(folder, settings.overwrite, settings.paths());
   }
 }

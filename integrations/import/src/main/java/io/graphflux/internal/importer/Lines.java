@@ -4,6 +4,7 @@ import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.LineLimit;
 import java.io.BufferedReader;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -17,6 +18,7 @@ import java.text.Normalizer;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipException;
 
 /**
  * Reads text, and copies it as DuckDB's strict reader wants it: plain UTF-8, with one kind of line
@@ -161,7 +163,7 @@ final class Lines {
     }
   }
 
-  private static IllegalArgumentException unreadable(Path file, Charset encoding, IOException e) {
+  private static RuntimeException unreadable(Path file, Charset encoding, IOException e) {
     return switch (e) {
       case CharacterCodingException _ ->
           Checks.refuse(
@@ -169,6 +171,7 @@ final class Lines {
               file, encoding);
       case LineLimit.Exceeded _ ->
           Checks.refuse("%s has %s; save rows this wide as .npy", file, e.getMessage());
+      case EOFException _ -> Io.cannotRead(file, new ZipException("it is cut short"));
       default -> Io.cannotRead(file, e);
     };
   }

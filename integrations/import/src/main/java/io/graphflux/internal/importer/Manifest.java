@@ -5,15 +5,12 @@ import static io.graphflux.internal.dataset.FolderWriter.mapping;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.dataset.FolderWriter;
+import io.graphflux.internal.dataset.FolderDraft;
 import io.graphflux.internal.dataset.IdTable;
 import io.graphflux.internal.dataset.Metadata;
 import io.graphflux.internal.dataset.TaskData;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -54,7 +51,7 @@ final class Manifest {
     }
   }
 
-  private final Path folder;
+  private final FolderDraft draft;
   private final ArrayWriter arrays;
   private final Map<String, Integer> nodes = new TreeMap<>();
   private final Map<String, IdTable.Entry> ids = new TreeMap<>();
@@ -63,9 +60,9 @@ final class Manifest {
   private final Map<FeatureKey, String> attributes = new LinkedHashMap<>();
   private final Map<String, Task> tasks = new LinkedHashMap<>();
 
-  Manifest(Context context, Path folder) {
-    this.folder = folder;
-    this.arrays = new ArrayWriter(context, folder);
+  Manifest(Context context, FolderDraft draft) {
+    this.draft = draft;
+    this.arrays = new ArrayWriter(context, draft);
   }
 
   ArrayWriter arrays() {
@@ -124,7 +121,7 @@ final class Manifest {
   }
 
   /** Writes the file, then reads it and its tasks as {@link Dataset} will. */
-  void write(String name) throws IOException {
+  void write() throws IOException {
     List<Object> ofGraph = new ArrayList<>();
     List<Object> apart = new ArrayList<>();
     features.forEach((key, path) -> apart.add(describe(key, path)));
@@ -133,7 +130,7 @@ final class Manifest {
     Map<String, Object> metadata =
         mapping(
             "dataset_name",
-            name,
+            draft.name(),
             "graph",
             mapping(
                 "nodes",
@@ -158,12 +155,7 @@ final class Manifest {
             "tasks",
             tasks.values().stream().map(Task::describe).toList());
     metadata.putAll(IdTable.describe(ids));
-    Files.writeString(
-        folder.resolve(Metadata.FILE),
-        FolderWriter.yaml(metadata),
-        StandardOpenOption.CREATE_NEW,
-        StandardOpenOption.SYNC);
-    Metadata written = Metadata.read(folder);
+    Metadata written = draft.describe(metadata);
     try (TensorLease lease = new TensorLease()) {
       written.tasks().forEach(task -> TaskData.open(task, written, lease, new ArrayList<>()));
     }
@@ -181,7 +173,7 @@ final class Manifest {
   }
 
   private Map<String, Object> describe(FeatureKey key, String path) {
-    boolean large = folder.resolve(path).toFile().length() > MOST_BYTES_IN_MEMORY;
+    boolean large = draft.folder().resolve(path).toFile().length() > MOST_BYTES_IN_MEMORY;
     return mapping(
         "domain",
         key.domain().toString(),

@@ -1,5 +1,6 @@
 package io.graphflux.internal.importer;
 
+import io.graphflux.internal.Refusal;
 import java.nio.file.Path;
 import java.sql.Array;
 import java.sql.ResultSet;
@@ -86,7 +87,7 @@ final class TypedTables {
         return Table.of(origin, table, columns, true);
       }
     } catch (SQLException e) {
-      throw new IllegalArgumentException(
+      throw new Refusal(
           origin
               + " failed: "
               + String.valueOf(e.getMessage()).lines().findFirst().orElse("")
