@@ -16,7 +16,7 @@ public final class Failures {
     return switch (failure) {
       case Refusal _, InvalidPathException _, UncheckedIOException _, IOException _ -> true;
       case OutOfDeviceMemoryException _, OutOfMemoryError _ -> true;
-      case IllegalArgumentException _ -> isExternal(failure.getCause());
+      case IllegalArgumentException e -> isExternal(e.getCause());
       case null, default -> isBusError(failure);
     };
   }

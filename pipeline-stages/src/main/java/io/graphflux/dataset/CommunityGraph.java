@@ -105,6 +105,7 @@ public final class CommunityGraph {
                 "communities-" + nodes,
                 graph(order, scratch, lease),
                 features,
+                Map.of(),
                 List.of(task(order, lease)),
                 Map.of(),
                 List.of(),

@@ -82,10 +82,14 @@ final class FolderReader {
         Ordered.mapValues(
             attributeFiles, file -> file.isMappable() ? file.map(lease) : file.load(lease));
     CscGraph graph = new CscGraph(metadata.nodeCounts(), adjacencies, attributes, lease);
+    Map<FeatureKey, List<String>> columnNames = new LinkedHashMap<>();
+    metadata.features().forEach((key, entry) -> columnNames.put(key, entry.columns()));
+    columnNames.values().removeIf(List::isEmpty);
     return new Contents(
         metadata.name(),
         graph,
         features,
+        columnNames,
         tasks,
         IdTable.open(metadata, lease),
         List.copyOf(warnings),

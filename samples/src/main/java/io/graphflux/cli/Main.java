@@ -4,6 +4,7 @@ import io.graphflux.internal.Failures;
 import io.graphflux.pipeline.StageException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;

@@ -70,7 +70,12 @@ public final class FolderWriter {
     }
     List<Object> features = new ArrayList<>();
     for (FeatureKey key : contents.features().keys()) {
-      features.add(feature(key, contents.features().get(key), false));
+      Map<String, Object> entry = feature(key, contents.features().get(key), false);
+      entry.putAll(
+          mapping(
+              "column_names",
+              NameLists.store(contents.columnNames().getOrDefault(key, List.of()), draft)));
+      features.add(entry);
     }
     List<Object> tasks = new ArrayList<>();
     for (TaskData task : contents.tasks()) {
@@ -128,7 +133,7 @@ public final class FolderWriter {
             "num_classes",
             task.classCount() > 0 ? task.classCount() : "",
             "class_names",
-            task.classNames().isEmpty() ? "" : task.classNames(),
+            NameLists.store(task.classNames(), draft),
             "multilabel",
             task.multilabel() ? true : "",
             "metric",

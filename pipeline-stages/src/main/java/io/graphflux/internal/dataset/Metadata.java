@@ -20,7 +20,7 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** What a metadata.yaml says, checked for form. No other file has been opened yet. */
+/** What a metadata.yaml says, checked for form. No table has been opened yet. */
 public record Metadata(
     String name,
     Map<String, Integer> nodeCounts,
@@ -29,7 +29,8 @@ public record Metadata(
     Map<FeatureKey, ArrayEntry> features,
     List<TaskEntry> tasks,
     Map<String, IdTable.Entry> ids,
-    List<String> warnings) {
+    List<String> warnings,
+    List<Path> files) {
   public static final String FILE = "metadata.yaml";
 
   /** The keys of a task's training, validation and test sets. */
@@ -38,8 +39,8 @@ public record Metadata(
   private static final int MOST_FEATURES = 4096;
   private static final int MOST_NODES = Integer.MAX_VALUE - 16;
 
-  /** One listed .npy file. */
-  public record ArrayEntry(Path path, boolean inMemory, boolean bfloat16) {
+  /** One listed .npy file, with the names of its columns if they are known. */
+  public record ArrayEntry(Path path, boolean inMemory, boolean bfloat16, List<String> columns) {
     public NpyFile open() {
       return bfloat16 ? NpyFile.openBfloat16(path) : NpyFile.open(path);
     }
@@ -82,24 +83,20 @@ public record Metadata(
         features(root.get("feature_data"), warnings),
         tasks(root.get("tasks")),
         IdTable.listed(root.get(IdTable.KEY), nodeCounts),
-        warnings);
+        warnings,
+        files(root).toList());
   }
 
-  /** Every file that it lists. */
-  public List<Path> files() {
-    Stream<Map<?, ArrayEntry>> sets =
-        tasks.stream()
-            .flatMap(task -> task.splits().stream())
-            .flatMap(List::stream)
-            .map(SetEntry::columns);
-    List<Path> files = new ArrayList<>(edges.stream().map(EdgeFile::path).toList());
-    Stream.concat(sets, Stream.of(attributes, features))
-        .forEach(arrays -> arrays.values().forEach(array -> files.add(array.path())));
-    for (IdTable.Entry entry : ids.values()) {
-      files.add(entry.numbers());
-      entry.text().ifPresent(files::add);
-    }
-    return List.copyOf(files);
+  /** Every file that is listed at or below a value. */
+  private static Stream<Path> files(YamlNode node) {
+    return switch (node.value()) {
+      case List<?> _ -> node.items().stream().flatMap(Metadata::files);
+      case String _
+          when node.key().matches("path|numbers|ends|text")
+              && node.text().matches("\\P{Cc}{1,4096}") ->
+          Stream.of(path(node));
+      case null, default -> node.keys().stream().map(node::get).flatMap(Metadata::files);
+    };
   }
 
   /** Types are sorted by name, as in GraphBolt, so their order in the file changes no batch. */
@@ -172,7 +169,7 @@ public record Metadata(
           new TaskEntry(
               node.get("name").textOr("task" + tasks.size()),
               classes.isAbsent() ? 0 : classes.count(),
-              node.get("class_names").items().stream().map(name -> name.textOr("null")).toList(),
+              NameLists.read(node.get("class_names")),
               node.get("multilabel").flagOr(false),
               node.get("metric").textOr(""),
               SPLITS.stream().map(split -> sets(node.get(split))).toList()));
@@ -200,7 +197,11 @@ public record Metadata(
   private static ArrayEntry array(YamlNode node) {
     String _ = format(node, "numpy");
     boolean bfloat16 = node.get("dtype").textOr("").equals("bfloat16");
-    return new ArrayEntry(path(node.get("path")), node.get("in_memory").flagOr(true), bfloat16);
+    return new ArrayEntry(
+        path(node.get("path")),
+        node.get("in_memory").flagOr(true),
+        bfloat16,
+        NameLists.read(node.get("column_names")));
   }
 
   private static String format(YamlNode node, String... allowed) {

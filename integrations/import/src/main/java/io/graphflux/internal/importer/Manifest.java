@@ -8,11 +8,13 @@ import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.dataset.FolderDraft;
 import io.graphflux.internal.dataset.IdTable;
 import io.graphflux.internal.dataset.Metadata;
+import io.graphflux.internal.dataset.NameLists;
 import io.graphflux.internal.dataset.TaskData;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +60,7 @@ final class Manifest {
   private final Map<String, String> edges = new TreeMap<>();
   private final Map<FeatureKey, String> features = new LinkedHashMap<>();
   private final Map<FeatureKey, String> attributes = new LinkedHashMap<>();
+  private final Map<FeatureKey, Object> columnNames = new HashMap<>();
   private final Map<String, Task> tasks = new LinkedHashMap<>();
 
   Manifest(Context context, FolderDraft draft) {
@@ -88,12 +91,16 @@ final class Manifest {
     features.put(key, path);
   }
 
+  void columnNames(FeatureKey key, List<Column> columns) throws IOException {
+    columnNames.put(key, NameLists.store(columns.stream().map(Column::name).toList(), draft));
+  }
+
   /** A value that samplers read, such as a weight or a time. */
   void attribute(FeatureKey key, String path) {
     attributes.put(key, path);
   }
 
-  Task nodeTask(String type, NodeLabels labels) {
+  Task nodeTask(String type, NodeLabels labels) throws IOException {
     boolean classes = labels.classCount() > 0;
     return task(
         (type.isEmpty() ? "node" : type) + (classes ? "_classification" : "_regression"),
@@ -103,7 +110,7 @@ final class Manifest {
             "multilabel",
             classes && labels.width() > 1 ? true : "",
             "class_names",
-            labels.names()));
+            NameLists.store(labels.names(), draft)));
   }
 
   Task linkTask() {
@@ -185,6 +192,8 @@ final class Manifest {
         "numpy",
         "in_memory",
         large ? false : "",
+        "column_names",
+        columnNames.getOrDefault(key, ""),
         "path",
         path);
   }

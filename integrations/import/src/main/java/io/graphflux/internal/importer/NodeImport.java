@@ -163,6 +163,9 @@ final class NodeImport {
               lists,
               inputs.nodes().count(),
               vectors.get().width()));
+      if (table.named()) {
+        manifest.columnNames(FeatureKey.node(type, name), vectors.get().columns());
+      }
     }
     return vectors.isPresent();
   }
