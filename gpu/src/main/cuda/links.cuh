@@ -1,4 +1,4 @@
-// Negative links and random walks, as the CPU's NegativeSampler and Walker define them.
+// Degrees, negative links and random walks, as the CPU's Candidates, NegativeSampler and Walker define them.
 #pragma once
 #include "hash.cuh"
 
@@ -15,6 +15,41 @@ struct Adjacency {
     return at < edges.end && indices[at] == neighbor;
   }
 };
+
+KERNEL(countDegrees, Adjacency graph, In<Long> times, In<Long> bounds, In<float> weights, In<Long> excluded,
+       In<int> ids, In<int> trees, Long loops, Out<int> out) {
+  FOR_EACH(row, ids.size()) {
+    Long node = ids[row];
+    Range edges = graph.row(node);
+    if (times.present() && bounds.present()) {
+      edges.begin = firstWhere(edges, [&](Long at) { return times[at] >= bounds[2 * Long{trees[row]}]; });
+      edges.end = firstWhere(edges, [&](Long at) { return times[at] > bounds[2 * Long{trees[row]} + 1]; });
+    }
+    Range keys{0, excluded.size()};
+    keys.begin = firstWhere(keys, [&](Long key) { return excluded[key] >> 32 >= node; });
+    keys.end = firstWhere(keys, [&](Long key) { return excluded[key] >> 32 > node; });
+    Long count = edges.size();
+    if (!times.present() && !weights.present()) {
+      auto from = [&](Long source) {
+        return firstWhere(edges, [&](Long at) { return graph.indices[at] > source; }) -
+               firstWhere(edges, [&](Long at) { return graph.indices[at] >= source; });
+      };
+      if (loops) count -= from(node);
+      for (Long key = keys.begin; key < keys.end; key++) {
+        int source = static_cast<int>(excluded[key]);
+        if (source != node) count -= from(source);
+      }
+    } else if (loops || weights.present() || keys.size() > 0) {
+      for (Long at = edges.begin; at < edges.end; at++) {
+        Long edge = node << 32 | graph.indices[at];
+        Long key = firstWhere(keys, [&](Long i) { return excluded[i] >= edge; });
+        count -= graph.indices[at] == node || (weights.present() && weights[at] == 0) ||
+                 (key < keys.end && excluded[key] == edge);
+      }
+    }
+    out.set(row, count);
+  }
+}
 
 constexpr Long NEGATIVE_TRIES = 64;
 constexpr Long WALK_TRIES = 32;

@@ -2,6 +2,10 @@
 #pragma once
 #include "span.cuh"
 
+KERNEL(markLoops, In<int> indptr, In<int> indices, In<int> ids, Out<int> out) {
+  FOR_EACH(edge, indices.size()) out.set(edge, ids[indices[edge]] == ids[rowHolding(indptr, edge)]);
+}
+
 KERNEL(addSelfLoops, In<int> indptr, In<int> indices, Out<int> outIndptr, Out<int> outIndices) {
   FOR_EACH(row, indptr.size()) {
     outIndptr.set(row, indptr[row] + row);
@@ -10,12 +14,12 @@ KERNEL(addSelfLoops, In<int> indptr, In<int> indices, Out<int> outIndptr, Out<in
   FOR_EACH(edge, indices.size()) outIndices.set(edge + rowHolding(indptr, edge), indices[edge]);
 }
 
-KERNEL(symmetricWeights, In<int> indptr, In<int> indices, In<Long> starts, In<Long> ends, Out<float> out) {
+KERNEL(symmetricWeights, In<int> indptr, In<int> indices, In<int> degrees, Out<float> out) {
   FOR_EACH(edge, out.size()) {
     Long row = rowHolding(indptr, edge);
     Range edges = rowOf(indptr, row, out.size());
-    double degree = ends[row] - starts[row];
-    double sourceDegree = ends[indices[edge]] - starts[indices[edge]];
+    double degree = degrees[row];
+    double sourceDegree = degrees[indices[edge]];
     double sampling = edge < edges.end - 1 ? degree / (edges.size() - 1) : 1;
     out.set(edge, sampling / sqrt((degree + 1) * (sourceDegree + 1)));
   }

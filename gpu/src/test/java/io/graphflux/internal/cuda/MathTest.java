@@ -8,23 +8,35 @@ import io.graphflux.accelerator.AcceleratorOptions;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
+import io.graphflux.fixtures.Pipelines;
+import io.graphflux.graph.Graph;
+import io.graphflux.internal.batch.CscBlock;
+import io.graphflux.internal.batch.Trail;
 import io.graphflux.internal.cuda.driver.Cublas13;
 import io.graphflux.internal.kernels.AdamStep;
+import io.graphflux.internal.kernels.Draw;
 import io.graphflux.internal.kernels.Dropout;
 import io.graphflux.internal.kernels.MathKernels;
 import io.graphflux.internal.kernels.MathKernels.Activation;
 import io.graphflux.internal.kernels.MathKernels.Transpose;
 import io.graphflux.internal.kernels.MathKernels.Write;
 import io.graphflux.internal.kernels.PropagationKernels;
+import io.graphflux.internal.kernels.SamplingKernels;
 import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.HostTensors;
 import io.graphflux.internal.memory.TensorLease;
+import io.graphflux.items.ItemSet;
+import io.graphflux.items.Items;
+import io.graphflux.sampling.Fanouts;
+import io.graphflux.sampling.ReverseEdges;
+import io.graphflux.sampling.Sampler;
+import io.graphflux.sampling.Temporal;
+import io.graphflux.stages.Stages;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -242,15 +254,45 @@ class MathTest extends GpuTestBase {
           Tensor indices = lease.allocate(device, DataType.INT32, 95, 1);
           Tensor weights = random(device, 95, 1);
           Tensor rows = lease.copy(Tensor.ofRows(new float[] {0, 0}, new float[] {-1, 3}), device);
-          Tensor offsets =
-              lease.on(
-                  device, Tensor.ofLongs(LongStream.rangeClosed(0, 20).map(i -> i * i).toArray()));
+          Tensor marks = lease.allocate(device, DataType.INT32, 90, 1);
+          kernels.markLoops(
+              lease.on(device, INDPTR),
+              lease.on(device, INDICES),
+              lease.on(device, randomInts(20, 3, 2)),
+              marks);
           kernels.addSelfLoops(
               lease.on(device, INDPTR), lease.on(device, INDICES), indptr, indices);
           kernels.symmetricWeights(
-              indptr, indices, offsets.slice(0, 20), offsets.slice(1, 20), weights);
+              indptr, indices, lease.on(device, randomInts(20, 40, 3)), weights);
           kernels.normalizeRows(rows, rows);
-          return List.of(indptr, indices, weights, rows);
+          return List.of(indptr, marks, indices, weights, rows);
+        });
+  }
+
+  @ParameterizedTest
+  @CsvSource({"false,false", "true,false", "false,true", "true,true"})
+  void degreesUnderEachFilter(boolean timed, boolean weighted) {
+    Sampler drawn = weighted ? Sampler.uniform().weightedBy("weight") : Sampler.uniform();
+    Sampler sampler = timed ? drawn.temporal(Temporal.before("time").window(30)) : drawn;
+    ItemSet links = timed ? TestGraphs.links("") : Pipelines.links("", 0, 0, 1, 0, 2, 1, 5, 7);
+    assertSameBits(
+        "degrees",
+        device -> {
+          Graph graph = TestGraphs.skewed().to(device, lease);
+          return Pipelines.first(
+              Items.of(links)
+                  .epoch(0)
+                  .transform(Stages.copyTo(device))
+                  .transform(Stages.excludeSeedEdges(graph, ReverseEdges.sameType()))
+                  .transform(Stages.sampleNeighbors(graph, Fanouts.fromSeeds(3), sampler)),
+              batch -> {
+                CscBlock block = (CscBlock) batch.blocks().getFirst();
+                Draw.Filter filter = Trail.of(batch).filters().get("");
+                return List.of(
+                    SamplingKernels.on(device)
+                        .degrees(
+                            block.edges("").adjacency(), block.nodes(""), filter, true, lease));
+              });
         });
   }
 

@@ -23,7 +23,8 @@ public record BatchCore(
     BatchPosition position,
     Device device,
     Map<String, Map<String, Tensor>> items,
-    Map<String, Tensor> excluded) {
+    Map<String, Tensor> excluded,
+    Trail trail) {
   public BatchCore withItems(String itemType, Map<String, Tensor> columns) {
     Tensor seeds = Checks.known("column", "seeds", columns);
     if (seeds.dataType() != DataType.INT32 || seeds.columns() < 1 || seeds.columns() > 2) {
@@ -33,11 +34,16 @@ public record BatchCore(
     columns.forEach(
         (name, column) -> requireRows("the column \"" + name + "\"", column, seeds.rows(), "seed"));
     Map<String, Tensor> local = Ordered.mapValues(columns, column -> lease.on(device, column));
-    return new BatchCore(lease, position, device, Ordered.with(items, itemType, local), excluded);
+    return new BatchCore(
+        lease, position, device, Ordered.with(items, itemType, local), excluded, trail);
   }
 
   public BatchCore withExcluded(Map<String, Tensor> edges) {
-    return new BatchCore(lease, position, device, items, Ordered.copy(edges));
+    return new BatchCore(lease, position, device, items, Ordered.copy(edges), trail);
+  }
+
+  public BatchCore with(Trail longer) {
+    return new BatchCore(lease, position, device, items, excluded, longer);
   }
 
   public Map<String, Tensor> columns(String itemType) {
@@ -54,7 +60,8 @@ public record BatchCore(
         position,
         target,
         Ordered.mapValues(items, columns -> Ordered.mapValues(columns, move)),
-        Ordered.mapValues(excluded, move));
+        Ordered.mapValues(excluded, move),
+        trail);
   }
 
   static void requireRows(String what, Tensor tensor, long rows, String unit) {

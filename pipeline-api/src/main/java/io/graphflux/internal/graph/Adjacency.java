@@ -2,7 +2,6 @@ package io.graphflux.internal.graph;
 
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.memory.TensorLease;
 import org.jspecify.annotations.Nullable;
 
@@ -31,15 +30,6 @@ public record Adjacency(
   public Adjacency(
       Tensor indptr, Tensor indices, Tensor edgeIds, @Nullable Tensor times, int sourceCount) {
     this(indptr, indices, edgeIds, times, sourceCount, false);
-  }
-
-  /** {@link #indptr}, for a reader that looks up any node by its id. */
-  public Tensor indptrOfAllNodes() {
-    if (fetched) {
-      throw Checks.refuse(
-          "this model needs the degree of every input node, which a sharded graph does not give; use sage or gat, or keep the graph local");
-    }
-    return indptr;
   }
 
   public int destinationCount() {

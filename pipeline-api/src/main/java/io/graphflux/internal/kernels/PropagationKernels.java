@@ -17,6 +17,9 @@ public interface PropagationKernels {
     return Backend.of(device).kernels(PropagationKernels.class);
   }
 
+  /** Writes the int32 1 for each edge between two rows with the same int32 id, and 0 for others. */
+  void markLoops(Tensor indptr, Tensor indices, Tensor ids, Tensor out);
+
   /**
    * Copies the edges, and ends each row {@code i} with one more, from {@code i}. So {@code
    * outIndptr[i] = indptr[i] + i}.
@@ -24,12 +27,12 @@ public interface PropagationKernels {
   void addSelfLoops(Tensor indptr, Tensor indices, Tensor outIndptr, Tensor outIndices);
 
   /**
-   * GCN's weights for edges that {@link #addSelfLoops} gave. With the int64 {@code d[j] = ends[j] -
-   * starts[j]}, a source's degree in the whole graph, the edge from {@code j} into {@code i} gets
-   * {@code 1 / sqrt((d[i] + 1) * (d[j] + 1))}. All but the last edge of a row are also multiplied
-   * by {@code d[i]} over their number, which makes up for sampling.
+   * GCN's weights for edges that {@link #addSelfLoops} gave. With the int32 {@code degrees} {@code
+   * d} of the sources, the edge from {@code j} into {@code i} gets {@code 1 / sqrt((d[i] + 1) *
+   * (d[j] + 1))}. All but the last edge of a row are also multiplied by {@code d[i]} over their
+   * number, which makes up for sampling.
    */
-  void symmetricWeights(Tensor indptr, Tensor indices, Tensor starts, Tensor ends, Tensor out);
+  void symmetricWeights(Tensor indptr, Tensor indices, Tensor degrees, Tensor out);
 
   /**
    * For each column of {@code scores}, which has a row per edge, the softmax over each row's edges

@@ -22,6 +22,14 @@ public interface SamplingKernels {
   Picks sample(Adjacency graph, Nodes nodes, Draw draw, @Nullable Picks kept, TensorLease lease);
 
   /**
+   * For each of {@code nodes}, as int32, the number of its candidates that come from another node.
+   *
+   * @param loops false promises that the graph has no self-loop, which spares the search for them
+   */
+  Tensor degrees(
+      Adjacency graph, Nodes nodes, Draw.Filter filter, boolean loops, TensorLease lease);
+
+  /**
    * Negative links: for each row {@code (source, destination)} of int32 {@code pairs}, {@code
    * count} rows with the destination replaced. Where no true negative exists the destination is -1.
    *

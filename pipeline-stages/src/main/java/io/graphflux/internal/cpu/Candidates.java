@@ -5,6 +5,7 @@ import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.kernels.Draw;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +54,16 @@ final class Candidates {
 
   int count() {
     return length - holeCount;
+  }
+
+  /** How many of the candidates come from {@code source}. */
+  int countFrom(int source) {
+    if (times != null || !isRange()) {
+      return (int) IntStream.range(0, count()).filter(i -> source(i) == source).count();
+    }
+    long first = Search.firstIntAtLeast(rows.indices(), start, start + length, source);
+    return (int)
+        (Search.firstIntAtLeast(rows.indices(), first, start + length, source + 1) - first);
   }
 
   /** Whether the candidates are the positions from {@code position(0)} on, without gaps. */

@@ -25,6 +25,22 @@ public final class CpuSamplingKernels implements SamplingKernels {
   }
 
   @Override
+  public Tensor degrees(
+      Adjacency graph, Nodes nodes, Draw.Filter filter, boolean loops, TensorLease lease) {
+    Tensor degrees = lease.allocate(nodes.ids().device(), DataType.INT32, nodes.count(), 1);
+    Candidates candidates = new Candidates(graph, filter);
+    MemorySegment ids = nodes.ids().segment();
+    MemorySegment trees = nodes.trees() == null ? null : nodes.trees().segment();
+    MemorySegment out = degrees.segment();
+    for (int i = 0; i < nodes.count(); i++) {
+      int node = ids.getAtIndex(Layouts.INT, i);
+      candidates.load(node, node, trees == null ? 0 : trees.getAtIndex(Layouts.INT, i));
+      out.setAtIndex(Layouts.INT, i, candidates.count() - (loops ? candidates.countFrom(node) : 0));
+    }
+    return degrees;
+  }
+
+  @Override
   public Tensor negatives(
       Adjacency graph,
       Tensor pairs,

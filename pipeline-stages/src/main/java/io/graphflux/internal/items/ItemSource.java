@@ -11,6 +11,7 @@ import io.graphflux.device.Tensor;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.batch.BatchCore;
 import io.graphflux.internal.batch.Seeded;
+import io.graphflux.internal.batch.Trail;
 import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
@@ -66,7 +67,13 @@ public final class ItemSource {
         first = end;
       }
       return new Seeded(
-          new BatchCore(lease, position, Device.cpu(), Ordered.copy(items), Map.of()));
+          new BatchCore(
+              lease,
+              position,
+              Device.cpu(),
+              Ordered.copy(items),
+              Map.of(),
+              Trail.from(plan.items())));
     } catch (RuntimeException | Error e) {
       lease.close();
       throw new StageException("items", position, e);

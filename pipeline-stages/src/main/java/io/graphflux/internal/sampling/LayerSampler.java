@@ -84,6 +84,7 @@ public final class LayerSampler {
     Tensor bounds = options.time() == null ? null : options.time().bounds(batch, graph);
     Map<String, Adjacency> fetched = fetch(layers, core.lease());
     Map<String, TypedPicks> picks = new LinkedHashMap<>();
+    Map<String, Draw.Filter> filters = new LinkedHashMap<>();
     for (Relation relation : relations) {
       String name = relation.type().name();
       Adjacency edges =
@@ -106,8 +107,9 @@ public final class LayerSampler {
                   kept(layers, relation, core),
                   core.lease());
       picks.put(name, new TypedPicks(relation.type(), edges, drawn));
+      filters.put(name, filter);
     }
-    return new Drawn(core, layers, picks);
+    return new Drawn(core.with(core.trail().drawnUnder(filters)), layers, picks);
   }
 
   /** Adds all layers, each compacted. */

@@ -1,7 +1,6 @@
 package io.graphflux.internal.autograd;
 
-import io.graphflux.batch.Block;
-import java.util.List;
+import io.graphflux.batch.BlockBatch;
 import java.util.Map;
 
 /** The part of a model that turns input rows into output rows. Rows are keyed by node type. */
@@ -9,6 +8,11 @@ public interface Network {
   /** The number of blocks that it takes. */
   int layerCount();
 
-  /** From one row per source of the first block to one per destination of the last. */
-  Map<String, Value> forward(Tape tape, List<Block> blocks, Map<String, Value> inputs);
+  /**
+   * From one row per input node to rows that start with those of the last block's destinations.
+   *
+   * @param hiddenOnly gives the rows from which the last layer would predict
+   */
+  Map<String, Value> forward(
+      Tape tape, BlockBatch batch, Map<String, Value> inputs, boolean hiddenOnly);
 }

@@ -54,7 +54,7 @@ public record DeepInference(DeepNetwork network, Shape shape, Sweep sweep, boole
             network.layer(
                 tape,
                 index,
-                new Neighborhood(batch.blocks().getFirst(), tape.lease()),
+                new Neighborhood(batch, 0, tape.lease()),
                 Sweep.read(tape, sources, batch.inputNodes()),
                 () -> Sweep.read(tape, encodings, batch.seeds())));
   }

@@ -1,6 +1,6 @@
 package io.graphflux.internal.deep;
 
-import io.graphflux.batch.Block;
+import io.graphflux.batch.BlockBatch;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.autograd.Network;
@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /**
  * A network for one node type and one edge type, in steps that histories can come between: an
@@ -60,10 +61,12 @@ public abstract sealed class DeepNetwork implements Network permits Gcn, Gat, Ap
 
   @Override
   public final Map<String, Value> forward(
-      Tape tape, List<Block> blocks, Map<String, Value> inputs) {
+      Tape tape, BlockBatch batch, Map<String, Value> inputs, boolean hiddenOnly) {
     String type = Checks.only("node type", inputs.keySet());
     List<Neighborhood> edges =
-        blocks.stream().map(block -> new Neighborhood(block, tape.lease())).toList();
+        IntStream.range(0, layerCount() - (hiddenOnly ? 1 : 0))
+            .mapToObj(layer -> new Neighborhood(batch, layer, tape.lease()))
+            .toList();
     Tensor noHalo = tape.allocate(0, 1);
     return Map.of(
         type,
@@ -83,7 +86,7 @@ public abstract sealed class DeepNetwork implements Network permits Gcn, Gat, Ap
     Value encoded = encode(tape, input);
     Map<Integer, Value> heads = new HashMap<>();
     Value rows = Ops.dropout(tape, encoded, dropoutBefore(0));
-    for (int index = 0; index < layerCount(); index++) {
+    for (int index = 0; index < edges.size(); index++) {
       if (index > 0) {
         rows =
             GraphOps.joinAndDrop(tape, rows, halo.exchange(index - 1, rows), dropoutBefore(index));

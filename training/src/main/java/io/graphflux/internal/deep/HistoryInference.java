@@ -51,7 +51,7 @@ record HistoryInference(
   private void runLayers(MiniBatch batch, int first, int end, Outputs outputs) {
     TensorLease owner = BaseBatch.of(batch).lease();
     Device device = batch.device();
-    Neighborhood edges = new Neighborhood(batch.blocks().getFirst(), owner);
+    Neighborhood edges = new Neighborhood(batch, 0, owner);
     Tensor sources = owner.onHost(batch.inputNodes());
     Tensor own = sources.slice(0, edges.destinationCount());
     Map<Integer, Tensor> pulled = new HashMap<>();

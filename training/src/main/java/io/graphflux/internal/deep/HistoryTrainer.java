@@ -164,7 +164,7 @@ public final class HistoryTrainer implements AutoCloseable {
     Executor copies = Parallel.threads() > 1 ? copier : Runnable::run;
     try (Tape tape = Tape.training(device, batch.position().randomSeed("dropout"));
         Exchange exchange = Exchange.open(batch, histories(), copies)) {
-      Neighborhood edges = new Neighborhood(batch.blocks().getFirst(), tape.lease());
+      Neighborhood edges = new Neighborhood(batch, 0, tape.lease());
       Value rows =
           network.run(
               tape,

@@ -1,23 +1,35 @@
 package io.graphflux.internal.deep;
 
-import io.graphflux.batch.Block;
-import io.graphflux.batch.Edges;
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.batch.BlockBatch;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
+import io.graphflux.internal.Checks;
+import io.graphflux.internal.batch.CscBlock;
 import io.graphflux.internal.batch.CscEdges;
+import io.graphflux.internal.batch.Layered;
+import io.graphflux.internal.batch.Layers;
+import io.graphflux.internal.batch.Trail;
+import io.graphflux.internal.cpu.Rows;
+import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.kernels.CompactionKernels;
 import io.graphflux.internal.kernels.MathKernels;
 import io.graphflux.internal.kernels.MathKernels.Write;
+import io.graphflux.internal.kernels.Nodes;
+import io.graphflux.internal.kernels.Picks;
 import io.graphflux.internal.kernels.PropagationKernels;
 import io.graphflux.internal.kernels.RowKernels;
+import io.graphflux.internal.kernels.SamplingKernels;
 import io.graphflux.internal.memory.TensorLease;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A block's edges with a self-loop added to each destination, and what layers derive from them.
+ * A block's edges with exactly one self-loop at each destination, and what layers derive from them.
  * Each is made on first use and shared by all layers of a pass, in a lease that the creator closes.
  */
 final class Neighborhood {
@@ -28,7 +40,9 @@ final class Neighborhood {
    */
   record Reversed(Tensor indptr, Tensor destinations, Tensor edges) {}
 
-  private final Block block;
+  private final CscBlock block;
+  private final CscGraph graph;
+  private final Trail trail;
   private final TensorLease lease;
   private final Device device;
   private final Tensor indptr;
@@ -38,15 +52,22 @@ final class Neighborhood {
   private final Map<Float, Tensor> weights = new HashMap<>();
   private final Map<Float, Tensor> reversedWeights = new HashMap<>();
 
-  Neighborhood(Block block, TensorLease lease) {
-    Edges edges = block.edges();
-    this.block = block;
+  private record LoopsKey() {}
+
+  Neighborhood(BlockBatch batch, int layer, TensorLease lease) {
+    Layers layers = ((Layered) batch).layers();
+    this.block = layers.blocks().get(layer);
+    this.graph = layers.graph().host();
+    this.trail = Trail.of(batch);
     this.lease = lease;
-    device = edges.indptr().device();
+    device = batch.device();
+    Picks edges = withoutLoops((CscEdges) block.edges());
     indptr = lease.allocate(device, DataType.INT32, edges.indptr().rows(), 1);
     indices =
-        lease.allocate(device, DataType.INT32, Math.addExact(edges.count(), destinationCount()), 1);
-    PropagationKernels.on(device).addSelfLoops(edges.indptr(), edges.indices(), indptr, indices);
+        lease.allocate(
+            device, DataType.INT32, Math.addExact(edges.sources().count(), destinationCount()), 1);
+    PropagationKernels.on(device)
+        .addSelfLoops(edges.indptr(), edges.sources().ids(), indptr, indices);
   }
 
   int destinationCount() {
@@ -83,23 +104,13 @@ final class Neighborhood {
     return reversed;
   }
 
-  /**
-   * The normalised adjacency times {@code factor}, by edge. Degrees are those of the whole graph.
-   */
+  /** The normalised adjacency times {@code factor}, by edge. */
   Tensor weights(float factor) {
     return weights.computeIfAbsent(
         factor,
         _ -> {
-          Tensor offsets = ((CscEdges) block.edges()).adjacency().indptrOfAllNodes();
-          Tensor nodes =
-              lease.on(
-                  device.canRead(offsets.device()) ? device : offsets.device(), block.sources());
-          Tensor starts = RowKernels.select(offsets, nodes, lease);
-          Tensor ends = RowKernels.select(offsets.slice(1, offsets.rows() - 1), nodes, lease);
           Tensor out = lease.allocate(device, DataType.FLOAT32, indices.rows(), 1);
-          PropagationKernels.on(device)
-              .symmetricWeights(
-                  indptr, indices, lease.on(device, starts), lease.on(device, ends), out);
+          PropagationKernels.on(device).symmetricWeights(indptr, indices, degrees(), out);
           MathKernels.on(device).scale(factor, out, out, Write.REPLACE);
           return out;
         });
@@ -109,5 +120,48 @@ final class Neighborhood {
   Tensor reversedWeights(float factor) {
     return reversedWeights.computeIfAbsent(
         factor, _ -> RowKernels.select(weights(factor), reversed().edges(), lease));
+  }
+
+  /** Counts what the sampler could have drawn: a count of hidden edges would give them away. */
+  private Tensor degrees() {
+    if (graph.remote() != null) {
+      throw Checks.refuse(
+          "this model needs the degree of every input node, which a sharded graph does not give; use sage or gat, or keep the graph local");
+    }
+    CscEdges edges = (CscEdges) block.edges();
+    Device sampler = edges.positions().device();
+    Tensor degrees =
+        SamplingKernels.on(sampler)
+            .degrees(
+                edges.adjacency(),
+                block.nodes(edges.type().source()).map(column -> lease.on(sampler, column)),
+                requireNonNull(trail.filters().get(edges.type().name())),
+                mayHaveLoops(),
+                lease);
+    return lease.on(device, degrees);
+  }
+
+  private Picks withoutLoops(CscEdges edges) {
+    Picks all = new Picks(edges.indptr(), edges.positions(), new Nodes(edges.indices(), null));
+    if (!mayHaveLoops()) {
+      return all;
+    }
+    Tensor marks = lease.allocate(device, DataType.INT32, edges.count(), 1);
+    PropagationKernels.on(device)
+        .markLoops(edges.indptr(), edges.indices(), block.sources(), marks);
+    return CompactionKernels.on(device)
+        .keepBelow(all.map(part -> lease.on(device, part)), marks, 1, lease);
+  }
+
+  private boolean mayHaveLoops() {
+    return graph.remote() != null
+        || graph.derived(
+            new LoopsKey(),
+            Boolean.class,
+            () -> {
+              Rows rows = new Rows(graph.adjacency(block.edges().type().name()));
+              return IntStream.range(0, (int) graph.nodeCount())
+                  .anyMatch(node -> rows.contains(node, node));
+            });
   }
 }

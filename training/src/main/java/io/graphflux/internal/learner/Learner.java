@@ -262,7 +262,7 @@ public final class Learner implements Model {
           batch.blocks().size(), network.layerCount());
     }
     requireTypes(batch.blocks().getFirst().allEdges().stream().map(Edges::type).toList());
-    return network.forward(tape, batch.blocks(), inputs.of(tape, batch));
+    return network.forward(tape, batch, inputs.of(tape, batch), false);
   }
 
   /** Refuses a graph of another kind than the model was built for. */

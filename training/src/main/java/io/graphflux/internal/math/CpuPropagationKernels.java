@@ -2,10 +2,10 @@ package io.graphflux.internal.math;
 
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.kernels.PropagationKernels;
+import io.graphflux.internal.memory.Ids;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
@@ -17,6 +17,21 @@ public final class CpuPropagationKernels implements PropagationKernels {
   /** Work on one row, whose edges are those from {@code first} up to {@code end}. */
   private interface RowWork {
     void run(long row, long first, long end);
+  }
+
+  @Override
+  public void markLoops(Tensor indptr, Tensor indices, Tensor ids, Tensor out) {
+    Ids sources = new Ids(indices);
+    Ids nodes = new Ids(ids);
+    Ids marks = new Ids(out);
+    forEachRow(
+        indptr,
+        indices,
+        (row, first, end) -> {
+          for (long edge = first; edge < end; edge++) {
+            marks.set(edge, nodes.get(sources.get(edge)) == nodes.get(row) ? 1 : 0);
+          }
+        });
   }
 
   @Override
@@ -41,19 +56,17 @@ public final class CpuPropagationKernels implements PropagationKernels {
   }
 
   @Override
-  public void symmetricWeights(
-      Tensor indptr, Tensor indices, Tensor starts, Tensor ends, Tensor out) {
+  public void symmetricWeights(Tensor indptr, Tensor indices, Tensor degrees, Tensor out) {
     MemorySegment sources = indices.segment();
-    MemorySegment low = starts.segment();
-    MemorySegment high = ends.segment();
+    MemorySegment counts = degrees.segment();
     MemorySegment weights = out.segment();
     forEachRow(
         indptr,
         out,
         (row, first, end) -> {
-          double degree = degree(low, high, row);
+          double degree = counts.getAtIndex(JAVA_INT, row);
           for (long edge = first; edge < end; edge++) {
-            double other = degree(low, high, sources.getAtIndex(JAVA_INT, edge));
+            double other = counts.getAtIndex(JAVA_INT, sources.getAtIndex(JAVA_INT, edge));
             double stretch = edge == end - 1 ? 1 : degree / (double) (end - first - 1);
             set(weights, edge, (float) (stretch / Math.sqrt((degree + 1) * (other + 1))));
           }
@@ -230,10 +243,6 @@ public final class CpuPropagationKernels implements PropagationKernels {
             work.run(row, starts.getAtIndex(JAVA_INT, row), starts.getAtIndex(JAVA_INT, row + 1));
           }
         });
-  }
-
-  private static double degree(MemorySegment starts, MemorySegment ends, long row) {
-    return (double) (ends.getAtIndex(JAVA_LONG, row) - starts.getAtIndex(JAVA_LONG, row));
   }
 
   private static void load(MemorySegment matrix, long row, float[] into) {

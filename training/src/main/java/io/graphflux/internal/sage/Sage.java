@@ -1,6 +1,7 @@
 package io.graphflux.internal.sage;
 
 import io.graphflux.batch.Block;
+import io.graphflux.batch.BlockBatch;
 import io.graphflux.batch.Edges;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.Checks;
@@ -61,10 +62,11 @@ public final class Sage implements Network {
   }
 
   @Override
-  public Map<String, Value> forward(Tape tape, List<Block> blocks, Map<String, Value> inputs) {
+  public Map<String, Value> forward(
+      Tape tape, BlockBatch batch, Map<String, Value> inputs, boolean hiddenOnly) {
     Map<String, Value> rows = inputs;
-    for (int index = 0; index < blocks.size(); index++) {
-      rows = layer(tape, index, blocks.get(index), rows);
+    for (int index = 0; index < layers.size(); index++) {
+      rows = layer(tape, index, batch.blocks().get(index), rows, hiddenOnly);
     }
     return rows;
   }
@@ -73,15 +75,24 @@ public final class Sage implements Network {
     return layers.get(index);
   }
 
-  /** {@link SageLayer#combine}, and after the last layer the linear one. */
-  Value finish(Tape tape, int index, String nodeType, Value own, Function<EdgeType, Value> means) {
+  /**
+   * {@link SageLayer#combine}, and after the last layer the linear one, unless {@code hiddenOnly}.
+   */
+  Value finish(
+      Tape tape,
+      int index,
+      String nodeType,
+      Value own,
+      Function<EdgeType, Value> means,
+      boolean hiddenOnly) {
     Value rows = layer(index).combine(tape, nodeType, own, means);
-    return index < layers.size() - 1
+    return hiddenOnly || index < layers.size() - 1
         ? rows
         : Checks.known("node type", nodeType, outputs).apply(tape, rows);
   }
 
-  private Map<String, Value> layer(Tape tape, int index, Block block, Map<String, Value> sources) {
+  private Map<String, Value> layer(
+      Tape tape, int index, Block block, Map<String, Value> sources, boolean hiddenOnly) {
     Function<EdgeType, Value> means =
         type -> {
           Edges edges = block.edges(type.name());
@@ -99,7 +110,8 @@ public final class Sage implements Network {
                     index,
                     type,
                     Ops.head(tape, rows, block.destinations(type).rows()),
-                    means)));
+                    means,
+                    hiddenOnly)));
     return result;
   }
 }

@@ -88,9 +88,7 @@ public record SageInference(Sage sage, Shape shape, Sweep sweep, boolean hiddenO
   }
 
   Value rows(Tape tape, int index, String nodeType, Value own, Function<EdgeType, Value> means) {
-    return hiddenOnly
-        ? sage.layer(index).combine(tape, nodeType, own, means)
-        : sage.finish(tape, index, nodeType, own, means);
+    return sage.finish(tape, index, nodeType, own, means, hiddenOnly);
   }
 
   private static Value mean(Tape tape, LayerBatch batch, EdgeType type, Feature messages) {

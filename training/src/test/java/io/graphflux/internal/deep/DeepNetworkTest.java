@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import io.graphflux.batch.SampledBatch;
+import io.graphflux.batch.SeedBatch;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
+import io.graphflux.fixtures.Pipelines;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.autograd.Init;
 import io.graphflux.internal.autograd.Losses;
@@ -15,14 +17,19 @@ import io.graphflux.internal.autograd.Parameter;
 import io.graphflux.internal.autograd.Parameters;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
+import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.memory.HostTensors;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.sampling.Fanouts;
+import io.graphflux.sampling.ReverseEdges;
+import io.graphflux.sampling.Sampler;
+import io.graphflux.sampling.Temporal;
 import io.graphflux.stages.Stages;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.Function;
@@ -33,6 +40,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.publisher.Flux;
 
 class DeepNetworkTest {
   private static final int NODES = 12;
@@ -81,7 +89,7 @@ class DeepNetworkTest {
 
   private Value forward(Tape tape, DeepNetwork network, SampledBatch batch) {
     Value inputs = tape.constant(RowKernels.select(features, batch.inputNodes(), tape.lease()));
-    return network.forward(tape, batch.blocks(), Map.of("", inputs)).get("");
+    return network.forward(tape, batch, Map.of("", inputs), false).get("");
   }
 
   @ParameterizedTest
@@ -128,8 +136,7 @@ class DeepNetworkTest {
               network.run(
                   tape,
                   input,
-                  Collections.nCopies(
-                      LAYERS, new Neighborhood(batch.blocks().getFirst(), tape.lease())),
+                  Collections.nCopies(LAYERS, new Neighborhood(batch, 0, tape.lease())),
                   (_, _) -> halo));
     }
   }
@@ -143,9 +150,54 @@ class DeepNetworkTest {
                 .transform(Stages.sampleNeighbors(star, Fanouts.fromSeeds(1)))
                 .blockLast();
         TensorLease lease = new TensorLease()) {
-      assertThat(new Neighborhood(batch.blocks().getFirst(), lease).weights(1).toFloatArray())
+      assertThat(new Neighborhood(batch, 0, lease).weights(1).toFloatArray())
           .containsExactly(1.5f, 0.25f);
     }
+  }
+
+  /** The weights of the edges into the first seed, its self-loop last. */
+  private static float[] weights(Flux<SampledBatch> batches) {
+    return Pipelines.first(
+        batches,
+        batch -> {
+          Neighborhood edges = new Neighborhood(batch, 0, BaseBatch.of(batch).lease());
+          return edges.weights(1).slice(0, edges.indptr().getLong(1, 0)).toFloatArray();
+        });
+  }
+
+  @Test
+  void aNodeWithASelfLoopGetsNoSecond() {
+    Graph pair = Graph.of(2, new int[] {0, 1, 0, 1, 1}, new int[] {1, 0, 0, 1, 1});
+    assertThat(weights(Pipelines.seeds(0).transform(Stages.inSubgraph(pair))))
+        .containsExactly(0.5f, 0.5f);
+  }
+
+  @Test
+  void degreesCountOnlyTheEdgesThatMayBeDrawn() {
+    // Apart from 0 and 1 being joined, each has an edge from 2 that is late, and weighs nothing.
+    Graph graph =
+        Graph.builder()
+            .nodes("", 3)
+            .edges("", new int[] {0, 1, 2, 2}, new int[] {1, 0, 0, 1})
+            .edgeAttribute("", "t", Tensor.of(1, 1, 9, 9))
+            .edgeAttribute("", "w", Tensor.of(1, 1, 0, 0))
+            .build();
+    Fanouts all = Fanouts.fromSeeds(-1);
+    Flux<SeedBatch> early = Items.of(ItemSet.of(0).withColumn("t", Tensor.of(5))).epoch(0);
+    Flux<SeedBatch> excluded =
+        Items.of(Pipelines.links("", 2, 0, 2, 1))
+            .epoch(0)
+            .transform(Stages.excludeSeedEdges(graph, ReverseEdges.none()));
+
+    assertThat(
+            List.of(
+                early.transform(
+                    Stages.sampleNeighbors(
+                        graph, all, Sampler.uniform().temporal(Temporal.before("t")))),
+                early.transform(
+                    Stages.sampleNeighbors(graph, all, Sampler.uniform().weightedBy("w"))),
+                excluded.transform(Stages.sampleNeighbors(graph, all))))
+        .allSatisfy(batches -> assertThat(weights(batches)).containsExactly(0.5f, 0.5f));
   }
 
   @Test

@@ -8,12 +8,12 @@ import java.util.stream.Stream;
 
 /** The papers' formulas on whole matrices, in double precision. */
 record DenseReference(double[][] adjacency, Map<String, Tensor> weights) {
-  /** {@code adjacency[i][j]} counts the edges from j into i, and one self-loop. */
+  /** {@code adjacency[i][j]} counts the edges from j into i, with one self-loop as in PyG. */
   static DenseReference of(
       int nodes, int[] sources, int[] destinations, Map<String, Tensor> weights) {
     double[][] adjacency = matrix(nodes, nodes, (i, j) -> i == j ? 1 : 0);
     for (int edge = 0; edge < sources.length; edge++) {
-      adjacency[destinations[edge]][sources[edge]]++;
+      adjacency[destinations[edge]][sources[edge]] += sources[edge] == destinations[edge] ? 0 : 1;
     }
     return new DenseReference(adjacency, weights);
   }

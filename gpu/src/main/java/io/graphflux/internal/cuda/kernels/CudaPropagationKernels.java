@@ -11,6 +11,19 @@ import io.graphflux.internal.kernels.PropagationKernels;
 /** {@link PropagationKernels} in the model's stream. */
 public record CudaPropagationKernels(Gpu gpu) implements PropagationKernels {
   @Override
+  public void markLoops(Tensor indptr, Tensor indices, Tensor ids, Tensor out) {
+    try (Work work = gpu.beginModel("markLoops")) {
+      work.launch(
+          "markLoops",
+          indices.rows(),
+          work.read(indptr),
+          work.read(indices),
+          work.read(ids),
+          work.write(out));
+    }
+  }
+
+  @Override
   public void addSelfLoops(Tensor indptr, Tensor indices, Tensor outIndptr, Tensor outIndices) {
     try (Work work = gpu.beginModel("addSelfLoops")) {
       work.launch(
@@ -24,16 +37,14 @@ public record CudaPropagationKernels(Gpu gpu) implements PropagationKernels {
   }
 
   @Override
-  public void symmetricWeights(
-      Tensor indptr, Tensor indices, Tensor starts, Tensor ends, Tensor out) {
+  public void symmetricWeights(Tensor indptr, Tensor indices, Tensor degrees, Tensor out) {
     try (Work work = gpu.beginModel("symmetricWeights")) {
       work.launch(
           "symmetricWeights",
           size(out),
           work.read(indptr),
           work.read(indices),
-          work.read(starts),
-          work.read(ends),
+          work.read(degrees),
           work.write(out));
     }
   }

@@ -12,6 +12,7 @@ import io.graphflux.internal.kernels.Picks;
 import io.graphflux.internal.kernels.SamplingKernels;
 import io.graphflux.internal.memory.TensorLease;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@link SamplingKernels} for a graph on the GPU or in pinned memory. */
@@ -22,6 +23,30 @@ public record CudaSamplingKernels(Gpu gpu) implements SamplingKernels {
     try (Work work = begin(graph, "sample")) {
       return new LayerDraw(gpu, work, graph, draw).run(nodes, kept, lease);
     }
+  }
+
+  @Override
+  public Tensor degrees(
+      Adjacency graph, Nodes nodes, Draw.Filter filter, boolean loops, TensorLease lease) {
+    Tensor degrees = gpu.ints(lease, nodes.count());
+    try (Work work = gpu.beginModel("degrees")) {
+      work.launch(
+          "countDegrees",
+          nodes.count(),
+          rows(work, graph),
+          Stream.of(
+                  graph.times(),
+                  filter.timeBounds(),
+                  filter.weights(),
+                  filter.excluded(),
+                  nodes.ids(),
+                  nodes.trees())
+              .map(work::read)
+              .toList(),
+          loops,
+          work.write(degrees));
+    }
+    return degrees;
   }
 
   @Override
