@@ -35,6 +35,13 @@ KERNEL(claimSlots, Out<Long> misses, Long now, Out<Bits> stamps, Out<Long> tags)
     Long id = misses[i];
     if (id < 0) continue;
     Range set = setOf(id, tags.size());
+    // Another read may have brought the row since this one missed it.
+    bool present = false;
+    for (Long slot = set.begin; slot < set.end; slot++) present |= tags[slot] == id;
+    if (present) {
+      misses.set(i, -1);
+      continue;
+    }
     Long victim;
     Bits oldest;
     do {

@@ -12,12 +12,14 @@ std::mutex& lock = *new std::mutex;
 namespace {
 auto& settings = *new std::map<std::string, int64_t>;
 auto& violations = *new std::string;
-int primaryContext;
-thread_local void* currentContext;
+constexpr int DEVICES = 2;
+Context primaryContexts[DEVICES] = {{0}, {1}};
+thread_local std::vector<Context*> contextStack;
 
 struct Function {
   std::string name;
   const Kernel* kernel;
+  Context* context;
 };
 
 // The size of a kernel's parameters as nvcc laid them out, or -1 if the module lacks it.
@@ -44,8 +46,10 @@ Result violation(Result result, const std::string& message) {
   return result;
 }
 
+Context* currentContext() { return contextStack.empty() ? nullptr : contextStack.back(); }
+
 Result checkContext() {
-  if (currentContext == nullptr) return violation(INVALID_CONTEXT, "a call without a current context");
+  if (currentContext() == nullptr) return violation(INVALID_CONTEXT, "a call without a current context");
   return static_cast<Result>(setting("stickyError"));
 }
 
@@ -88,9 +92,14 @@ Result cuGetErrorName(Result, const char** name) {
   return SUCCESS;
 }
 
+Result cuDeviceGetCount(int* count) {
+  *count = DEVICES;
+  return SUCCESS;
+}
+
 Result cuDeviceGet(int* device, int ordinal) {
   *device = ordinal;
-  return ordinal == 0 ? SUCCESS : INVALID_VALUE;
+  return 0 <= ordinal && ordinal < DEVICES ? SUCCESS : INVALID_DEVICE;
 }
 
 Result cuDeviceGetName(char* name, int length, int) {
@@ -105,14 +114,51 @@ Result cuDeviceGetAttribute(int* value, int attribute, int) {
   return attribute == MULTIPROCESSOR_COUNT || attribute == COMPUTE_CAPABILITY_MAJOR ? SUCCESS : INVALID_VALUE;
 }
 
-Result cuDevicePrimaryCtxRetain(void** context, int) {
-  *context = &primaryContext;
+Result cuDevicePrimaryCtxRetain(Context** context, int device) {
+  *context = primaryContexts + device;
   return SUCCESS;
 }
 
-Result cuCtxSetCurrent(void* context) {
-  currentContext = context;
-  return context == &primaryContext ? SUCCESS : INVALID_CONTEXT;
+Result cuCtxPushCurrent_v2(Context* context) {
+  contextStack.push_back(context);
+  return SUCCESS;
+}
+
+Result cuCtxPopCurrent_v2(Context** context) {
+  if (contextStack.empty()) return INVALID_CONTEXT;
+  *context = contextStack.back();
+  contextStack.pop_back();
+  return SUCCESS;
+}
+
+Result cuCtxGetCurrent(Context** context) {
+  *context = currentContext();
+  return SUCCESS;
+}
+
+Result cuCtxSetCurrent(Context* context) {
+  if (!contextStack.empty()) contextStack.pop_back();
+  return context == nullptr ? SUCCESS : cuCtxPushCurrent_v2(context);
+}
+
+Result cuCtxCreate_v2(Context** context, unsigned, int device) {
+  return cuCtxPushCurrent_v2(*context = new Context{device});
+}
+
+Result cuCtxDestroy_v2(Context* context) {
+  std::erase(contextStack, context);
+  return SUCCESS;
+}
+
+Result cuCtxSynchronize() {
+  Guard guard(lock);
+  drain(guard);
+  return checkContext();
+}
+
+Result cuModuleUnload(std::string* module) {
+  delete module;
+  return SUCCESS;
 }
 
 Result cuModuleLoadData(std::string** module, const char* ptx) {
@@ -127,7 +173,7 @@ Result cuModuleGetFunction(Function** function, std::string* module, const char*
   if (found == kernels().end() || parameterBytes(*module, name) != static_cast<int64_t>(found->second.parameterBytes)) {
     return violation(NOT_FOUND, std::string(name) + " is missing from the source or the PTX, or they disagree");
   }
-  *function = new Function{name, &found->second};
+  *function = new Function{name, &found->second, currentContext()};
   return checkContext();
 }
 
@@ -140,12 +186,14 @@ Result cuLaunchKernel(Function* function, unsigned blocks, unsigned gridY, unsig
       gridY * gridZ * blockY * blockZ != 1 || sharedBytes != 0) {
     return violation(INVALID_VALUE, function->name + " was launched with a bad shape");
   }
-  if (parameters != nullptr || extra[0] != BUFFER_POINTER || extra[2] != BUFFER_SIZE || extra[4] != END ||
-      *reinterpret_cast<size_t*>(extra[3]) != function->kernel->parameterBytes) {
+  if (function->context != currentContext()) return violation(INVALID_HANDLE, function->name + " of another context");
+  if (parameters == nullptr && (extra[0] != BUFFER_POINTER || extra[2] != BUFFER_SIZE || extra[4] != END ||
+                                *reinterpret_cast<size_t*>(extra[3]) != function->kernel->parameterBytes)) {
     return violation(INVALID_VALUE, function->name + " was launched with the wrong parameters");
   }
+  setting("launches")++;
   setting("threads " + function->name) = static_cast<int64_t>(blocks) * blockThreads;
-  auto thread = function->kernel->bind(operation, reinterpret_cast<const char*>(extra[1]));
+  auto thread = function->kernel->bind(operation, parameters ? nullptr : reinterpret_cast<char*>(extra[1]), parameters);
   return operation.enqueue(stream, [=] { runGrid(blocks, blockThreads, thread); });
 }
 

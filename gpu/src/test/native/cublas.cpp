@@ -70,12 +70,14 @@ Status cublasSetMathMode(Handle* handle, int mode) {
   return mode == 0 || mode == TF32_MATH ? OK : BAD_VALUE;
 }
 
+Status cublasSetPointerMode_v2(Handle*, int mode) { return mode == 0 ? OK : BAD_VALUE; }
+
 Status cublasSgemm_v2(Handle* handle, int transposeA, int transposeB, int m, int n, int k, const float* alpha,
                       uint64_t a, int leadingA, uint64_t b, int leadingB, const float* beta, uint64_t c, int leadingC) {
   int rowsA = transposeA ? k : m, rowsB = transposeB ? n : k;
   if (std::min({m, n, k}) < 1 || leadingA < rowsA || leadingB < rowsB || leadingC < m) return BAD_VALUE;
   Operation operation("sgemm");
-  operation.device(handle->workspace, handle->workspaceBytes, true);
+  if (handle->workspace != 0) operation.device(handle->workspace, handle->workspaceBytes, true);
   auto* left = static_cast<float*>(operation.device(a, matrixBytes(rowsA, transposeA ? m : k, leadingA), false, 4));
   auto* right = static_cast<float*>(operation.device(b, matrixBytes(rowsB, transposeB ? k : n, leadingB), false, 4));
   auto* out = static_cast<float*>(operation.device(c, matrixBytes(m, n, leadingC), true, 4));

@@ -17,6 +17,7 @@ enum Result {
   SUCCESS = 0,
   INVALID_VALUE = 1,
   OUT_OF_MEMORY = 2,
+  INVALID_DEVICE = 101,
   INVALID_CONTEXT = 201,
   INVALID_PTX = 218,
   INVALID_HANDLE = 400,
@@ -41,6 +42,14 @@ Result violation(Result result, const std::string& message);
 
 // The error that a call must return before doing anything: no context, or a spoiled one.
 Result checkContext();
+
+// A GPU's primary context, or one that a test made.
+struct Context {
+  int device;
+};
+
+// The calling thread's, or null.
+Context* currentContext();
 
 struct Access {
   uint64_t address;
@@ -85,8 +94,9 @@ const uint64_t* exchange(uint64_t value);
 
 struct Kernel {
   size_t parameterBytes;
-  // Copies and translates the parameters, and returns the body of one thread.
-  std::function<std::function<void()>(Operation&, const char*)> bind;
+  // Copies and translates the parameters, which come packed or else one by one, and returns the
+  // body of one thread.
+  std::function<std::function<void()>(Operation&, const char*, void**)> bind;
 };
 
 std::map<std::string, Kernel>& kernels();

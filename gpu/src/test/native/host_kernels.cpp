@@ -1,4 +1,4 @@
-// The project's own kernel source, compiled for the host.
+// The project's own kernel source, and the JCublas sample's, compiled for the host.
 #include <math.h>
 
 #include <algorithm>
@@ -117,17 +117,27 @@ void translate(emulator::Operation& operation, T& value) {
 }
 
 template <typename T>
-T unpack(emulator::Operation& operation, const char*& buffer) {
+T unpack(emulator::Operation& operation, const char*& packed, void**& each) {
   T value;
-  memcpy(&value, std::exchange(buffer, buffer + sizeof value), sizeof value);
-  translate(operation, value);
+  if (each == nullptr) {
+    memcpy(&value, std::exchange(packed, packed + sizeof value), sizeof value);
+  } else {
+    memcpy(&value, *each++, sizeof value);
+  }
+  if constexpr (std::is_pointer_v<T>) {
+    // A user's pointer has no length, so its first element stands for it in the race check.
+    constexpr bool write = !std::is_const_v<std::remove_pointer_t<T>>;
+    if (value) value = static_cast<T>(operation.device(reinterpret_cast<uint64_t>(value), sizeof *value, write));
+  } else if constexpr (!std::is_same_v<T, int>) {
+    translate(operation, value);
+  }
   return value;
 }
 
 template <typename... Parameters>
 bool add(const char* name, void (*kernel)(Parameters...)) {
-  auto bind = [kernel](emulator::Operation& operation, const char* buffer) -> std::function<void()> {
-    std::tuple<Parameters...> arguments{unpack<Parameters>(operation, buffer)...};
+  auto bind = [kernel](emulator::Operation& operation, const char* packed, void** each) -> std::function<void()> {
+    std::tuple<Parameters...> arguments{unpack<Parameters>(operation, packed, each)...};
     return [kernel, arguments] { std::apply(kernel, arguments); };
   };
   return emulator::kernels().insert({name, {(sizeof(Parameters) + ...), bind}}).second;
@@ -142,3 +152,7 @@ bool add(const char* name, void (*kernel)(Parameters...)) {
   static void name(__VA_ARGS__)
 
 #include "kernels.cu"
+
+#define __global__
+#include "prepare.cu"
+static bool sampleAdded = add("prepare", prepare);

@@ -14,6 +14,7 @@ struct Allocation {
   char* host;
   uint64_t bytes;
   bool pinned;
+  Context* context = currentContext();
 };
 
 auto& allocations = *new std::map<uint64_t, Allocation>;
@@ -25,6 +26,7 @@ uint64_t add(Allocation allocation) {
   uint64_t address = nextAddress;
   nextAddress += (allocation.bytes / PAGE + 2) * PAGE;
   allocations[address] = allocation;
+  setting("allocations")++;
   setting(allocation.pinned ? "pinnedBytes" : "deviceBytes") += allocation.bytes;
   return address;
 }
@@ -32,6 +34,7 @@ uint64_t add(Allocation allocation) {
 Allocation remove(Guard& guard, uint64_t address, const char* action) {
   Allocation allocation = allocations.at(address);
   allocations.erase(address);
+  setting("frees")++;
   requireIdle(guard, {address, allocation.bytes, true}, action);
   setting(allocation.pinned ? "pinnedBytes" : "deviceBytes") -= allocation.bytes;
   return allocation;
@@ -55,7 +58,8 @@ void* Operation::untracked(uint64_t address, uint64_t bytes) {
   auto after = allocations.upper_bound(address);
   if (after != allocations.begin()) {
     auto& [start, allocation] = *std::prev(after);
-    if (bytes <= allocation.bytes && address - start <= allocation.bytes - bytes) {
+    bool reachable = allocation.pinned || allocation.context == currentContext();
+    if (reachable && bytes <= allocation.bytes && address - start <= allocation.bytes - bytes) {
       return allocation.host + (address - start);
     }
   }
@@ -129,6 +133,23 @@ Result cuMemHostGetDevicePointer_v2(uint64_t* address, void* host, unsigned) {
   Guard guard(lock);
   *address = deviceAddressOf(host);
   return *address == 0 ? violation(INVALID_VALUE, "no device address for pageable memory") : checkContext();
+}
+
+Result cuPointerGetAttribute(void* value, int attribute, uint64_t address) {
+  constexpr int CONTEXT = 1, DEVICE_ORDINAL = 9, RANGE_START = 11, RANGE_SIZE = 12;
+  Guard guard(lock);
+  auto after = allocations.upper_bound(address);
+  if (after == allocations.begin()) return INVALID_VALUE;
+  auto& [start, allocation] = *std::prev(after);
+  if (address - start >= allocation.bytes) return INVALID_VALUE;
+  switch (attribute) {
+    case CONTEXT: *static_cast<Context**>(value) = allocation.context; break;
+    case DEVICE_ORDINAL: *static_cast<int*>(value) = allocation.context->device; break;
+    case RANGE_START: *static_cast<uint64_t*>(value) = start; break;
+    case RANGE_SIZE: *static_cast<size_t*>(value) = allocation.bytes; break;
+    default: return INVALID_VALUE;
+  }
+  return SUCCESS;
 }
 
 Result cuMemcpyHtoDAsync_v2(uint64_t to, void* from, size_t bytes, Stream* stream) {

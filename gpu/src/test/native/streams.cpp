@@ -16,6 +16,7 @@ using Clock = std::map<int, uint64_t>;
 
 struct Stream {
   int number;
+  Context* context = currentContext();
   Clock clock{};
   std::deque<std::function<void(Guard&)>> queue{};
   std::condition_variable queued{};
@@ -107,7 +108,9 @@ void run(Guard& guard, int stream, const std::string& name, const std::function<
 }
 
 Result check(Stream* stream) {
-  return streams.contains(stream) ? checkContext() : violation(INVALID_HANDLE, "a default or destroyed stream");
+  if (!streams.contains(stream)) return violation(INVALID_HANDLE, "a default or destroyed stream");
+  if (Result error = checkContext()) return error;
+  return stream->context == currentContext() ? SUCCESS : violation(INVALID_HANDLE, "a stream of another context");
 }
 
 Result check(Event* event) {
@@ -195,6 +198,15 @@ Result cuStreamDestroy_v2(Stream* stream) {
   return checkContext();
 }
 
+Result cuStreamSynchronize(Stream* stream) {
+  Guard guard(lock);
+  if (Result error = check(stream)) return error;
+  Clock awaited = stream->clock;
+  progress.wait(guard, [&] { return reached(awaited); });
+  observe(awaited);
+  return checkContext();
+}
+
 Result cuStreamWaitEvent(Stream* stream, Event* event, unsigned) {
   Guard guard(lock);
   if (Result error = check(stream)) return error;
@@ -252,6 +264,7 @@ Result cuEventSynchronize(Event* event) {
   Guard guard(lock);
   if (Result error = check(event)) return error;
   if (setting("endEventsEarly")) return SUCCESS;
+  setting("hostWaits")++;
   Clock awaited = *event;
   progress.wait(guard, [&] { return reached(awaited); });
   observe(awaited);

@@ -14,19 +14,23 @@ import java.util.function.Consumer;
  * Implemented only by GraphFlux.
  */
 public interface Accelerator extends AutoCloseable {
-  /** Opens the first visible GPU, or refuses with the reason why there is none. */
+  /** Opens the GPU that the options name, or refuses with the reason why it cannot be used. */
   static Accelerator open(AcceleratorOptions options) {
     AcceleratorProvider provider = AcceleratorProvider.load();
-    Optional<String> reason = provider.whyUnavailable();
+    Optional<String> reason = provider.whyUnavailable(options.deviceIndex());
     if (reason.isPresent()) {
-      throw Checks.refuse("no GPU can be used: %s; use the mode cpu-cpu-cpu", reason.get());
+      throw Checks.refuse(
+          options.deviceIndex() == 0
+              ? "no GPU can be used: %s; use the mode cpu-cpu-cpu"
+              : "that GPU cannot be used: %s; use another deviceIndex",
+          reason.get());
     }
     return provider.open(options);
   }
 
-  /** Why {@link #open} would refuse, or empty if there is a GPU. */
+  /** Why {@link #open} would refuse the first GPU, or empty if it can be used. */
   static Optional<String> whyUnavailable() {
-    return AcceleratorProvider.load().whyUnavailable();
+    return AcceleratorProvider.load().whyUnavailable(0);
   }
 
   /** The GPU's memory and kernels. Work on it is queued, and a copy to the host waits for it. */

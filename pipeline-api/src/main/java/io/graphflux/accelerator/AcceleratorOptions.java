@@ -15,39 +15,52 @@ public final class AcceleratorOptions {
     HIGH
   }
 
+  private final int deviceIndex;
   private final boolean overlapFeatureFetch;
   private final boolean overlapGraphFetch;
   private final int fetchThreads;
   private final Precision precision;
 
   private AcceleratorOptions(
+      int deviceIndex,
       boolean overlapFeatureFetch,
       boolean overlapGraphFetch,
       int fetchThreads,
       Precision precision) {
+    this.deviceIndex = Checks.atLeast("AcceleratorOptions", "deviceIndex", deviceIndex, 0);
     this.overlapFeatureFetch = overlapFeatureFetch;
     this.overlapGraphFetch = overlapGraphFetch;
     this.fetchThreads = Checks.atLeast("AcceleratorOptions", "fetchThreads", fetchThreads, 1);
     this.precision = precision;
   }
 
-  /** Both overlaps, 10,240 fetch threads and full float32 precision. */
+  /** The first GPU, both overlaps, 10,240 fetch threads and full float32 precision. */
   public static AcceleratorOptions defaults() {
-    return new AcceleratorOptions(true, true, 10_240, Precision.HIGHEST);
+    return new AcceleratorOptions(0, true, true, 10_240, Precision.HIGHEST);
+  }
+
+  /** Which of the GPUs that {@code CUDA_VISIBLE_DEVICES} shows, from 0. */
+  public AcceleratorOptions deviceIndex(int index) {
+    return new AcceleratorOptions(
+        index, overlapFeatureFetch, overlapGraphFetch, fetchThreads, precision);
+  }
+
+  public int deviceIndex() {
+    return deviceIndex;
   }
 
   /** Copies batches and gathers pinned rows on streams of their own, while the model computes. */
   public AcceleratorOptions overlapFeatureFetch(boolean on) {
-    return new AcceleratorOptions(on, overlapGraphFetch, fetchThreads, precision);
+    return new AcceleratorOptions(deviceIndex, on, overlapGraphFetch, fetchThreads, precision);
   }
 
   public boolean overlapFeatureFetch() {
     return overlapFeatureFetch;
   }
 
-  /** Copies in-edges from a pinned graph on a stream of their own, while others are sampled. */
+  /** Reads in-edges and samples them on streams of their own, while the model computes. */
   public AcceleratorOptions overlapGraphFetch(boolean on) {
-    return new AcceleratorOptions(overlapFeatureFetch, on, fetchThreads, precision);
+    return new AcceleratorOptions(deviceIndex, overlapFeatureFetch, on, fetchThreads, precision);
   }
 
   public boolean overlapGraphFetch() {
@@ -58,7 +71,8 @@ public final class AcceleratorOptions {
    * The GPU threads of an overlapped fetch: more starve the model, and fewer leave the bus idle.
    */
   public AcceleratorOptions fetchThreads(int threads) {
-    return new AcceleratorOptions(overlapFeatureFetch, overlapGraphFetch, threads, precision);
+    return new AcceleratorOptions(
+        deviceIndex, overlapFeatureFetch, overlapGraphFetch, threads, precision);
   }
 
   public int fetchThreads() {
@@ -67,7 +81,8 @@ public final class AcceleratorOptions {
 
   /** Trades the accuracy of matrix products for speed. */
   public AcceleratorOptions precision(Precision products) {
-    return new AcceleratorOptions(overlapFeatureFetch, overlapGraphFetch, fetchThreads, products);
+    return new AcceleratorOptions(
+        deviceIndex, overlapFeatureFetch, overlapGraphFetch, fetchThreads, products);
   }
 
   public Precision precision() {

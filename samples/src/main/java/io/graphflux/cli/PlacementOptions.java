@@ -47,7 +47,7 @@ final class PlacementOptions {
 
   @Option(
       names = "--no-overlap-graph-fetch",
-      description = "Fetch a pinned graph on the sampling stream.")
+      description = "Fetch and sample the graph on the model's GPU stream.")
   private boolean serialGraphFetch;
 
   /** Opens the mode asked for, or the default one, saying on {@code notices} if that is the CPU. */

@@ -1,11 +1,16 @@
 package io.graphflux.internal.cuda;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import io.graphflux.internal.cuda.work.Fact;
 import io.graphflux.internal.cuda.work.Gpu;
 import io.graphflux.internal.cuda.work.Lane;
 import io.graphflux.internal.cuda.work.LeaseFence;
 import io.graphflux.internal.cuda.work.Span;
 import io.graphflux.internal.cuda.work.Work;
 import io.graphflux.internal.memory.DenseTensor;
+import io.graphflux.internal.memory.Ids;
+import io.graphflux.internal.memory.TensorLease;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -14,6 +19,7 @@ import java.lang.foreign.MemorySegment;
  */
 record Copies(Gpu gpu) {
   private static final long CHUNK_BYTES = 8 << 20;
+  private static final long SMALL_BYTES = 128 << 10;
   private static final int CHUNKS_IN_FLIGHT = 4;
 
   void copy(DenseTensor from, DenseTensor to) {
@@ -21,7 +27,16 @@ record Copies(Gpu gpu) {
       return;
     }
     if (to.device().onHost()) {
-      download(from, to);
+      if (LeaseFence.recall(from).orElse(null) instanceof Fact.Contents known) {
+        to.segment().copyFrom(known.of(from));
+      } else {
+        download(from, to);
+      }
+      gpu.engine().reportFault();
+    } else if (!from.device().onHost() && !to.device().canRead(from.device())) {
+      try (TensorLease between = new TensorLease()) {
+        to.copyFrom(between.onHost(from));
+      }
     } else if (!from.device().onHost()) {
       copyOnDevice(from, to);
     } else if (gpu.device().canRead(from.device())) {
@@ -29,8 +44,10 @@ record Copies(Gpu gpu) {
         Span _ = work.read(from);
         work.stream().upload(from.address(), work.write(to).address(), to.bytes());
       }
+    } else if (to.bytes() <= SMALL_BYTES) {
+      uploadSmall(from.segment(), to);
     } else {
-      uploadStaged(from.segment(), to);
+      uploadStaged(from.segment(), to, gpu.lanes().upload());
     }
   }
 
@@ -47,8 +64,17 @@ record Copies(Gpu gpu) {
     }
   }
 
-  private void uploadStaged(MemorySegment from, DenseTensor to) {
-    Lane lane = gpu.lanes().orModel(gpu.lanes().upload(), to);
+  /** Seeds and their times do not queue behind rows, and stages read them back with no wait. */
+  private void uploadSmall(MemorySegment from, DenseTensor to) {
+    MemorySegment kept = MemorySegment.ofArray(from.toArray(JAVA_BYTE));
+    uploadStaged(kept, to, gpu.lanes().sampling());
+    if (Ids.canHold(to)) {
+      LeaseFence.note(to, new Fact.Contents(to.address(), kept));
+    }
+  }
+
+  private void uploadStaged(MemorySegment from, DenseTensor to, Lane usual) {
+    Lane lane = gpu.lanes().orModel(usual, to);
     for (long at = 0; at < to.bytes(); at += CHUNK_BYTES) {
       long bytes = Math.min(CHUNK_BYTES, to.bytes() - at);
       try (Work work = gpu.begin(lane, "copy")) {
@@ -81,6 +107,5 @@ record Copies(Gpu gpu) {
         }
       }
     }
-    gpu.engine().reportFault();
   }
 }

@@ -12,7 +12,7 @@ import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.pipeline.Activity;
 import java.util.function.Consumer;
 
-/** An {@link Accelerator} with streams and pools of its own, in the process's one context. */
+/** An {@link Accelerator} with streams and pools of its own, in its GPU's primary context. */
 final class CudaAccelerator implements Accelerator {
   private final Engine engine;
   private final CudaDevice device;

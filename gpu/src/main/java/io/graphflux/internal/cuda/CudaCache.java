@@ -21,12 +21,14 @@ import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import java.lang.foreign.MemorySegment;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /**
  * A set-associative cache, whose index is described in {@code cache.cuh}. A read looks its ids up,
  * gathers the hits and the misses straight into the result, and copies the misses from there into
- * the slots they claimed. Over a pinned table none of that waits for the GPU. The lock only keeps
- * the steps of one read or update together in the stream.
+ * the slots they claimed. Over a pinned table none of that waits for the GPU. Reads run side by
+ * side, so one that waits for its source holds up no other; an update runs alone.
  */
 final class CudaCache implements DeviceCache {
   private final Gpu gpu;
@@ -40,6 +42,7 @@ final class CudaCache implements DeviceCache {
   /** Kept, since asking a pinned tensor for its segment waits for the GPU. */
   private final MemorySegment latestMissRate;
 
+  private final ReadWriteLock updating = new ReentrantReadWriteLock();
   private long reads;
   private long rowsRead;
 
@@ -88,18 +91,26 @@ final class CudaCache implements DeviceCache {
     Backend.of(out.device()).requireReadable("the ids", ids.device());
     CudaRowKernels.requireIdsInRange(gpu, ids, rows());
     if (ids.rows() > 0) {
-      readChecked(ids, out, requireNonNull(DenseTensor.of(out).lease()));
+      updating.readLock().lock();
+      try {
+        readChecked(ids, out, requireNonNull(DenseTensor.of(out).lease()));
+      } finally {
+        updating.readLock().unlock();
+      }
     }
   }
 
   @Override
-  public synchronized void update(Tensor ids, Tensor values) {
+  public void update(Tensor ids, Tensor values) {
+    updating.writeLock().lock();
     try (TensorLease lease = new TensorLease()) {
       Tensor stale = lease.on(device(), ids);
       source.update(lease.onHost(ids), lease.onHost(values));
       try (Work work = gpu.begin(gpu.lanes().features(), "update")) {
         work.launch("evictIds", ids.rows(), work.ids(stale), work.write(stamps), work.write(tags));
       }
+    } finally {
+      updating.writeLock().unlock();
     }
   }
 
@@ -113,12 +124,26 @@ final class CudaCache implements DeviceCache {
     return "a GPU cache of " + cached.rows() + " rows";
   }
 
-  private synchronized void readChecked(Tensor ids, Tensor out, TensorLease lease) {
+  private void readChecked(Tensor ids, Tensor out, TensorLease lease) {
+    Lane lane = gpu.lanes().orModel(gpu.lanes().features(), out);
+    Tensor misses = lease.allocate(device(), DataType.INT64, ids.rows(), 1);
+    if (source instanceof TableFeature(Tensor table) && device().canRead(table.device())) {
+      // In one turn, so that the next read finds what this one brings.
+      synchronized (this) {
+        long now = gatherHits(lane, ids, misses, out);
+        gatherMisses(lane, new Misses(table, misses), misses, now, out);
+      }
+    } else {
+      long now = gatherHits(lane, ids, misses, out);
+      gatherMisses(lane, readOnHost(misses, lease), misses, now, out);
+    }
+  }
+
+  /** Returns the number of this read. */
+  private synchronized long gatherHits(Lane lane, Tensor ids, Tensor misses, Tensor out) {
     long count = ids.rows();
     long now = ++reads;
     rowsRead += count;
-    Lane lane = gpu.lanes().orModel(gpu.lanes().features(), out);
-    Tensor misses = lease.allocate(device(), DataType.INT64, count, 1);
     try (Work work = gpu.begin(lane, "read")) {
       Span hits = work.scratch(count, Long.BYTES);
       work.launch(
@@ -134,14 +159,20 @@ final class CudaCache implements DeviceCache {
       work.launch("reportMissRate", 1, work.read(missCount), rowsRead, work.write(missRate));
       RowMoves.gatherSome(work, cached, hits, out);
     }
-    Misses fetched =
-        source instanceof TableFeature(Tensor table) && device().canRead(table.device())
-            ? new Misses(table, misses)
-            : readOnHost(misses, lease);
+    return now;
+  }
+
+  private synchronized void gatherMisses(
+      Lane lane, Misses fetched, Tensor misses, long now, Tensor out) {
     try (Work work = gpu.begin(lane, "read")) {
       RowMoves.gatherSome(work, fetched.table, work.read(fetched.rows), out);
       work.launch(
-          "claimSlots", count, work.write(misses), now, work.write(stamps), work.write(tags));
+          "claimSlots",
+          misses.rows(),
+          work.write(misses),
+          now,
+          work.write(stamps),
+          work.write(tags));
       RowMoves.scatterSome(work, out, work.read(misses), cached);
     }
   }

@@ -1,6 +1,7 @@
 package io.graphflux.internal.cuda;
 
 import io.graphflux.device.Device;
+import io.graphflux.internal.cuda.driver.LentHandles;
 import io.graphflux.internal.cuda.kernels.CudaCompactionKernels;
 import io.graphflux.internal.cuda.kernels.CudaMathKernels;
 import io.graphflux.internal.cuda.kernels.CudaPropagationKernels;
@@ -14,17 +15,19 @@ import io.graphflux.internal.memory.DenseTensor;
 import java.util.List;
 
 /** The GPU. */
-final class CudaDevice extends EngineBackend {
+public final class CudaDevice extends EngineBackend {
   private final Gpu gpu;
   private final PinnedDevice pinned;
   private final Products products;
+  private final LentHandles handles;
   private final List<Object> kernels;
 
   CudaDevice(Engine engine) {
-    super(Engine.DEVICE_NAME, engine, engine.devicePool());
+    super(engine.driver().deviceName(), engine, engine.devicePool());
     gpu = new Gpu(this, engine);
     pinned = new PinnedDevice(engine);
     products = new Products(gpu);
+    handles = new LentHandles(engine.driver(), engine.allowsTf32());
     kernels =
         List.of(
             new CudaRowKernels(gpu),
@@ -34,13 +37,19 @@ final class CudaDevice extends EngineBackend {
             new CudaPropagationKernels(gpu));
   }
 
-  Gpu gpu() {
+  public LentHandles handles() {
+    return handles;
+  }
+
+  public Gpu gpu() {
     return gpu;
   }
 
   @Override
   public boolean canRead(Device other) {
-    return other instanceof EngineBackend;
+    return other instanceof PinnedDevice
+        || (other instanceof CudaDevice peer
+            && peer.gpu.engine().driver().equals(gpu.engine().driver()));
   }
 
   @Override
@@ -70,6 +79,11 @@ final class CudaDevice extends EngineBackend {
   }
 
   void close() {
-    gpu.engine().close(products::destroy);
+    gpu.engine()
+        .close(
+            () -> {
+              products.destroy();
+              handles.destroy();
+            });
   }
 }

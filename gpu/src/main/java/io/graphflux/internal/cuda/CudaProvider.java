@@ -8,17 +8,17 @@ import io.graphflux.internal.cuda.driver.Libraries;
 import io.graphflux.internal.cuda.work.Engine;
 import java.util.Optional;
 
-/** Offers the first visible NVIDIA GPU. Without a driver, no JCuda class is loaded. */
+/** Offers the visible NVIDIA GPUs. Without a driver, no JCuda class is loaded. */
 public final class CudaProvider implements AcceleratorProvider {
   @Override
-  public Optional<String> whyUnavailable() {
+  public Optional<String> whyUnavailable(int index) {
     return Libraries.find("libcuda.so.1").isEmpty()
         ? Optional.of("NVIDIA's driver, libcuda.so.1, was not found")
-        : Driver.whyUnavailable();
+        : Driver.whyUnavailable(index);
   }
 
   @Override
   public Accelerator open(AcceleratorOptions options) {
-    return new CudaAccelerator(new Engine(Driver.get(), options));
+    return new CudaAccelerator(new Engine(Driver.of(options.deviceIndex()), options));
   }
 }

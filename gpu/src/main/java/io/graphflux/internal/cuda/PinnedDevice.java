@@ -2,6 +2,7 @@ package io.graphflux.internal.cuda;
 
 import io.graphflux.device.Device;
 import io.graphflux.device.OutOfDeviceMemoryException;
+import io.graphflux.internal.cuda.driver.Driver;
 import io.graphflux.internal.cuda.work.Engine;
 import io.graphflux.internal.cuda.work.LeaseFence;
 import io.graphflux.internal.cuda.work.Pins;
@@ -13,8 +14,11 @@ import io.graphflux.internal.memory.TensorLease;
 
 /** Host memory that the GPU can read. Its kernels are the CPU's. */
 final class PinnedDevice extends EngineBackend {
+  private final Driver driver;
+
   PinnedDevice(Engine engine) {
     super(Engine.PINNED_NAME, engine, engine.pinnedPool());
+    driver = engine.driver();
   }
 
   @Override
@@ -54,7 +58,7 @@ final class PinnedDevice extends EngineBackend {
       return super.place(table, lease);
     }
     lease.onClose(shared::release);
-    if (!Pins.pin(shared.slab())) {
+    if (!Pins.pin(driver, shared.slab())) {
       throw new OutOfDeviceMemoryException(name(), shared.slab().bytes(), memory());
     }
     lease.onClose(() -> Pins.unpin(shared.slab()));

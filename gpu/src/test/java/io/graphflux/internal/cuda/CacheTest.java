@@ -10,7 +10,9 @@ import io.graphflux.accelerator.Placement;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.batch.SeedBatch;
+import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
+import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
@@ -22,7 +24,12 @@ import io.graphflux.sampling.Fanouts;
 import io.graphflux.stages.Prefetch;
 import io.graphflux.stages.Stages;
 import io.graphflux.testing.TinyGraphs;
+import java.time.Duration;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -94,6 +101,53 @@ class CacheTest extends GpuTestBase {
                       .transform(sample.apply(graph))
                       .transform(Stages.fetchFeatures(store, "feat"))));
     }
+  }
+
+  @Test
+  void aReadThatWaitsForItsSourceHoldsUpNoOther() throws InterruptedException {
+    Feature table = Feature.of(numberedRows(lease, 9, 2));
+    CountDownLatch entered = new CountDownLatch(1);
+    Semaphore answer = new Semaphore(0);
+    Feature slow =
+        new Feature() {
+          @Override
+          public long rows() {
+            return 9;
+          }
+
+          @Override
+          public int columns() {
+            return 2;
+          }
+
+          @Override
+          public DataType dataType() {
+            return DataType.FLOAT32;
+          }
+
+          @Override
+          public void read(Tensor ids, Tensor out) {
+            if (entered.getCount() > 0) {
+              entered.countDown();
+              answer.acquireUninterruptibly();
+            }
+            table.read(ids, out);
+          }
+        };
+    FeatureStore store = cached(slow, false, 16);
+    Executor newThread = work -> new Thread(work).start();
+    var first = CompletableFuture.supplyAsync(() -> store.read(KEY, 3, 4), newThread);
+    entered.await();
+    try {
+      assertThat(CompletableFuture.supplyAsync(() -> store.read(KEY, 4).getFloat(0, 0), newThread))
+          .succeedsWithin(Duration.ofSeconds(60))
+          .isEqualTo(4f);
+    } finally {
+      answer.release();
+    }
+    assertThat(first.join().toFloatArray()).containsExactly(3, 3, 4, 4);
+    assertThat(store.read(KEY, 4, 3).toFloatArray()).containsExactly(4, 4, 3, 3);
+    assertThat(((DeviceCache) store.get(KEY)).missRate()).isEqualTo(3 / 5.0);
   }
 
   @Test

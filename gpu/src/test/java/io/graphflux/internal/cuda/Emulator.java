@@ -18,6 +18,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /**
@@ -93,6 +95,16 @@ final class Emulator {
               FunctionDescriptor.of(JAVA_LONG, ValueLayout.ADDRESS),
               arena.allocateFrom(name));
     }
+  }
+
+  /** Waits for a number to reach {@code expected}, and then for long enough to see it go beyond. */
+  static void awaitSteady(String name, long expected) {
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(60);
+    while (get(name) < expected && System.nanoTime() < deadline) {
+      LockSupport.parkNanos(1_000_000);
+    }
+    LockSupport.parkNanos(200_000_000);
+    assertThat(get(name)).as(name).isEqualTo(expected);
   }
 
   /** Lets held work go on, and undoes every other setting. */

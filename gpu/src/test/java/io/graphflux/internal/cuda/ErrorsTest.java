@@ -140,6 +140,14 @@ class ErrorsTest extends GpuTestBase {
             .transform(Stages.sampleNeighbors(graph, Fanouts.fromSeeds(2), Sampler.labor()));
     assertThatThrownBy(() -> Contents.ofEach(pipeline))
         .hasMessageContainingAll("sampleNeighbors", "outside its range");
+    Flux<MiniBatch> fetched =
+        Pipelines.seeds(3)
+            .transform(Stages.copyTo(cuda))
+            .transform(Stages.sampleNeighbors(graph, Fanouts.fromSeeds(2)))
+            .transform(overwrite)
+            .transform(Stages.fetchFeatures(TinyGraphs.features(GRAPH).to(pinned, lease), "feat"));
+    assertThatThrownBy(() -> Contents.ofEach(fetched))
+        .hasMessageContainingAll("fetchFeatures", "the id " + bad);
   }
 
   @ParameterizedTest
@@ -159,7 +167,7 @@ class ErrorsTest extends GpuTestBase {
     try (LeakCheck _ = LeakCheck.start(cuda, pinned);
         Batches<MiniBatch> batches = Batches.of(pipeline)) {
       assertThatThrownBy(() -> batches.forEach(_ -> Emulator.set(failure, 719)))
-          .hasMessageContaining("CUDA_ERROR_LAUNCH_FAILED");
+          .hasMessageContainingAll("CUDA_ERROR_LAUNCH_FAILED", "restart the process");
     }
   }
 }

@@ -8,12 +8,12 @@ import io.graphflux.accelerator.Placement;
 import io.graphflux.batch.Batch;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.device.DataType;
+import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
-import io.graphflux.graph.Graph;
 import io.graphflux.internal.cuda.Emulator.Traced;
 import io.graphflux.internal.kernels.MathKernels;
 import io.graphflux.internal.kernels.MathKernels.Write;
@@ -26,17 +26,19 @@ import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Sampler;
 import io.graphflux.stages.Prefetch;
 import io.graphflux.stages.Stages;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Schedulers;
@@ -65,7 +67,7 @@ class OverlapTest extends GpuTestBase {
     List<Activity> work = new CopyOnWriteArrayList<>();
     accelerator.observe(work::add);
     long start = System.nanoTime();
-    Tensor x = lease.copy(Tensor.ofFloats(1), cuda);
+    Tensor x = lease.copy(lease.copy(Tensor.ofFloats(1), pinned), cuda);
     MathKernels.on(cuda).fill(x, 2);
     assertThat(floats(x)).containsExactly(2);
     accelerator.synchronize();
@@ -88,26 +90,55 @@ class OverlapTest extends GpuTestBase {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void inEdgesAreFetchedOnAStreamOfTheirOwnWithFewThreads(boolean overlap) {
-    Emulator.set("trace", 1);
+  @CsvSource({"true,true,4,4", "true,false,4,0", "false,true,0,0", "false,false,0,0"})
+  void whileTheModelIsHeldOnlyOverlappedFetchesFinish(
+      boolean graph, boolean features, int graphFetches, int featureFetches) {
     AcceleratorOptions options =
-        AcceleratorOptions.defaults().overlapGraphFetch(overlap).fetchThreads(1024);
-    try (Placement placement = Placement.open(Mode.PINNED_PINNED_CUDA, options)) {
-      Graph graph = placement.graph(TestGraphs.skewed());
-      Items.of(ItemSet.range(200))
-          .epoch(0)
-          .transform(Stages.copyTo(placement.modelDevice()))
-          .transform(Stages.sampleNeighbors(graph, Fanouts.fromSeeds(3), Sampler.labor()))
-          .doOnNext(Batch::close)
-          .blockLast();
+        AcceleratorOptions.defaults().overlapGraphFetch(graph).overlapFeatureFetch(features);
+    try (Placement placement = Placement.open(Mode.PINNED_PINNED_CUDA, options);
+        TensorLease model = new TensorLease()) {
+      Device gpu = placement.modelDevice();
+      Emulator.set("hold fillFloats", 1);
+      Emulator.set("ran fillFloats", 0);
+      MathKernels.on(gpu).fill(model.allocate(gpu, DataType.FLOAT32, 1, 1), 0);
+      Emulator.set("ran copyInEdges", 0);
+      Emulator.set("ran gatherRows", 0);
+      try (Batches<MiniBatch> batches =
+          Batches.of(epoch(placement, 4, Sampler.labor()).transform(Stages.prefetch(4)))) {
+        Iterator<MiniBatch> waiting = batches.iterator();
+        try {
+          Emulator.awaitSteady("ran copyInEdges", graphFetches);
+          Emulator.awaitSteady("ran gatherRows", featureFetches);
+          assertThat(Emulator.get("ran fillFloats")).isZero();
+        } finally {
+          Emulator.reset();
+        }
+        assertThat(waiting).toIterable().hasSize(4);
+      }
     }
-    List<Traced> trace = Emulator.takeTrace();
-    assertThat(
-            named(trace, "copyInEdges").getFirst().stream()
-                != named(trace, "race").getFirst().stream())
-        .isEqualTo(overlap);
-    assertThat(Emulator.get("threads copyInEdges")).isEqualTo(overlap ? 1024 : 200 * 32);
+  }
+
+  @Test
+  void oneBatchIsSampledWhileAnotherWaitsForItsInEdges() {
+    try (Placement placement =
+        Placement.open(Mode.PINNED_PINNED_CUDA, AcceleratorOptions.defaults().fetchThreads(1024))) {
+      Flux<MiniBatch> labor = epoch(placement, 1, Sampler.labor());
+      Flux<MiniBatch> uniform = epoch(placement, 1, Sampler.uniform());
+      Emulator.set("hold copyInEdges", 1);
+      Emulator.set("threads copyInEdges", 0);
+      Executor newThread = work -> new Thread(work).start();
+      CompletableFuture<?> held =
+          CompletableFuture.runAsync(() -> Contents.ofEach(labor), newThread);
+      try {
+        Emulator.awaitSteady("threads copyInEdges", 1024);
+        assertThat(CompletableFuture.supplyAsync(() -> Contents.ofEach(uniform), newThread))
+            .succeedsWithin(Duration.ofSeconds(60));
+        assertThat(held).isNotDone();
+      } finally {
+        Emulator.reset();
+        held.join();
+      }
+    }
   }
 
   @ParameterizedTest
@@ -215,6 +246,10 @@ class OverlapTest extends GpuTestBase {
   }
 
   private Flux<MiniBatch> epoch(Placement placement, int batches) {
+    return epoch(placement, batches, Sampler.uniform());
+  }
+
+  private Flux<MiniBatch> epoch(Placement placement, int batches, Sampler sampler) {
     FeatureStore store =
         FeatureStore.empty()
             .with(FeatureKey.node("feat"), Feature.of(numberedRows(lease, TestGraphs.NODES, 40)));
@@ -223,7 +258,8 @@ class OverlapTest extends GpuTestBase {
         .epoch(0)
         .transform(
             placement.loader(
-                Stages.sampleNeighbors(placement.graph(TestGraphs.skewed()), Fanouts.fromSeeds(5)),
+                Stages.sampleNeighbors(
+                    placement.graph(TestGraphs.skewed()), Fanouts.fromSeeds(5), sampler),
                 Stages.fetchFeatures(placement.features(store), "feat")));
   }
 

@@ -14,7 +14,7 @@ public interface AcceleratorProvider {
         .orElseGet(Absent::new);
   }
 
-  Optional<String> whyUnavailable();
+  Optional<String> whyUnavailable(int index);
 
   /** Called only when {@link #whyUnavailable} is empty. */
   Accelerator open(AcceleratorOptions options);
@@ -24,7 +24,7 @@ public interface AcceleratorProvider {
     private static final String REASON = "io.graphflux:gpu is not on the class path";
 
     @Override
-    public Optional<String> whyUnavailable() {
+    public Optional<String> whyUnavailable(int index) {
       return Optional.of(REASON);
     }
 

@@ -14,9 +14,12 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class Workers {
   public static final String THREAD_PREFIX = "graphflux-worker-";
 
+  private static final Duration IDLE = Duration.ofSeconds(30);
   private static final AtomicInteger LIVE_THREADS = new AtomicInteger();
 
   private static final AtomicLong THREAD_NUMBERS = new AtomicLong();
+
+  private static final ScopedValue<Boolean> AHEAD = ScopedValue.newInstance();
 
   private record Task(long order, Runnable work) implements Runnable, Comparable<Task> {
     @Override
@@ -32,17 +35,17 @@ public final class Workers {
 
   private static final class Waiting {
     static final Workers INSTANCE =
-        new Workers(Runtime.getRuntime().availableProcessors(), Duration.ofMillis(500));
+        new Workers(Runtime.getRuntime().availableProcessors(), Duration.ofMillis(500), false);
   }
 
   private final ThreadPoolExecutor executor;
 
   /** Threads start on demand, and end when idle so that an abandoned pipeline keeps none. */
   public Workers(int threads) {
-    this(threads, Duration.ofSeconds(30));
+    this(threads, IDLE, false);
   }
 
-  private Workers(int threads, Duration idle) {
+  private Workers(int threads, Duration idle, boolean ahead) {
     executor =
         new ThreadPoolExecutor(
             threads,
@@ -50,10 +53,20 @@ public final class Workers {
             idle.toMillis(),
             TimeUnit.MILLISECONDS,
             new PriorityBlockingQueue<>(),
-            work -> newThread(work),
+            work -> newThread(() -> ScopedValue.where(AHEAD, ahead).run(work)),
             // After shutdown a task only has batches to free, so the caller does that.
             (task, _) -> task.run());
     executor.allowCoreThreadTimeOut(true);
+  }
+
+  /** Threads that make batches ahead of their consumer. */
+  public static Workers ahead(int threads) {
+    return new Workers(threads, IDLE, true);
+  }
+
+  /** Whether the calling thread is one of those of {@link #ahead}. */
+  public static boolean isAhead() {
+    return AHEAD.orElse(false);
   }
 
   /** The worker threads that are running, in all pipelines. */

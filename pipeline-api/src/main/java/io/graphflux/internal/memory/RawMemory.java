@@ -16,4 +16,9 @@ public interface RawMemory {
   @Nullable Slab allocate(long bytes);
 
   void free(Slab slab);
+
+  /** Whether {@link #free} waits for all queued work, so that idle slabs are better kept. */
+  default boolean freeingStalls() {
+    return false;
+  }
 }

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Sizes are rounded up to one of four classes per power of two, each a lock-free stack. A
  * request may take a slab up to twice its size. The pool grows only when nothing fits, and then
- * first frees idle slabs beyond the most that was ever leased at once, which bounds it.
+ * first frees idle slabs beyond the most that was ever leased at once, which bounds it. Where
+ * freeing stalls the device, it keeps twice that, which only sizes that keep growing reach.
  */
 public final class SlabPool {
   private static final int CLASSES_PER_DOUBLING = 4;
@@ -47,8 +48,13 @@ public final class SlabPool {
       slab = pop(c);
     }
     if (slab == null) {
-      freeOneJustBelow(first);
-      trimTo(peakLeased.accumulateAndGet(leasedBytes.sum() + bytes, Math::max));
+      long peak = peakLeased.accumulateAndGet(leasedBytes.sum() + bytes, Math::max);
+      if (memory.freeingStalls()) {
+        trimTo(2 * peak);
+      } else {
+        freeOneJustBelow(first);
+        trimTo(peak);
+      }
       slab = allocate(sizeOf(first));
     }
     leasedBytes.add(slab.bytes());

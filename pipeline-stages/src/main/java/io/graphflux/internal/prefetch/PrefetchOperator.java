@@ -43,7 +43,7 @@ public final class PrefetchOperator<B extends Batch> extends FluxOperator<B, B> 
 
   private final class Run implements CoreSubscriber<B>, Subscription {
     private final CoreSubscriber<? super B> actual;
-    private final Workers workers = new Workers(settings.workers());
+    private final Workers workers = Workers.ahead(settings.workers());
     private final Workers delivery = new Workers(1);
     private final Context context;
     private final AtomicInteger drains = new AtomicInteger();

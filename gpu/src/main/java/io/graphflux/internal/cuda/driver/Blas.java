@@ -2,6 +2,8 @@ package io.graphflux.internal.cuda.driver;
 
 import io.graphflux.internal.Checks;
 import java.util.Optional;
+import java.util.function.IntSupplier;
+import jcuda.jcublas.cublasStatus;
 
 /**
  * Matrix products on one stream. With one handle, stream and workspace, cuBLAS repeats its results
@@ -33,7 +35,7 @@ public final class Blas {
 
     int sgemm(int m, int n, int k, Matrix a, Matrix b, float beta, Matrix c);
 
-    void destroy();
+    int destroy();
   }
 
   private final Driver driver;
@@ -42,12 +44,11 @@ public final class Blas {
   Blas(Driver driver, Binding binding, CudaStream stream, long workspace, boolean tf32) {
     this.driver = driver;
     this.binding = binding;
-    driver.enter();
-    check("cublasCreate", binding.create());
-    check("cublasSetStream", binding.setStream(stream));
+    call(driver, "cublasCreate", binding::create);
+    call(driver, "cublasSetStream", () -> binding.setStream(stream));
     // After the stream, since setting that drops the workspace.
-    check("cublasSetWorkspace", binding.setWorkspace(workspace, WORKSPACE_BYTES));
-    check("cublasSetMathMode", binding.setMathMode(tf32 ? TF32_MATH : DEFAULT_MATH));
+    call(driver, "cublasSetWorkspace", () -> binding.setWorkspace(workspace, WORKSPACE_BYTES));
+    call(driver, "cublasSetMathMode", () -> binding.setMathMode(mathMode(tf32)));
   }
 
   public static Blas open(Driver driver, CudaStream stream, long workspace, boolean tf32) {
@@ -67,26 +68,24 @@ public final class Blas {
 
   /** {@code c = a * b + beta * c}, for {@code m} x {@code k} and {@code k} x {@code n} factors. */
   public synchronized void multiply(int m, int n, int k, Matrix a, Matrix b, float beta, Matrix c) {
-    driver.enter();
-    check("cublasSgemm", binding.sgemm(m, n, k, a, b, beta, c));
+    call(driver, "cublasSgemm", () -> binding.sgemm(m, n, k, a, b, beta, c));
   }
 
   public synchronized void destroy() {
-    driver.enter();
-    binding.destroy();
+    driver.release(binding::destroy);
   }
 
-  /** JCublas is linked to version 12, and no symbolic link makes it accept 13. */
+  static void call(Driver driver, String name, IntSupplier call) {
+    driver.attempt(call, cublasStatus::stringFor).require(name);
+  }
+
+  static int mathMode(boolean tf32) {
+    return tf32 ? TF32_MATH : DEFAULT_MATH;
+  }
+
   private static Optional<Binding> findBinding() {
-    return Libraries.find("libcublas.so.12").isPresent()
-        ? Optional.of(new JCublasBinding())
-        : Libraries.find("libcublas.so.13").map(ForeignBlasBinding::new);
-  }
-
-  private static void check(String call, int status) {
-    if (status != 0) {
-      throw new IllegalStateException(
-          call + " failed with " + jcuda.jcublas.cublasStatus.stringFor(status));
-    }
+    return JCublasBinding.find()
+        .map(Binding.class::cast)
+        .or(() -> Libraries.find("libcublas.so.13").map(ForeignBlasBinding::new));
   }
 }

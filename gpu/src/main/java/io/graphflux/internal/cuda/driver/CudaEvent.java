@@ -14,9 +14,8 @@ public final class CudaEvent {
 
   private CudaEvent(Driver driver, int timing) {
     this.driver = driver;
-    driver.enter();
     int flags = CUevent_flags.CU_EVENT_BLOCKING_SYNC | timing;
-    Driver.check("cuEventCreate", JCudaDriver.cuEventCreate(handle, flags));
+    driver.call("cuEventCreate", () -> JCudaDriver.cuEventCreate(handle, flags));
   }
 
   /** An event that also notes when it passes, which costs more. */
@@ -27,30 +26,24 @@ public final class CudaEvent {
   /** For timed events that have passed. It is empty if the context has failed. */
   public OptionalLong nanosSince(CudaEvent earlier) {
     float[] milliseconds = new float[1];
-    driver.enter();
-    return JCudaDriver.cuEventElapsedTime(milliseconds, earlier.handle, handle)
-            == CUresult.CUDA_SUCCESS
+    return driver
+            .attempt(() -> JCudaDriver.cuEventElapsedTime(milliseconds, earlier.handle, handle))
+            .succeeded()
         ? OptionalLong.of((long) (milliseconds[0] * 1e6))
         : OptionalLong.empty();
   }
 
   public boolean hasPassed() {
-    driver.enter();
-    int result = JCudaDriver.cuEventQuery(handle);
-    if (result == CUresult.CUDA_ERROR_NOT_READY) {
-      return false;
-    }
-    Driver.check("work on the GPU", result);
-    return true;
+    return driver
+        .attempt(() -> JCudaDriver.cuEventQuery(handle))
+        .succeededUnless("CUDA_ERROR_NOT_READY", "work on the GPU");
   }
 
   public void await() {
-    driver.enter();
-    Driver.check("work on the GPU", JCudaDriver.cuEventSynchronize(handle));
+    driver.call("work on the GPU", () -> JCudaDriver.cuEventSynchronize(handle));
   }
 
   public void destroy() {
-    driver.enter();
-    JCudaDriver.cuEventDestroy(handle);
+    driver.release(() -> JCudaDriver.cuEventDestroy(handle));
   }
 }

@@ -12,7 +12,7 @@ public final class CudaStream {
   private static final long PARAM_BUFFER_SIZE = 2;
   private static final long PARAM_END = 0;
 
-  final CUstream handle = new CUstream();
+  public final CUstream handle = new CUstream();
   private final Driver driver;
 
   /** The blocks of an {@code urgent} stream start before those of others that are waiting. */
@@ -20,13 +20,14 @@ public final class CudaStream {
     this.driver = driver;
     int[] lowest = new int[1];
     int[] highest = new int[1];
-    driver.enter();
-    Driver.check(
-        "cuCtxGetStreamPriorityRange", JCudaDriver.cuCtxGetStreamPriorityRange(lowest, highest));
-    Driver.check(
+    driver.call(
+        "cuCtxGetStreamPriorityRange",
+        () -> JCudaDriver.cuCtxGetStreamPriorityRange(lowest, highest));
+    driver.call(
         "cuStreamCreate",
-        JCudaDriver.cuStreamCreateWithPriority(
-            handle, CUstream_flags.CU_STREAM_NON_BLOCKING, urgent ? highest[0] : lowest[0]));
+        () ->
+            JCudaDriver.cuStreamCreateWithPriority(
+                handle, CUstream_flags.CU_STREAM_NON_BLOCKING, urgent ? highest[0] : lowest[0]));
   }
 
   /**
@@ -44,68 +45,65 @@ public final class CudaStream {
               PARAM_BUFFER_SIZE,
               size.address(),
               PARAM_END);
-      driver.enter();
       CUfunction function = driver.module().function(kernel);
-      Driver.check(
+      driver.call(
           kernel,
-          JCudaDriver.cuLaunchKernel(
-              function,
-              blocks,
-              1,
-              1,
-              blockThreads,
-              1,
-              1,
-              0,
-              handle,
-              null,
-              Pointers.host(extra.address())));
+          () ->
+              JCudaDriver.cuLaunchKernel(
+                  function,
+                  blocks,
+                  1,
+                  1,
+                  blockThreads,
+                  1,
+                  1,
+                  0,
+                  handle,
+                  null,
+                  Pointers.host(extra.address())));
     }
   }
 
   public void upload(long pinned, long device, long bytes) {
-    driver.enter();
-    Driver.check(
+    driver.call(
         "cuMemcpyHtoDAsync",
-        JCudaDriver.cuMemcpyHtoDAsync(
-            Pointers.device(device), Pointers.host(pinned), bytes, handle));
+        () ->
+            JCudaDriver.cuMemcpyHtoDAsync(
+                Pointers.device(device), Pointers.host(pinned), bytes, handle));
   }
 
   public void download(long device, long pinned, long bytes) {
-    driver.enter();
-    Driver.check(
+    driver.call(
         "cuMemcpyDtoHAsync",
-        JCudaDriver.cuMemcpyDtoHAsync(
-            Pointers.host(pinned), Pointers.device(device), bytes, handle));
+        () ->
+            JCudaDriver.cuMemcpyDtoHAsync(
+                Pointers.host(pinned), Pointers.device(device), bytes, handle));
   }
 
   public void copy(long from, long to, long bytes) {
-    driver.enter();
-    Driver.check(
+    driver.call(
         "cuMemcpyDtoDAsync",
-        JCudaDriver.cuMemcpyDtoDAsync(Pointers.device(to), Pointers.device(from), bytes, handle));
+        () ->
+            JCudaDriver.cuMemcpyDtoDAsync(
+                Pointers.device(to), Pointers.device(from), bytes, handle));
   }
 
   public void fill(long device, byte value, long bytes) {
-    driver.enter();
-    Driver.check(
+    driver.call(
         "cuMemsetD8Async",
-        JCudaDriver.cuMemsetD8Async(Pointers.device(device), value, bytes, handle));
+        () -> JCudaDriver.cuMemsetD8Async(Pointers.device(device), value, bytes, handle));
   }
 
   public void record(CudaEvent event) {
-    driver.enter();
-    Driver.check("cuEventRecord", JCudaDriver.cuEventRecord(event.handle, handle));
+    driver.call("cuEventRecord", () -> JCudaDriver.cuEventRecord(event.handle, handle));
   }
 
   /** Makes later work on this stream wait for the event's latest record. */
   public void waitFor(CudaEvent event) {
-    driver.enter();
-    Driver.check("cuStreamWaitEvent", JCudaDriver.cuStreamWaitEvent(handle, event.handle, 0));
+    driver.call("cuStreamWaitEvent", () -> JCudaDriver.cuStreamWaitEvent(handle, event.handle, 0));
   }
 
   public void destroy() {
-    driver.enter();
-    JCudaDriver.cuStreamDestroy(handle);
+    driver.release(() -> JCudaDriver.cuStreamDestroy(handle));
   }
 }

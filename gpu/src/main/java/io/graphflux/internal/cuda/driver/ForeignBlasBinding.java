@@ -75,8 +75,8 @@ final class ForeignBlasBinding implements Blas.Binding {
   }
 
   @Override
-  public void destroy() {
-    int _ = call("cublasDestroy_v2", handle);
+  public int destroy() {
+    return call("cublasDestroy_v2", handle);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.graphflux.internal.cuda.driver;
 
 import io.graphflux.internal.cuda.driver.Blas.Matrix;
+import java.util.Optional;
 import jcuda.Pointer;
 import jcuda.jcublas.JCublas2;
 import jcuda.jcublas.cublasHandle;
@@ -8,7 +9,16 @@ import jcuda.runtime.cudaStream_t;
 
 /** cuBLAS 12, through JCublas. */
 final class JCublasBinding implements Blas.Binding {
-  private final cublasHandle handle = new cublasHandle();
+  final cublasHandle handle = new cublasHandle();
+
+  private JCublasBinding() {
+    Libraries.load(JCublas2.class);
+  }
+
+  /** JCublas is linked to version 12, and no symbolic link makes it accept 13. */
+  static Optional<JCublasBinding> find() {
+    return Libraries.find("libcublas.so.12").map(_ -> new JCublasBinding());
+  }
 
   @Override
   public int create() {
@@ -50,8 +60,8 @@ final class JCublasBinding implements Blas.Binding {
   }
 
   @Override
-  public void destroy() {
-    JCublas2.cublasDestroy(handle);
+  public int destroy() {
+    return JCublas2.cublasDestroy(handle);
   }
 
   @Override

@@ -10,32 +10,35 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import jcuda.driver.*;
 
-/** The committed PTX, compiled by the driver. Callers have made the context current. */
+/** The committed PTX, compiled by the driver. */
 final class KernelModule {
   private final CUmodule module = new CUmodule();
   private final Map<String, CUfunction> functions = new ConcurrentHashMap<>();
 
-  KernelModule() {
+  private final Driver driver;
+
+  KernelModule(Driver driver) {
+    this.driver = driver;
     try (InputStream in = requireNonNull(KernelModule.class.getResourceAsStream("kernels.ptx"))) {
       byte[] ptx = in.readAllBytes();
       // The driver reads up to a zero byte.
-      Driver.check(
+      driver.call(
           "cuModuleLoadData",
-          JCudaDriver.cuModuleLoadData(module, Arrays.copyOf(ptx, ptx.length + 1)));
+          () -> JCudaDriver.cuModuleLoadData(module, Arrays.copyOf(ptx, ptx.length + 1)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
   CUfunction function(String kernel) {
-    CUfunction function = functions.get(kernel);
-    if (function == null) {
-      function = new CUfunction();
-      Driver.check(
-          "finding the kernel " + kernel,
-          JCudaDriver.cuModuleGetFunction(function, module, kernel));
-      functions.put(kernel, function);
-    }
+    return functions.computeIfAbsent(kernel, this::find);
+  }
+
+  private CUfunction find(String kernel) {
+    CUfunction function = new CUfunction();
+    driver.call(
+        "finding the kernel " + kernel,
+        () -> JCudaDriver.cuModuleGetFunction(function, module, kernel));
     return function;
   }
 }

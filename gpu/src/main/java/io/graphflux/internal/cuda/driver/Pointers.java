@@ -5,12 +5,20 @@ import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
 
 /** Between plain addresses and JCuda's pointers, whose raw values only subclasses can reach. */
-final class Pointers {
+public final class Pointers {
   private static final CUdeviceptr ZERO = new CUdeviceptr();
 
   private static final class Raw extends Pointer {
     Raw(long address) {
       super(address);
+    }
+
+    Raw(Pointer pointer) {
+      super(pointer);
+    }
+
+    long address() {
+      return getNativePointer() + getByteOffset();
     }
   }
 
@@ -30,8 +38,12 @@ final class Pointers {
     return new Raw(address);
   }
 
-  static CUdeviceptr device(long address) {
+  public static CUdeviceptr device(long address) {
     return ZERO.withByteOffset(address);
+  }
+
+  public static long addressOf(Pointer pointer) {
+    return new Raw(pointer).address();
   }
 
   /** The value of a handle or pointer that the driver filled in. */

@@ -1,4 +1,4 @@
-/** The CUDA driver and cuBLAS. Nothing outside this package names a JCuda type. */
+/** The CUDA driver and cuBLAS. Nothing outside this package calls JCuda. */
 @NullMarked
 package io.graphflux.internal.cuda.driver;
 

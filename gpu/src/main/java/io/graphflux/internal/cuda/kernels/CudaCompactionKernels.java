@@ -2,7 +2,9 @@ package io.graphflux.internal.cuda.kernels;
 
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
+import io.graphflux.internal.cuda.work.Fact;
 import io.graphflux.internal.cuda.work.Gpu;
+import io.graphflux.internal.cuda.work.LeaseFence;
 import io.graphflux.internal.cuda.work.Span;
 import io.graphflux.internal.cuda.work.Work;
 import io.graphflux.internal.kernels.CompactionKernels;
@@ -48,6 +50,7 @@ public record CudaCompactionKernels(Gpu gpu) implements CompactionKernels {
             "lookUpRows", list.count(), slots, table.values(), place, work.write(rows.getLast()));
         place += list.count();
       }
+      LeaseFence.note(nodes.ids(), new Fact.IdsBelow(nodeCount));
       return new Compacted(nodes, rows);
     }
   }
@@ -61,7 +64,7 @@ public record CudaCompactionKernels(Gpu gpu) implements CompactionKernels {
 
   @Override
   public Picks keepBelow(Picks picks, Tensor rows, int bound, TensorLease lease) {
-    try (Work work = gpu.begin(gpu.lanes().sampling(), "keepBelow")) {
+    try (Work work = gpu.begin(gpu.lanes().orModel(gpu.lanes().sampling(), lease), "keepBelow")) {
       Span before = work.scratch(rows.rows() + 1, Long.BYTES);
       work.launch("markBelow", rows.rows() + 1, work.read(rows), bound, before);
       long count = Scans.total(work, before);

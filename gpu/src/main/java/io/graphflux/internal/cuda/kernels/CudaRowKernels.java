@@ -1,19 +1,30 @@
 package io.graphflux.internal.cuda.kernels;
 
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
+import io.graphflux.internal.cuda.work.Fact;
 import io.graphflux.internal.cuda.work.Gpu;
 import io.graphflux.internal.cuda.work.Lane;
+import io.graphflux.internal.cuda.work.LeaseFence;
 import io.graphflux.internal.cuda.work.Span;
 import io.graphflux.internal.cuda.work.Work;
 import io.graphflux.internal.features.FeatureChecks;
 import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.memory.Backend;
+import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
 
 /** {@link RowKernels} for tables on the GPU or in pinned memory. */
 public record CudaRowKernels(Gpu gpu) implements RowKernels {
-  /** Waits for the ids, and refuses them as the CPU does. */
+  /** Refuses ids as the CPU does, for which it waits unless compaction has checked them. */
   public static void requireIdsInRange(Gpu gpu, Tensor ids, long rows) {
+    if (ids.dataType() == DataType.INT32
+        && LeaseFence.recall(ids).orElse(null) instanceof Fact.IdsBelow(int bound)
+        && bound <= rows) {
+      return;
+    }
     boolean outside;
     try (Work work = gpu.begin(gpu.lanes().sampling(), "read")) {
       work.launch("checkIds", ids.rows(), work.ids(ids), rows);
@@ -29,11 +40,11 @@ public record CudaRowKernels(Gpu gpu) implements RowKernels {
   @Override
   public void gather(Tensor table, Tensor ids, Tensor out) {
     gpu.device().requireReadable("the table", table.device());
-    Lane lane = gpu.lanes().orModel(gpu.lanes().sampling(), out);
+    Lane lane = gpu.lanes().model();
     // A model is not stalled for the check. Its bad id is skipped, and reported when it next waits.
-    if (!lane.equals(gpu.lanes().model())) {
+    if (!LeaseFence.of(requireNonNull(DenseTensor.of(out).lease())).isUsedByModel()) {
       requireIdsInRange(gpu, ids, table.rows());
-      lane = Backend.of(table.device()).onHost() ? gpu.lanes().features() : lane;
+      lane = Backend.of(table.device()).onHost() ? gpu.lanes().features() : gpu.lanes().sampling();
     }
     try (Work work = gpu.begin(lane, "read")) {
       RowMoves.gather(work, table, work.ids(ids), false, out);

@@ -98,7 +98,6 @@ final class LayerDraw {
         positions,
         fetchesSources ? Span.NONE : work.write(sources));
     if (fetchesSources) {
-      work.moveTo(gpu.lanes().graph());
       RowMoves.gatherSome(work, graph.indices(), positions, sources);
     }
     return picks;
@@ -114,7 +113,6 @@ final class LayerDraw {
             Span.NONE,
             work.read(graph.indices()),
             work.read(draw.filter().weights()));
-    work.moveTo(pinned ? gpu.lanes().graph() : gpu.lanes().sampling());
     work.fetch(
         "findRanges",
         count,
@@ -125,7 +123,6 @@ final class LayerDraw {
         ids,
         starts,
         lengths);
-    work.moveTo(gpu.lanes().sampling());
     return pinned && (weighted || (labor && draw.fanout() > 0))
         ? copyToDevice(edges, count)
         : edges;
@@ -140,14 +137,12 @@ final class LayerDraw {
     }
     Span sources = work.scratch(total, Integer.BYTES);
     Span weights = weighted ? work.scratch(total, Float.BYTES) : Span.NONE;
-    work.moveTo(gpu.lanes().graph());
     work.fetch(
         "copyInEdges", (long) count * Work.WARP, edges.sources, edges.starts, offsets, sources);
     if (weighted) {
       work.fetch(
           "copyInEdges", (long) count * Work.WARP, edges.weights, edges.starts, offsets, weights);
     }
-    work.moveTo(gpu.lanes().sampling());
     return new InEdges(edges.starts, edges.lengths, offsets, sources, weights);
   }
 

@@ -1,6 +1,5 @@
 package io.graphflux.internal.cuda.kernels;
 
-import io.graphflux.accelerator.AcceleratorOptions;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.cuda.driver.Blas;
 import io.graphflux.internal.cuda.driver.Blas.Matrix;
@@ -60,9 +59,12 @@ public final class Products {
       workspace = gpu.device().pool().takeTable(Blas.WORKSPACE_BYTES);
     }
     if (blas == null) {
-      boolean tf32 = gpu.engine().options().precision() != AcceleratorOptions.Precision.HIGHEST;
       blas =
-          Blas.open(gpu.engine().driver(), gpu.lanes().model().stream(), workspace.address(), tf32);
+          Blas.open(
+              gpu.engine().driver(),
+              gpu.lanes().model().stream(),
+              workspace.address(),
+              gpu.engine().allowsTf32());
     }
     return blas;
   }

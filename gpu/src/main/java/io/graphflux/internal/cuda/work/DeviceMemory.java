@@ -5,16 +5,22 @@ import io.graphflux.internal.memory.RawMemory;
 import org.jspecify.annotations.Nullable;
 
 /** The GPU's own memory. */
-record DeviceMemory(Driver driver) implements RawMemory {
+record DeviceMemory(Driver driver, Lanes lanes) implements RawMemory {
   @Override
   public @Nullable Slab allocate(long bytes) {
     long address = driver.allocate(bytes);
     if (address != 0) {
       return new Slab(address, address, bytes);
     }
-    // The pool tries again, and by then closed batches have given theirs back.
-    Releaser.INSTANCE.awaitBacklog(0);
+    // The pool tries again, and by then closed batches and ended work have given theirs back.
+    Releaser.awaitAll();
+    lanes.distinct().forEach(Lane::poll);
     return null;
+  }
+
+  @Override
+  public boolean freeingStalls() {
+    return true;
   }
 
   @Override

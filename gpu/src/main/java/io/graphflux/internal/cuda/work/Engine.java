@@ -12,21 +12,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The streams and pools of one accelerator. */
 public final class Engine {
-  public static final String DEVICE_NAME = "cuda:0";
   public static final String PINNED_NAME = "pinned";
-
-  /**
-   * Work waits while more closed leases than this still hold memory. That bounds how far the host
-   * runs ahead of the GPU, and with it the pools.
-   */
-  private static final int MAX_BACKLOG = 6;
 
   private final Driver driver;
   private final AcceleratorOptions options;
   private final Lanes lanes;
   private final SlabPool devicePool;
-  private final SlabPool pinnedPool = new SlabPool(PINNED_NAME, new PinnedMemory());
-  private final Mailboxes mailboxes = new Mailboxes();
+  private final SlabPool pinnedPool;
+  private final Mailboxes mailboxes;
   private final AtomicReference<@Nullable String> unreportedFault = new AtomicReference<>();
   private volatile @Nullable Timeline timeline;
   private int openWork;
@@ -35,8 +28,10 @@ public final class Engine {
   public Engine(Driver driver, AcceleratorOptions options) {
     this.driver = driver;
     this.options = options;
-    this.lanes = Lanes.open(driver, options);
-    this.devicePool = new SlabPool(DEVICE_NAME, new DeviceMemory(driver));
+    this.lanes = new Lanes(driver, options);
+    this.devicePool = new SlabPool(driver.deviceName(), new DeviceMemory(driver, lanes));
+    this.pinnedPool = new SlabPool(PINNED_NAME, new PinnedMemory(driver));
+    this.mailboxes = new Mailboxes(new PinnedMemory(driver));
   }
 
   public Driver driver() {
@@ -45,6 +40,10 @@ public final class Engine {
 
   public AcceleratorOptions options() {
     return options;
+  }
+
+  public boolean allowsTf32() {
+    return options.precision() != AcceleratorOptions.Precision.HIGHEST;
   }
 
   public Lanes lanes() {
@@ -74,8 +73,9 @@ public final class Engine {
   }
 
   public void synchronize() {
+    Claim.requireNone("synchronize");
     lanes.distinct().forEach(lane -> lane.latest().ifPresent(Ticket::await));
-    Releaser.INSTANCE.awaitBacklog(0);
+    Releaser.awaitAll();
     timeline().ifPresent(Timeline::deliver);
     reportFault();
   }
@@ -92,6 +92,7 @@ public final class Engine {
    * Waits for all work, runs {@code whenIdle}, and frees everything. Closing again does nothing.
    */
   public void close(Runnable whenIdle) {
+    Claim.requireNone("closing the accelerator");
     synchronized (this) {
       if (closed) {
         return;
@@ -100,7 +101,7 @@ public final class Engine {
       Monitors.awaitUntil(this, () -> openWork == 0);
     }
     lanes.distinct().forEach(lane -> lane.latest().ifPresent(Ticket::awaitEnd));
-    Releaser.INSTANCE.awaitBacklog(0);
+    Releaser.awaitAll();
     whenIdle.run();
     lanes.distinct().forEach(Lane::close);
     mailboxes.close();
@@ -124,7 +125,6 @@ public final class Engine {
   }
 
   Mailboxes.Mailbox enter() {
-    Releaser.INSTANCE.awaitBacklog(MAX_BACKLOG);
     synchronized (this) {
       requireOpen();
       Mailboxes.Mailbox mailbox = mailboxes.take();

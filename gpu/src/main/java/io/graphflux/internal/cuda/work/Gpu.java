@@ -14,11 +14,11 @@ public record Gpu(Backend device, Engine engine) {
 
   /** {@code action} names the work in errors. */
   public Work begin(Lane lane, String action) {
-    return new Work(device, engine, lane, action);
+    return new Work(device, engine, lane, action, false);
   }
 
   public Work beginModel(String action) {
-    return begin(lanes().model(), action);
+    return new Work(device, engine, lanes().model(), action, true);
   }
 
   /** Work that prepares a batch, unless it is the model that asks for {@code result}. */

@@ -10,6 +10,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A stream and its unfinished tickets, in order. Their events are reused. */
 public final class Lane {
+  /**
+   * Work waits while more closed leases than this wait for its lane. That bounds how far the host
+   * runs ahead of the GPU, and with it the pools.
+   */
+  private static final int MAX_BACKLOG = 4;
+
+  /** Asking the driver costs as much as a launch, and mostly a waiting thread notices first. */
+  private static final int TICKETS_PER_POLL = 32;
+
+  final Releaser releaser = new Releaser();
   private final String name;
   private final Driver driver;
   private final CudaStream stream;
@@ -20,7 +30,7 @@ public final class Lane {
   private volatile @Nullable IllegalStateException failure;
 
   Lane(Driver driver, String purpose, boolean urgent) {
-    this.name = Engine.DEVICE_NAME + " " + purpose;
+    this.name = driver.deviceName() + " " + purpose;
     this.driver = driver;
     this.stream = new CudaStream(driver, urgent);
   }
@@ -38,7 +48,9 @@ public final class Lane {
    * notices.
    */
   synchronized Ticket record(Runnable whenDone) {
-    poll();
+    if (unfinished.size() % TICKETS_PER_POLL == TICKETS_PER_POLL - 1) {
+      poll();
+    }
     CudaEvent event = spareEvents.isEmpty() ? new CudaEvent(driver) : spareEvents.remove();
     try {
       stream.record(event);
@@ -51,12 +63,17 @@ public final class Lane {
     return latest;
   }
 
+  void awaitRoom() {
+    releaser.awaitBacklog(MAX_BACKLOG);
+  }
+
   /** Makes later work in this lane wait for {@code ticket}. */
   void follow(Ticket ticket) {
-    if (!ticket.lane.equals(this)) {
+    if (!ticket.lane.equals(this) && !equals(ticket.follower)) {
       synchronized (ticket.lane) {
         if (!ticket.done) {
           stream.waitFor(ticket.event);
+          ticket.follower = this;
         }
       }
     }

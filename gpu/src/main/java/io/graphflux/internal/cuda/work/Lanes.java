@@ -6,31 +6,70 @@ import io.graphflux.internal.cuda.driver.Driver;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/**
- * The streams of one accelerator. With an overlap switched off, two of them are the same.
- *
- * @param model math kernels and matrix products
- * @param sampling sampling and compaction, which wait for their counts and so never share the
- *     model's
- * @param graph reads of a pinned graph
- * @param features gathers from pinned tables
- * @param upload copies to the device
- * @param download copies to the host
- */
-public record Lanes(
-    Lane model, Lane sampling, Lane graph, Lane features, Lane upload, Lane download) {
-  static Lanes open(Driver driver, AcceleratorOptions options) {
-    Lane model = new Lane(driver, "model", false);
-    Lane sampling = new Lane(driver, "sampling", true);
-    return new Lanes(
-        model,
-        sampling,
-        options.overlapGraphFetch() ? new Lane(driver, "graph fetch", true) : sampling,
-        options.overlapFeatureFetch() ? new Lane(driver, "feature fetch", true) : model,
-        options.overlapFeatureFetch() ? new Lane(driver, "upload", true) : model,
-        new Lane(driver, "download", true));
+/** The streams of one accelerator. What is not to overlap runs in the model's. */
+public final class Lanes {
+  /**
+   * With the four others, these are as many streams as a GPU has queues by default. Streams that
+   * share a queue wait for each other's events.
+   */
+  private static final int SAMPLING_LANES = 4;
+
+  private static final AtomicInteger THREADS = new AtomicInteger();
+  private static final ThreadLocal<Integer> THREAD_NUMBER =
+      ThreadLocal.withInitial(THREADS::getAndIncrement);
+
+  private final Lane model;
+  private final List<Lane> sampling;
+  private final Lane features;
+  private final Lane upload;
+  private final Lane download;
+  private final List<Lane> distinct;
+
+  Lanes(Driver driver, AcceleratorOptions options) {
+    model = new Lane(driver, "model", false);
+    sampling =
+        options.overlapGraphFetch()
+            ? IntStream.rangeClosed(1, SAMPLING_LANES)
+                .mapToObj(number -> new Lane(driver, "sampling " + number, true))
+                .toList()
+            : List.of(model);
+    features = options.overlapFeatureFetch() ? new Lane(driver, "feature fetch", true) : model;
+    upload = options.overlapFeatureFetch() ? new Lane(driver, "upload", true) : model;
+    download = new Lane(driver, "download", true);
+    distinct =
+        Stream.concat(Stream.of(model, features, upload, download), sampling.stream())
+            .distinct()
+            .toList();
+  }
+
+  /** Math kernels and matrix products. */
+  public Lane model() {
+    return model;
+  }
+
+  /**
+   * Reads of the graph, sampling and compaction, for the calling thread. While one worker waits for
+   * in-edges or a count, the others go on with their batches in other lanes.
+   */
+  public Lane sampling() {
+    return sampling.get(Math.floorMod(THREAD_NUMBER.get(), sampling.size()));
+  }
+
+  /** Gathers from pinned tables, which get the bus in turn. */
+  public Lane features() {
+    return features;
+  }
+
+  public Lane upload() {
+    return upload;
+  }
+
+  public Lane download() {
+    return download;
   }
 
   /**
@@ -47,6 +86,6 @@ public record Lanes(
   }
 
   List<Lane> distinct() {
-    return Stream.of(model, sampling, graph, features, upload, download).distinct().toList();
+    return distinct;
   }
 }

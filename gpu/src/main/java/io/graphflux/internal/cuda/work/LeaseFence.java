@@ -2,11 +2,15 @@ package io.graphflux.internal.cuda.work;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.device.Tensor;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Fence;
 import io.graphflux.internal.memory.TensorLease;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The unfinished work on one lease's memory, by address range. */
@@ -27,7 +31,12 @@ public final class LeaseFence implements Fence {
 
   private record Access(Range range, Ticket ticket) {}
 
+  private record Note(Range range, Fact fact) {}
+
+  private static final int MAX_NOTES = 32;
+
   private final List<Access> accesses = new ArrayList<>();
+  private final Deque<Note> notes = new ArrayDeque<>();
 
   /** Work that has addresses in this lease, and no ticket yet. */
   private int users;
@@ -42,14 +51,40 @@ public final class LeaseFence implements Fence {
 
   /** Waits until the host may read {@code tensor}, and with {@code write} also change it. */
   public static void awaitAccess(DenseTensor tensor, boolean write) {
-    of(tensor).conflicts(Range.of(tensor, write)).forEach(Ticket::await);
+    Range range = Range.of(tensor, write);
+    Claim.requireFree(range);
+    of(tensor).conflicts(range).forEach(Ticket::await);
+  }
+
+  /** Keeps {@code fact} until something next writes to the tensor. */
+  public static void note(Tensor tensor, Fact fact) {
+    LeaseFence fence = of(DenseTensor.of(tensor));
+    synchronized (fence) {
+      fence.notes.addFirst(new Note(Range.of(DenseTensor.of(tensor), false), fact));
+      if (fence.notes.size() > MAX_NOTES) {
+        fence.notes.removeLast();
+      }
+    }
+  }
+
+  /** What is known of a tensor on the GPU, or of one that it is a part of. */
+  public static Optional<Fact> recall(Tensor tensor) {
+    LeaseFence fence = of(DenseTensor.of(tensor));
+    Range range = Range.of(DenseTensor.of(tensor), false);
+    Claim.requireFree(range);
+    synchronized (fence) {
+      return fence.notes.stream()
+          .filter(note -> note.range.covers(range))
+          .map(Note::fact)
+          .findFirst();
+    }
   }
 
   static LeaseFence of(DenseTensor tensor) {
     return of(requireNonNull(tensor.lease()));
   }
 
-  boolean isUsedByModel() {
+  public boolean isUsedByModel() {
     return usedByModel;
   }
 
@@ -60,6 +95,7 @@ public final class LeaseFence implements Fence {
           "this memory was freed when its batch, data set or lease closed; close it after its last use");
     }
     users++;
+    notes.removeIf(note -> note.range.conflictsWith(range));
     usedByModel = usedByModel || model;
     return conflicts(range);
   }
@@ -111,6 +147,6 @@ public final class LeaseFence implements Fence {
       release = null;
       tickets = accesses.stream().map(Access::ticket).toList();
     }
-    Releaser.INSTANCE.releaseAfter(tickets, action);
+    Releaser.releaseAfter(tickets, action);
   }
 }

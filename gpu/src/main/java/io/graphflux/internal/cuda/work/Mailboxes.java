@@ -37,9 +37,13 @@ final class Mailboxes {
     }
   }
 
-  private final PinnedMemory memory = new PinnedMemory();
+  private final PinnedMemory memory;
   private final Queue<Slab> slabs = new ConcurrentLinkedQueue<>();
   private final Queue<Mailbox> spare = new ConcurrentLinkedQueue<>();
+
+  Mailboxes(PinnedMemory memory) {
+    this.memory = memory;
+  }
 
   Mailbox take() {
     Mailbox box;

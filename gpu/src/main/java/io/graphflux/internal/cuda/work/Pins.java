@@ -10,22 +10,25 @@ import java.util.concurrent.ConcurrentSkipListMap;
 
 /**
  * The slabs that are page-locked, each with a count of its users, since CUDA refuses to pin memory
- * twice. Like the context, they belong to the process.
+ * twice. They belong to the process, and every GPU can read them.
  */
 public final class Pins {
-  private record Pin(long deviceAddress, int users) {}
+  private record Pin(Driver driver, long deviceAddress, int users) {
+    Pin withUsers(int more) {
+      return new Pin(driver, deviceAddress, users + more);
+    }
+  }
 
   private static final ConcurrentNavigableMap<Long, Pin> PINS = new ConcurrentSkipListMap<>();
 
   private Pins() {}
 
   /** Returns false if the system has no room to pin more. */
-  public static synchronized boolean pin(Slab slab) {
+  public static synchronized boolean pin(Driver driver, Slab slab) {
     Pin old = PINS.get(slab.address());
-    long deviceAddress =
-        old == null ? Driver.get().pin(slab.address(), slab.bytes()) : old.deviceAddress;
+    long deviceAddress = old == null ? driver.pin(slab.address(), slab.bytes()) : old.deviceAddress;
     if (deviceAddress != 0) {
-      PINS.put(slab.address(), new Pin(deviceAddress, old == null ? 1 : old.users + 1));
+      PINS.put(slab.address(), old == null ? new Pin(driver, deviceAddress, 1) : old.withUsers(1));
     }
     return deviceAddress != 0;
   }
@@ -33,10 +36,10 @@ public final class Pins {
   public static synchronized void unpin(Slab slab) {
     Pin old = requireNonNull(PINS.get(slab.address()));
     if (old.users > 1) {
-      PINS.put(slab.address(), new Pin(old.deviceAddress, old.users - 1));
+      PINS.put(slab.address(), old.withUsers(-1));
     } else {
       PINS.remove(slab.address());
-      Driver.get().unpin(slab.address());
+      old.driver.unpin(slab.address());
     }
   }
 

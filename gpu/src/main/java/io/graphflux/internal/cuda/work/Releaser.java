@@ -1,6 +1,8 @@
 package io.graphflux.internal.cuda.work;
 
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -9,10 +11,11 @@ import reactor.core.scheduler.Schedulers;
 
 /**
  * Frees the memory of closed leases once the work on it has ended, on a thread that exists only
- * while there is some.
+ * while there is some. Each lane has its own, so that a busy model holds up nothing else.
  */
 final class Releaser {
-  static final Releaser INSTANCE = new Releaser();
+  private static final Releaser OF_NO_LANE = new Releaser();
+  private static final Set<Releaser> BUSY = ConcurrentHashMap.newKeySet();
 
   private final Executor thread =
       new ThreadPoolExecutor(
@@ -25,18 +28,22 @@ final class Releaser {
   private long submitted;
   private long released;
 
-  private Releaser() {}
-
-  void releaseAfter(List<Ticket> tickets, Runnable release) {
-    // Freeing a table waits for the whole device, so a Reactor thread never does even that.
-    if (!Schedulers.isInNonBlockingThread() && tickets.stream().allMatch(Releaser::hasEnded)) {
+  /** {@code tickets} are in the order in which they were queued. */
+  static void releaseAfter(List<Ticket> tickets, Runnable release) {
+    Ticket last = tickets.reversed().stream().filter(Releaser::isPending).findFirst().orElse(null);
+    if (last != null) {
+      last.lane.releaser.submit(tickets, release);
+    } else if (Schedulers.isInNonBlockingThread()) {
+      // Freeing a table waits for the whole device, so a Reactor thread never does even that.
+      OF_NO_LANE.submit(tickets, release);
+    } else {
       release.run();
-      return;
     }
-    synchronized (this) {
-      submitted++;
-      thread.execute(() -> run(tickets, release));
-    }
+  }
+
+  /** Waits until none of the leases closed so far holds memory. */
+  static void awaitAll() {
+    BUSY.forEach(releaser -> releaser.awaitBacklog(0));
   }
 
   /** Waits until at most {@code left} of the leases closed so far still hold memory. */
@@ -45,22 +52,30 @@ final class Releaser {
     Monitors.awaitUntil(this, () -> released >= target);
   }
 
+  private synchronized void submit(List<Ticket> tickets, Runnable release) {
+    submitted++;
+    BUSY.add(this);
+    thread.execute(() -> run(tickets, release));
+  }
+
   private void run(List<Ticket> tickets, Runnable release) {
     try {
       tickets.reversed().forEach(Ticket::awaitEnd);
       release.run();
     } finally {
       synchronized (this) {
-        released++;
+        if (++released == submitted) {
+          BUSY.remove(this);
+        }
         notifyAll();
       }
     }
   }
 
-  private static boolean hasEnded(Ticket ticket) {
+  private static boolean isPending(Ticket ticket) {
     if (!ticket.done) {
       ticket.lane.poll();
     }
-    return ticket.done;
+    return !ticket.done;
   }
 }

@@ -1,6 +1,7 @@
 package io.graphflux.internal.cuda.work;
 
 import io.graphflux.internal.cuda.driver.CudaEvent;
+import org.jspecify.annotations.Nullable;
 
 /** The end of one piece of work in a lane. */
 final class Ticket {
@@ -11,6 +12,9 @@ final class Ticket {
 
   /** Once set, the event may stand for later work in the same lane. */
   volatile boolean done;
+
+  /** The lane that last waited for it, and need not again. */
+  volatile @Nullable Lane follower;
 
   Ticket(Lane lane, long number, CudaEvent event, Runnable whenDone) {
     this.lane = lane;

@@ -37,15 +37,18 @@ public final class Work implements AutoCloseable {
   private final Mailboxes.Mailbox mailbox;
   private final List<Use> uses = new ArrayList<>();
   private final List<Runnable> releases = new ArrayList<>();
-  private Lane lane;
+  private final Lane lane;
+  private final boolean ofModel;
   private Span spare = Span.NONE;
   private Timeline.@Nullable Stretch stretch;
 
-  Work(Backend device, Engine engine, Lane lane, String action) {
+  Work(Backend device, Engine engine, Lane lane, String action, boolean ofModel) {
     this.device = device;
     this.engine = engine;
     this.lane = lane;
     this.action = action;
+    this.ofModel = ofModel;
+    lane.awaitRoom();
     this.mailbox = engine.enter();
   }
 
@@ -56,6 +59,15 @@ public final class Work implements AutoCloseable {
   /** For a tensor that is written, and perhaps also read. */
   public Span write(@Nullable Tensor tensor) {
     return use(tensor, true);
+  }
+
+  /** Where kernels find a tensor that this work has named. */
+  public long addressOf(Tensor tensor) {
+    DenseTensor dense = DenseTensor.of(tensor);
+    if (tensor.bytes() == 0) {
+      return 0;
+    }
+    return dense.device().onHost() ? Pins.deviceAddress(dense.address()) : dense.address();
   }
 
   /** An int32 or int64 vector, as kernels take it. */
@@ -93,7 +105,7 @@ public final class Work implements AutoCloseable {
 
   /** Like {@link #launch}, but in an overlapped lane it leaves most of the GPU to the model. */
   public void fetch(String kernel, long threads, Object... arguments) {
-    if (lane.equals(engine.lanes().model()) || lane.equals(engine.lanes().sampling())) {
+    if (lane.equals(engine.lanes().model())) {
       launch(kernel, threads, arguments);
     } else {
       launch(kernel, threads, engine.options().fetchThreads(), FETCH_BLOCK, arguments);
@@ -118,14 +130,6 @@ public final class Work implements AutoCloseable {
       stretch = engine.timeline().map(timeline -> timeline.new Stretch(action, lane)).orElse(null);
     }
     return lane.stream();
-  }
-
-  /** Continues in another lane, after what is queued so far. */
-  public void moveTo(Lane next) {
-    if (!next.equals(lane)) {
-      next.follow(mark(() -> {}));
-      lane = next;
-    }
   }
 
   /** Where a kernel leaves the number that {@link #awaitCount} returns. */
@@ -191,6 +195,7 @@ public final class Work implements AutoCloseable {
   }
 
   private Slab take(SlabPool pool, long bytes) {
+    lane.poll();
     Slab slab = pool.take(bytes);
     releases.add(() -> pool.give(slab));
     return slab;
@@ -204,11 +209,10 @@ public final class Work implements AutoCloseable {
     DenseTensor dense = DenseTensor.of(tensor);
     LeaseFence fence = LeaseFence.of(dense);
     LeaseFence.Range range = LeaseFence.Range.of(dense, write);
-    List<Ticket> earlier = fence.enter(range, lane.equals(engine.lanes().model()));
+    Claim.requireFree(range);
+    List<Ticket> earlier = fence.enter(range, ofModel);
     uses.add(new Use(fence, range));
     earlier.forEach(lane::follow);
-    return new Span(
-        dense.device().onHost() ? Pins.deviceAddress(range.start()) : range.start(),
-        tensor.bytes());
+    return new Span(addressOf(tensor), tensor.bytes());
   }
 }

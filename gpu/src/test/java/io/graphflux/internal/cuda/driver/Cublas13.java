@@ -14,7 +14,7 @@ public final class Cublas13 {
    * Adds a 2 x 3 matrix times the transpose of another to a 2 x 2 one, all column-major, and waits.
    */
   public static void addProduct(long left, long right, long out) {
-    Driver driver = Driver.get();
+    Driver driver = Driver.of(0);
     CudaStream stream = new CudaStream(driver, false);
     CudaEvent end = new CudaEvent(driver);
     long workspace = driver.allocate(Blas.WORKSPACE_BYTES);

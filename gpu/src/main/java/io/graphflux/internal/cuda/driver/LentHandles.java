@@ -1,0 +1,85 @@
+package io.graphflux.internal.cuda.driver;
+
+import io.graphflux.internal.Checks;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import jcuda.jcublas.JCublas2;
+import jcuda.jcublas.cublasHandle;
+import jcuda.jcublas.cublasPointerMode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * JCublas handles for users' work. A handle has a workspace, so it serves one stream, and one user
+ * at a time. Each loan undoes the settings that the last user may have changed.
+ */
+public final class LentHandles {
+  /** A handle, until it is closed. */
+  public final class Loan implements AutoCloseable {
+    private final CudaStream stream;
+    private final JCublasBinding binding;
+
+    private Loan(CudaStream stream, JCublasBinding binding) {
+      this.stream = stream;
+      this.binding = binding;
+    }
+
+    public cublasHandle handle() {
+      return binding.handle;
+    }
+
+    @Override
+    public void close() {
+      synchronized (LentHandles.this) {
+        idle.computeIfAbsent(stream, _ -> new ArrayList<>()).add(binding);
+      }
+    }
+  }
+
+  private final Driver driver;
+  private final boolean tf32;
+  private final Map<CudaStream, List<JCublasBinding>> idle = new HashMap<>();
+  private final List<JCublasBinding> all = new ArrayList<>();
+
+  public LentHandles(Driver driver, boolean tf32) {
+    this.driver = driver;
+    this.tf32 = tf32;
+  }
+
+  public Loan lend(CudaStream stream) {
+    JCublasBinding spare = takeIdle(stream);
+    JCublasBinding binding = spare == null ? create() : spare;
+    Blas.call(driver, "cublasSetStream", () -> binding.setStream(stream));
+    Blas.call(driver, "cublasSetMathMode", () -> binding.setMathMode(Blas.mathMode(tf32)));
+    Blas.call(
+        driver,
+        "cublasSetPointerMode",
+        () ->
+            JCublas2.cublasSetPointerMode(
+                binding.handle, cublasPointerMode.CUBLAS_POINTER_MODE_HOST));
+    return new Loan(stream, binding);
+  }
+
+  /** Called when no work is left. */
+  public synchronized void destroy() {
+    all.forEach(binding -> driver.release(binding::destroy));
+  }
+
+  private synchronized @Nullable JCublasBinding takeIdle(CudaStream stream) {
+    List<JCublasBinding> handles = idle.getOrDefault(stream, List.of());
+    return handles.isEmpty() ? null : handles.removeLast();
+  }
+
+  private synchronized JCublasBinding create() {
+    JCublasBinding binding =
+        JCublasBinding.find()
+            .orElseThrow(
+                () ->
+                    Checks.refuse(
+                        "cublas: JCublas needs libcublas.so.12, which was not found, and cannot use version 13; install a CUDA 12 toolkit or run \"pip install nvidia-cublas-cu12\", then add the folder that holds the file to LD_LIBRARY_PATH"));
+    Blas.call(driver, "cublasCreate", binding::create);
+    all.add(binding);
+    return binding;
+  }
+}
