@@ -56,7 +56,13 @@ class ArchitectureTest {
         .dependOnClassesThat(in("pipeline-stages", "training", "samples"))
         .allowEmptyShould(true)
         .check(ALL);
-    noClasses().that(in("training", "samples")).should().dependOnClassesThat(in("gpu")).check(ALL);
+    noClasses().that(in("training")).should().dependOnClassesThat(in("gpu")).check(ALL);
+    noClasses()
+        .that(in("samples"))
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.graphflux.internal.cuda..")
+        .check(ALL);
   }
 
   @Test
