@@ -29,19 +29,19 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder, train = Path(name), [args.graphflux, *FLAGS]
         resume = [*train, "--checkpoint", name, "--checkpoint-batches", "3", "--resume"]
-        partial = folder / "checkpoint.part"
+        partial = ".graphflux-draft-*/result/*"
         for kill in range(args.kills):
             before = newest(folder)
             with subprocess.Popen(resume, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
                 while process.poll() is None and newest(folder) == before:
                     time.sleep(0.01)
                 time.sleep(moments.uniform(0, 0.3))
-                while process.poll() is None and kill % 2 and not partial.exists():
+                while process.poll() is None and kill % 2 and not any(folder.glob(partial)):
                     time.sleep(0.0002)
                 if process.poll() is not None:
                     raise SystemExit(f"the run ended with status {process.returncode} after {kill} kills")
                 process.kill()
-            inside += partial.exists()
+            inside += any(folder.glob(partial))
         same = weights(resume) == weights(train)
     print(json.dumps({"kills": args.kills, "inside_a_checkpoint": inside, "same_weights": same}))
     raise SystemExit(not same)

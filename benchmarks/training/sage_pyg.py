@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
+import numpy as np
 import torch
 from folder import Folder, Relation, roc_auc
 from torch import Tensor, nn
@@ -59,6 +60,8 @@ class Run(nn.Module):
         super().__init__()
         self.folder, self.relations = folder, list(folder.edges)
         self.splits = {name: folder.split(name) for name in ("train", "validation", "test")}
+        if folder.is_link:
+            self.hide_held_out_links()
         first = next(iter(self.splits["train"]))
         self.kind = first[0] if folder.is_link else first
         self.graph = HeteroData()
@@ -79,6 +82,16 @@ class Run(nn.Module):
         self.layers = nn.ModuleList(Layer(self.relations, sizes, hidden) for sizes in inputs)
         self.output = nn.Linear(hidden, hidden if folder.is_link else folder.task["num_classes"])
         self.decoders = nn.ModuleList(Decoder(hidden) for _ in self.relations if folder.is_link)
+
+    def hide_held_out_links(self) -> None:
+        """From the graph and the training set, in both directions, as GraphFlux does."""
+        for relation, train in self.splits["train"].items():
+            parts = [self.splits[name][relation] for name in ("validation", "test")]
+            u, v = np.concatenate([part["seeds"][part["labels"].ravel() == 1] for part in parts]).astype(np.int64).T
+            held = np.concatenate([u << 32 | v, v << 32 | u])
+            edges, seeds = self.folder.edges[relation], train["seeds"].astype(np.int64)
+            self.folder.edges[relation] = edges[:, ~np.isin(edges[0] << 32 | edges[1], held)]
+            train["seeds"] = seeds[~np.isin(seeds[:, 0] << 32 | seeds[:, 1], held)]
 
     def forward(self, rows: Rows, blocks: list[Block]) -> Tensor:
         for layer, block in zip(self.layers, blocks, strict=True):

@@ -26,6 +26,7 @@ class NeighborLoader:
         data: A folder, or a `Dataset` to share with other loaders.
         num_neighbors: The fanout of each hop, the seeds' hop first; -1 is all neighbours.
         split: "train", "validation" or "test", in place of `input_nodes`. With neither, all nodes are seeds.
+        ignore_times: If the task has times, each seed sees only edges from before its own, unless this is set.
         num_workers: Threads in the JVM; 0 is one per core. The batches do not depend on it.
         persistent_workers: Keeps the JVM when a pass is left early, which saves opening the data set again.
         seed: Fixes all batches. By default it is drawn from torch's generator, so `torch.manual_seed` fixes them too.
@@ -61,6 +62,7 @@ class NeighborLoader:
         features: Sequence[str] | None = None,
         float_features: bool = True,
         labor: bool = False,
+        ignore_times: bool = False,
     ) -> None:
         if not isinstance(data, str | os.PathLike | Dataset):
             raise TypeError(f"NeighborLoader: data is a {type(data).__name__}; give the path of a data set folder")
@@ -68,6 +70,8 @@ class NeighborLoader:
             raise ValueError("NeighborLoader: both split and input_nodes are set; use one")
         if input_time is not None and time_attr is None:
             raise ValueError("NeighborLoader: input_time is set without time_attr; name the graph's time attribute")
+        if ignore_times and time_attr is not None:
+            raise ValueError("NeighborLoader: both time_attr and ignore_times are set; use one")
         self.batch_size = whole("batch_size", batch_size, 1)
         self.drop_last = bool(drop_last)
         self.seed = int(torch.randint(2**62, ())) if seed is None else whole("seed", seed, -(2**63), 2**63 - 1)
@@ -75,6 +79,8 @@ class NeighborLoader:
         self._epoch = 0
         self._persistent = persistent_workers
         self._options: dict[str, object] = {
+            "split": split,
+            "ignoreTimes": bool(ignore_times),
             "batchSize": self.batch_size,
             "shuffle": bool(shuffle),
             "dropLast": self.drop_last,

@@ -78,7 +78,7 @@ KERNEL(activate, In<float> x, In<float> bias, Long activation, Dropout dropout, 
 KERNEL(sigmoidLoss, In<float> logits, In<float> targets, double scale, Out<float> losses, Out<float> gradient) {
   FOR_EACH(i, logits.size()) {
     float x = logits[i];
-    float target = targets[i];
+    float target = targets[i] >= 0 && targets[i] <= 1 ? targets[i] : NAN;
     float tail = expf(-fabsf(x));
     losses.set(i, static_cast<float>(scale) * (fmaxf(x, 0) - x * target + log1pf(tail)));
     gradient.set(i, static_cast<float>(scale) * ((x >= 0 ? 1 : tail) / (1 + tail) - target));

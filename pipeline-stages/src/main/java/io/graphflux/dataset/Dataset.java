@@ -5,8 +5,8 @@ import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.dataset.Contents;
 import io.graphflux.internal.dataset.FolderWriter;
-import io.graphflux.internal.dataset.Leaks;
 import io.graphflux.internal.memory.TensorLease;
+import io.graphflux.internal.visibility.Origin;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,11 +22,13 @@ import java.util.function.Function;
  */
 public final class Dataset implements AutoCloseable {
   private final Contents contents;
+  private final Origin origin;
   private final List<Task> tasks;
 
   private Dataset(Contents contents) {
     this.contents = contents;
-    this.tasks = contents.tasks().stream().map(task -> new Task(task, contents.lease())).toList();
+    this.origin = Origin.attach(contents);
+    this.tasks = origin.tasks().stream().map(Task::new).toList();
   }
 
   /**
@@ -109,7 +111,7 @@ public final class Dataset implements AutoCloseable {
    */
   public List<String> warnings() {
     List<String> warnings = new ArrayList<>(contents.warnings());
-    contents.tasks().forEach(task -> warnings.addAll(Leaks.find(task, contents.graph())));
+    origin.tasks().forEach(task -> warnings.addAll(task.warnings()));
     return List.copyOf(warnings);
   }
 

@@ -1,12 +1,9 @@
 package io.graphflux.dataset;
 
-import io.graphflux.device.Tensor;
-import io.graphflux.internal.dataset.Lazy;
 import io.graphflux.internal.dataset.TaskData;
-import io.graphflux.internal.memory.TensorLease;
+import io.graphflux.internal.visibility.TaskSets;
 import io.graphflux.items.ItemSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -15,15 +12,17 @@ import java.util.Optional;
  * <p>Seeds are int32. Class ids are int32 or int64; all other labels are float32. A set is loaded
  * on first use, by any thread, and is valid until its data set closes. One that the data set does
  * not list is empty. It is not closed itself.
+ *
+ * <p>The sets share no item: one that is listed in several stays only in the last of them. Each has
+ * the task's {@link ItemSet#visibility()}.
  */
 public final class Task {
   private final TaskData data;
-  private final List<Lazy<ItemSet>> sets;
+  private final TaskSets sets;
 
-  Task(TaskData data, TensorLease lease) {
-    this.data = data;
-    this.sets =
-        data.splits().stream().map(split -> new Lazy<>(lease, () -> items(split.get()))).toList();
+  Task(TaskSets sets) {
+    this.data = sets.data();
+    this.sets = sets;
   }
 
   public String name() {
@@ -31,15 +30,15 @@ public final class Task {
   }
 
   public ItemSet train() {
-    return sets.get(0).get();
+    return sets.set(0);
   }
 
   public ItemSet validation() {
-    return sets.get(1).get();
+    return sets.set(1);
   }
 
   public ItemSet test() {
-    return sets.get(2).get();
+    return sets.set(2);
   }
 
   /** {@code num_classes}, or for nodes what the labels imply; 0 if there are no classes. */
@@ -72,14 +71,5 @@ public final class Task {
   @Override
   public String toString() {
     return "Task[" + name() + "]";
-  }
-
-  private static ItemSet items(Map<String, Map<String, Tensor>> columnsByType) {
-    if (columnsByType.isEmpty()) {
-      return ItemSet.of();
-    }
-    var builder = ItemSet.builder();
-    columnsByType.forEach(builder::add);
-    return builder.build();
   }
 }

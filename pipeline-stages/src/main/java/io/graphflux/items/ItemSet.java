@@ -5,6 +5,9 @@ import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.memory.Ids;
+import io.graphflux.internal.sampling.TemporalOptions;
+import io.graphflux.internal.visibility.Sight;
+import io.graphflux.sampling.Temporal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,9 +21,11 @@ import java.util.stream.IntStream;
  */
 public final class ItemSet {
   private final Map<String, Map<String, Tensor>> types;
+  private final Sight sight;
 
-  private ItemSet(Map<String, Map<String, Tensor>> types) {
+  private ItemSet(Map<String, Map<String, Tensor>> types, Sight sight) {
     this.types = Ordered.copy(types);
+    this.sight = sight;
   }
 
   /** Nodes of a graph without named types. */
@@ -71,7 +76,27 @@ public final class ItemSet {
   /** This set with a column of the only type, such as {@code labels}, added or replaced. */
   public ItemSet withColumn(String name, Tensor values) {
     String type = Checks.only("item type", types());
-    return builder().add(type, Ordered.with(columns(type), name, values)).build();
+    return builder().add(type, Ordered.with(columns(type), name, values)).build().with(sight);
+  }
+
+  /** What these items may see. A task's sets have the task's. */
+  public Visibility visibility() {
+    return sight;
+  }
+
+  /** These items with the visibility of others, such as the task's set that they are a part of. */
+  public ItemSet with(Visibility visibility) {
+    return new ItemSet(types, (Sight) visibility);
+  }
+
+  /** These items under a time bound with another name or other settings than the default. */
+  public ItemSet withTimes(Temporal time) {
+    return with(sight.withTime((TemporalOptions) time));
+  }
+
+  /** These items, seeing the edges of all times. Held-out links stay hidden. */
+  public ItemSet ignoringTimes() {
+    return with(sight.ignoringTimes());
   }
 
   @Override
@@ -114,7 +139,7 @@ public final class ItemSet {
     }
 
     public ItemSet build() {
-      return new ItemSet(types);
+      return new ItemSet(types, Sight.OWN);
     }
   }
 }

@@ -94,4 +94,9 @@ public final class Items {
     return ItemSource.batches(
         plan, first, 0, Math.min((long) first + count, Integer.MAX_VALUE + 1L));
   }
+
+  @Override
+  public String toString() {
+    return plan.toString();
+  }
 }

@@ -21,8 +21,8 @@ public interface Negatives {
   }
 
   /**
-   * Never gives an edge of the graph, nor the positive itself. A source with no other choice is an
-   * error.
+   * Never gives an edge that the seeds may see, nor the positive itself. A source with no other
+   * choice is an error.
    */
   Negatives trueOnly();
 }

@@ -14,8 +14,9 @@ public interface ReverseEdges {
   }
 
   /**
-   * A link between nodes of one type has its reverse in its own edge type, as in an undirected
-   * graph.
+   * Reverses are in a link's own edge type, as in an undirected graph, and in any that mirrors it:
+   * one that is named so, as {@code rev_buys} is, the only one that runs backward, or one whose
+   * edges are mostly reverses.
    */
   static ReverseEdges sameType() {
     return new ReverseRules(true, Map.of());

@@ -9,11 +9,12 @@ import io.graphflux.internal.sampling.TemporalOptions;
 public interface Temporal {
   /**
    * Edges strictly before the seed's time, in every layer. An edge's time is its own integer {@code
-   * attribute}, or that of its source node, or the later if there are both. Types with neither are
-   * not filtered.
+   * attribute}, or that of its source node, or the later if there are both. A type that mirrors
+   * another has that one's times. Any other type with neither is not filtered.
    *
    * <p>A seed's time is in the item column of the same name, or else in {@code timestamp}. Node
-   * seeds with neither use their own attribute.
+   * seeds with neither use their own attribute. Seeds with a {@code timestamp} get this bound
+   * without asking.
    */
   static Temporal before(String attribute) {
     return new TemporalOptions(attribute, false, Long.MAX_VALUE, false);

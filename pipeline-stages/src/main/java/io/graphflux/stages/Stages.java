@@ -26,6 +26,7 @@ import io.graphflux.internal.prefetch.PrefetchOperator;
 import io.graphflux.internal.sampling.LayerSampler;
 import io.graphflux.internal.sampling.RandomWalks;
 import io.graphflux.internal.sampling.SamplerOptions;
+import io.graphflux.internal.sampling.SightedSampler;
 import io.graphflux.internal.sampling.WalkOptions;
 import io.graphflux.pipeline.Activity;
 import io.graphflux.pipeline.Stage;
@@ -35,12 +36,13 @@ import io.graphflux.sampling.ReverseEdges;
 import io.graphflux.sampling.Sampler;
 import io.graphflux.sampling.Walks;
 import java.util.Collection;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 
 /**
  * The built-in stages, in the order that a pipeline usually has them. A stage has nothing to close,
  * and any threads and pipelines may share it. The graphs and features that it is given must stay
- * open while it runs.
+ * open while it runs. Each obeys the {@link io.graphflux.items.Visibility} of its batch's items.
  */
 public final class Stages {
   private Stages() {}
@@ -49,10 +51,15 @@ public final class Stages {
    * Appends negative links: each type's positives stay first, followed by the negatives of each in
    * turn. It adds the columns {@code labels} (float32, 1 or 0) and {@code indexes} (int64, the row
    * of the positive), and repeats the others. Links that already have labels are left as they are.
+   *
+   * <p>A link with a time gets only destinations that exist by then. The negatives of a task's
+   * validation and test links are distinct and are no known link, so there may be fewer than asked
+   * for, and a link that can get no fair one is left out.
    */
   public static Stage<SeedBatch, SeedBatch> sampleNegatives(Graph graph, Negatives negatives) {
     return Stage.of(
-        "sampleNegatives", new NegativeSampling(CscGraph.of(graph), (NegativeOptions) negatives));
+        NegativeSampling.STAGE,
+        new NegativeSampling(CscGraph.of(graph), (NegativeOptions) negatives));
   }
 
   /**
@@ -83,8 +90,7 @@ public final class Stages {
    */
   public static <I extends Frontier> Stage<I, SampledBatch> sampleNeighbors(
       Graph graph, Fanouts fanouts, Sampler sampler) {
-    return Stage.of(
-        "sampleNeighbors", new LayerSampler("sampleNeighbors", graph, fanouts, sampler)::sampleAll);
+    return sampling("sampleNeighbors", graph, fanouts, sampler, LayerSampler::sampleAll);
   }
 
   /** Samples in-neighbours for all nodes reached so far. {@code fanout} has one layer. */
@@ -95,8 +101,8 @@ public final class Stages {
           "sampleLayer: the fanouts have %d layers; give one, or use sampleNeighbors",
           fanout.layers());
     }
-    LayerSampler layers = new LayerSampler("sampleLayer", graph, fanout, sampler);
-    return Stage.of("sampleLayer", batch -> layers.sample(batch, 0));
+    return sampling(
+        "sampleLayer", graph, fanout, sampler, (layers, batch) -> layers.sample(batch, 0));
   }
 
   /** Turns the sampled layer into a block, whose edges refer to rows. */
@@ -106,10 +112,12 @@ public final class Stages {
 
   /** Adds one block with all in-edges of the nodes reached so far. */
   public static <I extends Frontier> Stage<I, SampledBatch> inSubgraph(Graph graph) {
-    return Stage.of(
+    return sampling(
         "inSubgraph",
-        new LayerSampler("inSubgraph", graph, Fanouts.fromSeeds(Fanouts.ALL), Sampler.uniform())
-            ::sampleAll);
+        graph,
+        Fanouts.fromSeeds(Fanouts.ALL),
+        Sampler.uniform(),
+        LayerSampler::sampleAll);
   }
 
   /**
@@ -119,13 +127,12 @@ public final class Stages {
    */
   public static <I extends Frontier> Stage<I, SampledBatch> inducedSubgraph(
       Graph graph, Sampler sampler) {
-    LayerSampler layers =
-        new LayerSampler(
-            "inducedSubgraph",
-            graph,
-            Fanouts.fromSeeds(Fanouts.ALL),
-            ((SamplerOptions) sampler).forAllNodes());
-    return Stage.of("inducedSubgraph", batch -> Compaction.induce(layers.sample(batch, 0)));
+    return sampling(
+        "inducedSubgraph",
+        graph,
+        Fanouts.fromSeeds(Fanouts.ALL),
+        ((SamplerOptions) sampler).forAllNodes(),
+        (layers, batch) -> Compaction.induce(layers.sample(batch, 0)));
   }
 
   /** Fetches the named features of the input nodes, for every node type that has them. */
@@ -185,5 +192,15 @@ public final class Stages {
    */
   public static <B extends Batch> Stage<B, B> observe(Consumer<Activity> observer) {
     return new Observation<>(observer);
+  }
+
+  private static <I extends Frontier, O extends Batch> Stage<I, O> sampling(
+      String stage,
+      Graph graph,
+      Fanouts fanouts,
+      Sampler sampler,
+      BiFunction<LayerSampler, Frontier, O> draw) {
+    SightedSampler samplers = new SightedSampler(stage, graph, fanouts, sampler);
+    return Stage.of(stage, batch -> samplers.sample(batch, draw));
   }
 }

@@ -22,7 +22,7 @@ class RealDatasetsTest {
     "amazon-computers, 13752, 491722, 1, 1375, 1375, 11002, 10, false, false, accuracy",
     "tolokers, 11758, 1038000, 1, 5879, 2939, 2940, 2, false, false, roc_auc",
     "acm, 11246, 34852, 3, 180, 1000, 1000, 3, false, false, accuracy",
-    "amazon-gatne, 10099, 227274, 0, 126535, 14756, 29492, 0, false, true, roc_auc",
+    "amazon-gatne, 10099, 227274, 0, 122081, 14567, 29492, 0, false, true, roc_auc",
     "collegemsg, 1899, 59835, 0, 41884, 17950, 17952, 0, false, true, roc_auc",
     "blogcatalog, 10312, 667966, 0, 1031, 1031, 8250, 39, true, false, micro_f1"
   })
@@ -66,12 +66,22 @@ class RealDatasetsTest {
   }
 
   @Test
-  void thePublishedLeaksAreFoundAndTheCleanTaskHasNone() {
+  void thePublishedLeaksAreFound() {
     try (Dataset data = Dataset.open(SharedData.unpack("amazon-gatne"))) {
-      assertThat(data.warnings().stream().map(text -> text.substring(0, text.indexOf(" positive"))))
+      assertThat(
+              data.warnings().stream()
+                  .map(
+                      text ->
+                          text.replaceFirst(
+                              "task \"link_prediction(.*)\": (\\d+ of \\d+).*", "$2$1")))
           .containsExactly(
-              "task \"link_prediction\": 299 of 3809", "task \"link_prediction\": 1164 of 3569",
-              "task \"link_prediction\": 605 of 7609", "task \"link_prediction\": 2386 of 7137");
+              "4454 of 126535",
+              "189 of 14756",
+              "299 of 3809",
+              "1164 of 3569",
+              "605 of 7609",
+              "2386 of 7137",
+              "189 of 13293_clean");
     }
   }
 
@@ -80,7 +90,7 @@ class RealDatasetsTest {
     try (Dataset data = Dataset.open(SharedData.unpack("collegemsg"))) {
       Tensor times = CscGraph.of(data.graph()).attributes().get(FeatureKey.edge("timestamp"));
       assertThat(times.toLongArray()).hasSize(59_835).isSorted();
-      assertThat(data.warnings()).hasSize(2).allMatch(text -> text.contains("timestamp"));
+      assertThat(data.warnings()).isEmpty();
     }
   }
 }

@@ -67,7 +67,8 @@ class HubTest {
     ItemSet seed =
         ItemSet.builder()
             .add("", Map.of("seeds", Tensor.of(0), "time", Tensor.ofLongs(9_000_001)))
-            .build();
+            .build()
+            .ignoringTimes();
     return sources(
         Items.of(seed)
             .epoch(0)

@@ -93,7 +93,8 @@ class SamplingPropertyTest {
             random.nextBoolean(),
             random.nextInt(4) == 0);
     Flux<SampledBatch> pipeline =
-        Items.of(items.build())
+        Items.of(
+                settings.temporal() ? items.build().withTimes(Temporal.before("t")) : items.build())
             .shuffle(random.nextLong())
             .batches(5)
             .epoch(0)

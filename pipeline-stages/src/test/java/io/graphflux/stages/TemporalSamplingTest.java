@@ -97,8 +97,19 @@ class TemporalSamplingTest {
   @Test
   void aLaterStageCannotForgetTheTime() {
     Flux<SampledBatch> past = sample(MESSAGES, BEFORE, -1, 10);
+    assertThat(
+            first(
+                past.transform(Stages.inducedSubgraph(MESSAGES, Sampler.uniform())),
+                Pipelines::layers))
+        .containsExactly(List.of("1>0"));
+    ItemSet unaware = ItemSet.of(0).withColumn("time", Tensor.of(10)).ignoringTimes();
     StepVerifier.create(
-            past.transform(Stages.inducedSubgraph(MESSAGES, Sampler.uniform().disjoint())))
+            Items.of(unaware)
+                .epoch(0)
+                .transform(
+                    Stages.sampleNeighbors(
+                        MESSAGES, Fanouts.fromSeeds(1), Sampler.uniform().temporal(BEFORE)))
+                .transform(Stages.inducedSubgraph(MESSAGES, Sampler.uniform().disjoint())))
         .verifyErrorSatisfies(e -> assertThat(e).hasMessageContaining("are disjoint and temporal"));
     assertThat(
             first(

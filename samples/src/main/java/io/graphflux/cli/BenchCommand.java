@@ -152,7 +152,7 @@ final class BenchCommand implements Runnable {
         store.keys().stream()
             .filter(key -> key.equals(FeatureKey.node(key.type(), "feat")))
             .toList();
-    return Items.of(task.train())
+    return Items.of(task.train().ignoringTimes())
         .shuffle(common.seed())
         .batches(sampling.batchSize())
         .epochs(0, Integer.MAX_VALUE)

@@ -1,8 +1,10 @@
 package io.graphflux.cli;
 
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.Ordered;
 import io.graphflux.internal.fit.Checkpoints;
 import io.graphflux.internal.fit.Schedule;
+import io.graphflux.training.Metric;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,8 +23,9 @@ final class CheckpointOptions {
   /** The mixins of {@code train} whose flags decide the weights. */
   private static final List<String> DECISIVE = List.of("model", "sampling", "links", "history");
 
+  /** These change no weight, or a fingerprint covers them. */
   private static final Set<String> HARMLESS =
-      Set.of("--num-workers", "--prefetch", "--history-dir");
+      Set.of("--num-workers", "--prefetch", "--history-dir", "--ignore-times");
 
   @Option(
       names = "--checkpoint",
@@ -52,7 +55,8 @@ final class CheckpointOptions {
   }
 
   /** The folder, which the caller closes, or null if none was named. */
-  @Nullable Checkpoints open(CommandSpec command, Workbench bench, int layers, Output output) {
+  @Nullable Checkpoints open(
+      CommandSpec command, Workbench bench, TrainingJob job, Metric metric, Output output) {
     if (folder == null) {
       return null;
     }
@@ -73,9 +77,10 @@ final class CheckpointOptions {
         .filter(option -> !HARMLESS.contains(option.longestName()) && valueOf(option) != null)
         .forEach(option -> settings.put(option.longestName(), String.valueOf(valueOf(option))));
     settings.put("--task", bench.task().name());
-    settings.put("--layers", Integer.toString(layers));
+    settings.put("--layers", Integer.toString(job.layers()));
     settings.put("a training set of", Long.toString(bench.task().train().size()));
-    return Checkpoints.open(folder, settings);
+    return Checkpoints.open(
+        folder, settings, Ordered.with(job.fingerprints(), "metrics", metric.toString()));
   }
 
   private static @Nullable Object valueOf(OptionSpec option) {

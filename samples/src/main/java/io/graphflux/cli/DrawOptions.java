@@ -14,6 +14,7 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.items.ItemSet;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.sampling.Negatives;
 import io.graphflux.sampling.ReverseEdges;
@@ -49,8 +50,12 @@ final class DrawOptions {
   @Option(
       names = "--time",
       paramLabel = "NAME",
-      description = "Take only edges whose time NAME is before the seed's.")
+      description =
+          "Take only edges whose time NAME is before the seed's (default: timestamp, if the seeds have one).")
   private @Nullable String time;
+
+  @Option(names = "--ignore-times", description = "Let seeds with times see later edges too.")
+  private boolean ignoreTimes;
 
   @Option(names = "--most-recent", description = "With --time: take the latest edges.")
   private boolean mostRecent;
@@ -67,7 +72,7 @@ final class DrawOptions {
       description = "Negative links per positive (default: 0).")
   private int negatives;
 
-  @Option(names = "--true-negatives", description = "Never draw an edge as a negative.")
+  @Option(names = "--true-negatives", description = "Never draw a known link as a negative.")
   private boolean trueNegatives;
 
   @Option(names = "--negatives-by-degree", description = "Draw negative destinations by in-degree.")
@@ -85,14 +90,11 @@ final class DrawOptions {
       description = "Two edge types that hold each other's reverses.")
   private Map<String, String> reverses = new LinkedHashMap<>();
 
-  /**
-   * The data set's graph, with weights and times that are listed as features among its attributes.
-   */
+  /** The data set's graph, with weights that are listed as features among its attributes. */
   Graph withAttributes(Dataset data, Lease lease) {
     CscGraph graph = CscGraph.of(data.graph());
     for (FeatureKey key : data.features().keys()) {
-      if ((key.name().equals(weight) || key.name().equals(time))
-          && !graph.attributes().containsKey(key)) {
+      if (key.name().equals(weight) && !graph.attributes().containsKey(key)) {
         Feature feature = data.features().get(key);
         Tensor ids = lease.allocate(Device.cpu(), DataType.INT64, feature.rows(), 1);
         MemorySegment memory = ids.segment();
@@ -136,12 +138,19 @@ final class DrawOptions {
     Sampler sampler = replace ? plain.withReplacement() : plain;
     sampler = weight == null ? sampler : sampler.weightedBy(weight);
     sampler = frontierOnly ? sampler.frontierOnly() : sampler;
-    sampler = disjoint ? sampler.disjoint() : sampler;
+    return disjoint ? sampler.disjoint() : sampler;
+  }
+
+  /** The items with the time bound of these flags. */
+  ItemSet sight(ItemSet items) {
     if (time == null) {
-      return sampler;
+      return ignoreTimes ? items.ignoringTimes() : items;
+    }
+    if (ignoreTimes) {
+      throw Checks.refuse("--time and --ignore-times are both given; use one");
     }
     Temporal temporal = mostRecent ? Temporal.before(time).mostRecent() : Temporal.before(time);
-    return sampler.temporal(window == null ? temporal : temporal.window(window));
+    return items.withTimes(window == null ? temporal : temporal.window(window));
   }
 
   private static void requireBoth(boolean given, String flags, boolean present, String needed) {

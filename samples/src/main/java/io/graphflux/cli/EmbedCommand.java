@@ -10,7 +10,7 @@ import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.fit.CheckpointFile;
 import io.graphflux.internal.fit.Checkpoints;
-import io.graphflux.internal.fit.EpochLoop;
+import io.graphflux.internal.fit.Fingerprints;
 import io.graphflux.internal.learner.Learner;
 import io.graphflux.training.Model;
 import java.nio.file.Path;
@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** Rebuilds a checkpoint's model, and runs its best weights over the whole graph. */
+/** Rebuilds a checkpoint's model, and runs its best weights on what its task may see. */
 @Command(
     name = "embed",
     description = "Write every node's embedding or prediction, from a checkpoint of train.")
@@ -52,7 +52,7 @@ final class EmbedCommand implements Runnable {
       names = "--out",
       required = true,
       paramLabel = "FILE",
-      description = "A .csv or .tsv with ids, or a .npy with a row per node.")
+      description = "A .jsonl, .csv or .tsv with ids, or a .npy with a row per node.")
   private Path out = Path.of("");
 
   @Option(names = "--predictions", description = "Write class probabilities, not embeddings.")
@@ -68,31 +68,51 @@ final class EmbedCommand implements Runnable {
   @Override
   public void run() {
     NodeRowsFile target = NodeRowsFile.at(out);
-    CheckpointFile saved = Checkpoints.require(checkpoints);
+    try (CheckpointFile saved = Checkpoints.require(checkpoints)) {
+      embed(saved, target);
+    }
+  }
+
+  private void embed(CheckpointFile saved, NodeRowsFile target) {
     ModelOptions settings = settingsOf(saved);
     Output output = common.output();
     try (Workbench bench = Workbench.open(folder, settings.task, data, placement, output);
-        Model model = settings.build(bench, requireNonNull(settings.layers), common);
+        Learner model = (Learner) settings.build(bench, requireNonNull(settings.layers), common);
         Lease lease = Lease.open()) {
+      NodeRowsFile file = target.sparing(bench.data().files());
       String nodeType = nodeType(bench);
-      if (LinkOptions.haveTimes(bench.task().train()) || saved.settings().containsKey("--time")) {
+      model.loadBest(saved);
+      if (Fingerprints.wasTimed(saved).isEmpty()) {
         output.notice(
-            "The model was trained on each seed's past; these rows use the edges of all times.");
+            "This checkpoint of 0.1.0 does not say which nodes and classes it stands for. Use the data set that it was trained on.");
       }
-      EpochLoop.restoreBest(saved, ((Learner) model).parameters().weights());
       FeatureStore features = settings.features(bench);
-      Device device = bench.placement().featureDevice();
-      FeatureStore outputs =
-          predictions
-              ? model.infer(bench.graph(), features, device, lease)
-              : model.embed(bench.graph(), features, device, lease);
-      Feature rows = outputs.get(FeatureKey.node(nodeType, Model.OUTPUT));
-      target.write(rows, bench.data().nodeIds(nodeType), predictions ? bench.task() : null);
+      Feature rows =
+          LinkOptions.of(saved)
+              .temporal(bench)
+              .map(
+                  time ->
+                      new PastRows(bench, model, features, time, saved)
+                          .of(nodeType, predictions, common, lease))
+              .orElseGet(
+                  () ->
+                      overAllEdges(bench, model, features, lease)
+                          .get(FeatureKey.node(nodeType, Model.OUTPUT)));
+      file.write(rows, bench.data().nodeIds(nodeType), predictions ? bench.task() : null);
       output.result(
           new TreeMap<>(
               Map.of("out", out.toString(), "nodes", rows.rows(), "columns", rows.columns())),
           "Wrote " + rows.rows() + " rows of " + rows.columns() + " numbers to " + out + ".");
     }
+  }
+
+  private FeatureStore overAllEdges(
+      Workbench bench, Learner model, FeatureStore features, Lease lease) {
+    model.experience().follow(bench.task().train());
+    Device device = bench.placement().featureDevice();
+    return predictions
+        ? model.infer(bench.graph(), features, device, lease)
+        : model.embed(bench.graph(), features, device, lease);
   }
 
   private ModelOptions settingsOf(CheckpointFile saved) {

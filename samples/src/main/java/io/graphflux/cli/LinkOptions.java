@@ -1,31 +1,35 @@
 package io.graphflux.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.dataset.Task;
 import io.graphflux.device.Tensor;
-import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.fit.CheckpointFile;
+import io.graphflux.internal.fit.Fingerprints;
+import io.graphflux.internal.sampling.TemporalOptions;
+import io.graphflux.internal.visibility.Sight;
+import io.graphflux.internal.visibility.Times;
 import io.graphflux.items.ItemSet;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.sampling.Negatives;
 import io.graphflux.sampling.ReverseEdges;
 import io.graphflux.sampling.Temporal;
 import io.graphflux.stages.Stages;
+import io.graphflux.training.Metric;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The flags for training on links and on times, and what they add to a pipeline. */
 final class LinkOptions {
-  private static final String TIMESTAMP = "timestamp";
 
   /** The model sees no times, so the window is what tells it which nodes are active now. */
   private static final int WINDOWS_PER_PERIOD = 10;
@@ -33,12 +37,18 @@ final class LinkOptions {
   @Option(
       names = "--negatives",
       paramLabel = "K",
-      description = "Negatives drawn for each link without a label (default: 1).")
+      description = "Negatives drawn for each training link without a label (default: 1).")
   private int negatives = 1;
 
   @Option(
+      names = "--eval-negatives",
+      paramLabel = "K",
+      description = "Drawn negatives that a held-out link is ranked against (default: 100).")
+  private @Nullable Integer heldOutNegatives;
+
+  @Option(
       names = "--true-negatives",
-      description = "Never draw an edge of the graph as a negative.")
+      description = "In training, never draw an edge as a negative. Held-out links never get one.")
   private boolean trueOnly;
 
   @Option(
@@ -46,7 +56,7 @@ final class LinkOptions {
       paramLabel = "EDGE_TYPE=EDGE_TYPE",
       split = ",",
       description =
-          "Edge types that hold each other's reverses (default: found from the node types).")
+          "Edge types that hold each other's reverses (default: found from names and edges).")
   private List<String> reverses = new ArrayList<>();
 
   @Option(
@@ -67,32 +77,59 @@ final class LinkOptions {
           "With times, see only edges this recent (default: a tenth of the training period).")
   private @Nullable Long window;
 
-  static boolean haveTimes(ItemSet items) {
-    return items.types().stream().anyMatch(type -> items.columns(type).containsKey(TIMESTAMP));
+  @Option(names = "--ignore-times", description = "Let seeds with times see later edges too.")
+  private boolean ignoreTimes;
+
+  /** The time bound that a run was saved with. */
+  static LinkOptions of(CheckpointFile saved) {
+    LinkOptions options = new LinkOptions();
+    options.time = saved.settings().get("--time");
+    options.mostRecent = Boolean.parseBoolean(saved.settings().get("--most-recent"));
+    options.window =
+        saved
+            .fingerprint(SampledJob.WINDOW)
+            .or(() -> Optional.ofNullable(saved.settings().get("--time-window")))
+            .map(Long::valueOf)
+            .orElse(null);
+    options.ignoreTimes = !Fingerprints.wasTimed(saved).orElse(true);
+    return options;
   }
 
   /** Seeds with a time see only what came before it. */
-  Optional<Temporal> temporal(ItemSet items) {
-    if (time == null && !haveTimes(items)) {
-      if (mostRecent || window != null) {
+  Optional<TemporalOptions> temporal(Workbench bench) {
+    ItemSet items = bench.task().train();
+    TemporalOptions own = Sight.of(items, bench.graph()).time();
+    String name = time != null || own == null ? time : own.attribute();
+    if (ignoreTimes || name == null) {
+      if (time != null || mostRecent || window != null) {
         throw Checks.refuse(
-            "%s needs times, and the seeds have no \"%s\"; name them with --time",
-            mostRecent ? "--most-recent" : "--time-window", TIMESTAMP);
+            "%s needs times, %s",
+            time != null ? "--time" : mostRecent ? "--most-recent" : "--time-window",
+            ignoreTimes
+                ? "so leave out --ignore-times"
+                : "and the seeds have no \"timestamp\"; name them with --time");
       }
       return Optional.empty();
     }
-    Temporal before = Temporal.before(time == null ? TIMESTAMP : time);
-    long length = window == null ? period(items) / WINDOWS_PER_PERIOD : window;
-    Temporal recent = window == null && length == 0 ? before : before.window(length);
-    return Optional.of(mostRecent ? recent.mostRecent() : recent);
+    long length = window == null ? period(items, name) / WINDOWS_PER_PERIOD : window;
+    Temporal recent =
+        window == null && length == 0
+            ? Temporal.before(name)
+            : Temporal.before(name).window(length);
+    return Optional.of((TemporalOptions) (mostRecent ? recent.mostRecent() : recent));
+  }
+
+  /** Gives one of the task's sets the time bound of these flags. */
+  UnaryOperator<ItemSet> sight(Workbench bench) {
+    Optional<TemporalOptions> bound = temporal(bench);
+    return items -> bound.map(items::withTimes).orElseGet(items::ignoringTimes);
   }
 
   /** From the first link's time to the last's; 0 for nodes, which see their whole past. */
-  private long period(ItemSet items) {
+  private static long period(ItemSet items, String time) {
     LongSummaryStatistics times = new LongSummaryStatistics();
     for (String type : items.types()) {
-      Map<String, Tensor> columns = items.columns(type);
-      Tensor column = columns.get(time != null && columns.containsKey(time) ? time : TIMESTAMP);
+      Tensor column = Times.column(items.columns(type), time).orElse(null);
       if (column != null && items.column(type, "seeds").columns() == 2) {
         LongStream.range(0, column.rows()).forEach(row -> times.accept(column.getLong(row, 0)));
       }
@@ -102,8 +139,13 @@ final class LinkOptions {
 
   /** Refuses the flags that a node task would ignore. */
   void requireNoLinkFlags(Task task) {
-    String flag = negatives != 1 ? "--negatives" : trueOnly ? "--true-negatives" : "--reverse";
-    if (negatives != 1 || trueOnly || !reverses.isEmpty()) {
+    String flag =
+        negatives != 1
+            ? "--negatives"
+            : heldOutNegatives != null
+                ? "--eval-negatives"
+                : trueOnly ? "--true-negatives" : "--reverse";
+    if (negatives != 1 || heldOutNegatives != null || trueOnly || !reverses.isEmpty()) {
       throw Checks.refuse(
           "%s is for links, and the task \"%s\" is on nodes; leave it out, or choose another"
               + " --task",
@@ -111,59 +153,39 @@ final class LinkOptions {
     }
   }
 
-  Stage<SeedBatch, SeedBatch> negatives(Graph graph) {
-    Negatives uniform = Negatives.uniform(negatives);
-    return Stages.sampleNegatives(graph, trueOnly ? uniform.trueOnly() : uniform);
+  int trainingNegatives() {
+    return negatives;
   }
 
-  /** Hides the seed links and their reverses, either of which would give the answer away. */
-  Stage<SeedBatch, SeedBatch> exclusion(Graph graph, List<String> linkTypes) {
+  /** For a held-out link that {@code metric} is to judge. */
+  int negativesFor(Metric metric) {
+    return metric.negativesPerLink() == 1
+        ? negatives
+        : Checks.atLeast(
+            "--eval-negatives",
+            "the number of negatives",
+            requireNonNullElse(heldOutNegatives, metric.negativesPerLink()),
+            1);
+  }
+
+  /**
+   * Draws negatives, and hides the seed links and their reverses, which would give the answer away.
+   */
+  Stage<SeedBatch, SeedBatch> stages(Graph graph, int count, boolean temporal) {
+    Negatives uniform = Negatives.uniform(count);
+    Stage<SeedBatch, SeedBatch> drawn =
+        Stages.sampleNegatives(graph, trueOnly ? uniform.trueOnly() : uniform);
     ReverseEdges rules = ReverseEdges.sameType();
-    Set<String> paired = new HashSet<>();
     for (String pair : reverses) {
       String[] types = pair.split("=", -1);
       if (types.length != 2) {
         throw Checks.refuse("--reverse is \"%s\"; write it as EDGE_TYPE=EDGE_TYPE", pair);
       }
       rules = rules.with(types[0], types[1]);
-      paired.addAll(List.of(types));
     }
-    for (String type : linkTypes) {
-      if (!paired.contains(type)) {
-        for (EdgeType reverse : reverseOf(EdgeType.of(type), graph)) {
-          rules = rules.with(type, reverse.name());
-          paired.addAll(List.of(type, reverse.name()));
-        }
-      }
-    }
-    return Stages.excludeSeedEdges(graph, rules);
-  }
-
-  /** The other type that holds the reverses of {@code type}, if there is one. */
-  private static List<EdgeType> reverseOf(EdgeType type, Graph graph) {
-    List<EdgeType> backward =
-        graph.edgeTypes().stream()
-            .filter(
-                other ->
-                    other.source().equals(type.destination())
-                        && other.destination().equals(type.source()))
-            .toList();
-    List<EdgeType> named =
-        backward.stream()
-            .filter(
-                other ->
-                    other.relation().equals("rev_" + type.relation())
-                        || type.relation().equals("rev_" + other.relation()))
-            .toList();
-    if (!named.isEmpty() || type.source().equals(type.destination())) {
-      return named;
-    }
-    if (backward.size() > 1) {
-      throw Checks.refuse(
-          "train: any of %s may hold the reverses of \"%s\", which must be hidden; name the one"
-              + " with --reverse",
-          backward, type);
-    }
-    return backward;
+    // A time bound already hides a seed link, and earlier ones between its ends are fair.
+    return temporal && reverses.isEmpty()
+        ? drawn
+        : drawn.then(Stages.excludeSeedEdges(graph, rules));
   }
 }

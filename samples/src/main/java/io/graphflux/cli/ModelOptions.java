@@ -4,6 +4,7 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.learner.NormalizedFeature;
+import io.graphflux.internal.visibility.TrainingChecks;
 import io.graphflux.training.Architecture;
 import io.graphflux.training.Model;
 import io.graphflux.training.Objective;
@@ -62,7 +63,7 @@ final class ModelOptions {
   @Option(
       names = "--feature",
       paramLabel = "NAME",
-      description = "The node feature to learn from (default: feat, or the only one).")
+      description = "The node feature to learn from (default: feat, or the only one but label).")
   @Nullable String feature;
 
   @Option(names = "--normalize-features", description = "Scale each row of features to a sum of 1.")
@@ -86,7 +87,9 @@ final class ModelOptions {
     if (feature != null && !names.contains(feature)) {
       throw Checks.unknown("node feature", feature, names);
     }
-    return feature != null ? feature : names.size() == 1 ? names.getFirst() : "feat";
+    List<String> usable =
+        names.stream().filter(name -> !TrainingChecks.isLabel(FeatureKey.node(name))).toList();
+    return feature != null ? feature : usable.size() == 1 ? usable.getFirst() : "feat";
   }
 
   /** The features as the model sees them. */
@@ -102,6 +105,9 @@ final class ModelOptions {
 
   /** The caller closes the model. */
   Model build(Workbench bench, int layerCount, CommonOptions common) {
+    if (feature == null && bench.features().keys().stream().anyMatch(TrainingChecks::isLabel)) {
+      common.output().notice("A feature named label is not used as an input.");
+    }
     return Model.builder(bench.graph(), bench.features(), Objective.of(bench.task()))
         .architecture(architecture())
         .feature(featureName(bench.features()))

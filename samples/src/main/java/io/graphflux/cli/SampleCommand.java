@@ -65,7 +65,7 @@ final class SampleCommand implements Runnable {
       FeatureStore features = placementOptions.features(placement, printed(data));
       Flux<MiniBatch> pipeline =
           seeds
-              .batches(data, sampling.batchSize(), common.seed())
+              .batches(data, draws::sight, sampling.batchSize(), common.seed())
               .transform(
                   placement.loader(
                       draws.stages(graph, sampling),

@@ -3,28 +3,28 @@ package io.graphflux.cli;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.batch.SeedBatch;
-import io.graphflux.dataset.Task;
 import io.graphflux.device.Lease;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Hash;
+import io.graphflux.internal.fit.Fingerprints;
 import io.graphflux.internal.fit.SampledSession;
 import io.graphflux.internal.fit.Session;
 import io.graphflux.internal.learner.Learner;
+import io.graphflux.internal.sampling.TemporalOptions;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.sampling.Fanouts;
-import io.graphflux.sampling.Sampler;
-import io.graphflux.sampling.Temporal;
 import io.graphflux.stages.Stages;
-import io.graphflux.training.Model;
+import io.graphflux.training.Metric;
 import io.graphflux.training.Objective;
 import io.graphflux.training.Scores;
-import java.util.List;
-import java.util.Optional;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Training on sampled mini-batches, through the pipeline that suits the task. */
@@ -32,69 +32,98 @@ final class SampledJob implements TrainingJob {
   /** Past this many nodes per validation seed, sampling costs less than a pass over the graph. */
   private static final int NODES_PER_SEED = 20;
 
+  /** Names of fingerprints, from which {@code embed} learns how to sample. */
+  static final String FANOUTS = "fanouts";
+
+  static final String WINDOW = "time windows";
+
   private final Workbench bench;
+  private final Metric metric;
   private final SamplingOptions sampling;
+  private final LinkOptions links;
   private final CommonOptions common;
   private final FeatureStore features;
-  private final Stage<SeedBatch, SampledBatch> sample;
-  private final int layers;
-  private final boolean temporal;
-  private final Model model;
+  private final @Nullable TemporalOptions time;
+  private final UnaryOperator<ItemSet> sight;
+  private final Fanouts fanouts;
+  private final Stage<SeedBatch, SampledBatch> neighbors;
+  private final int testNegatives;
+  private final Learner model;
 
   /** {@code fanoutGiven} is false if the fanouts are only the default. */
   SampledJob(
       Workbench bench,
+      Metric metric,
       ModelOptions settings,
       SamplingOptions sampling,
       boolean fanoutGiven,
       LinkOptions links,
       CommonOptions common) {
     this.bench = bench;
+    this.metric = metric;
     this.sampling = sampling;
+    this.links = links;
     this.common = common;
-    Task task = bench.task();
-    Optional<Temporal> times = links.temporal(task.train());
-    temporal = times.isPresent();
-    Fanouts fanouts = fanouts(settings.layers, fanoutGiven);
-    layers = fanouts.layers();
-    Sampler sampler = sampling.sampler(!temporal);
-    Stage<SeedBatch, SampledBatch> neighbors =
-        Stages.sampleNeighbors(
-            bench.graph(), fanouts, times.map(sampler::temporal).orElse(sampler));
-    if (task.isLink()) {
-      Stage<SeedBatch, SeedBatch> negatives = links.negatives(bench.graph());
-      // A strict time bound already hides a seed link, and earlier ones between its ends are fair.
-      sample =
-          (temporal ? negatives : negatives.then(links.exclusion(bench.graph(), linkTypes(task))))
-              .then(neighbors);
-    } else {
-      links.requireNoLinkFlags(task);
-      sample = neighbors;
-    }
-    if (temporal && settings.embeddingWidth == null) {
+    time = links.temporal(bench).orElse(null);
+    sight = links.sight(bench);
+    fanouts = fanouts(settings.layers, fanoutGiven);
+    neighbors = Stages.sampleNeighbors(bench.graph(), fanouts, sampling.sampler(time == null));
+    testNegatives =
+        links.negativesFor(
+            metric.negativesPerLink() > 1 ? metric : Metric.of("mrr", new Objective.Links()));
+    if (time != null && settings.embeddingWidth == null) {
       // An embedding would learn who was active in the training period, which is no guide to later.
       settings.embeddingWidth = 0;
     }
     features = settings.features(bench);
-    model = settings.build(bench, layers, common);
+    model = (Learner) settings.build(bench, fanouts.layers(), common);
+    try {
+      model.experience().willTrainOn(sight.apply(bench.task().train()), bench.graph());
+      // Features that are not in memory are checked as they are used.
+      if (!bench.stack().isStreamed()) {
+        model.experience().requireFinite(bench.graph(), features);
+      }
+    } catch (RuntimeException | Error e) {
+      model.close();
+      throw e;
+    }
   }
 
   @Override
   public Session session() {
     Items items =
-        Items.of(bench.task().train()).shuffle(common.seed()).batches(sampling.batchSize());
+        Items.of(sight.apply(bench.task().train()))
+            .shuffle(common.seed())
+            .batches(sampling.batchSize());
     return new SampledSession(
-        (Learner) model, items, loader("train").then(Stages.observe(bench.log())), this::validate);
+        model,
+        items,
+        loader("train", links.trainingNegatives()).then(Stages.observe(bench.log())),
+        this::validate);
   }
 
   @Override
   public int layers() {
-    return layers;
+    return fanouts.layers();
+  }
+
+  @Override
+  public Map<String, String> fingerprints() {
+    Map<String, String> all = new LinkedHashMap<>(Fingerprints.of(model, bench.task().train()));
+    if (time != null) {
+      all.put(WINDOW, Long.toString(time.length()));
+    }
+    all.put(
+        FANOUTS,
+        IntStream.range(0, layers())
+            .mapToObj(hop -> Integer.toString(fanouts.at(layers() - 1 - hop, "")))
+            .collect(Collectors.joining(",")));
+    return all;
   }
 
   @Override
   public Scores test() {
-    return score("test", bench.task().test(), true);
+    return score("test", bench.task().test(), true, testNegatives);
   }
 
   @Override
@@ -104,34 +133,47 @@ final class SampledJob implements TrainingJob {
 
   private double validate() {
     ItemSet items = bench.task().validation();
-    return TaskMetric.of(bench.task())
-        .of(score("validate", items, bench.graph().nodeCount() <= NODES_PER_SEED * items.size()));
+    return metric.of(
+        score(
+            "validate",
+            items,
+            bench.graph().nodeCount() <= NODES_PER_SEED * items.size(),
+            links.negativesFor(metric)));
   }
 
   /** Links and times change the graph from seed to seed, so they are always sampled. */
-  private Scores score(String name, ItemSet items, boolean wholeGraph) {
-    Objective objective = Objective.of(bench.task());
-    if (items.types().stream()
-        .anyMatch(type -> !bench.task().isLink() && !items.columns(type).containsKey("labels"))) {
-      return Scores.of(objective);
+  private Scores score(String name, ItemSet items, boolean wholeGraph, int negatives) {
+    boolean unlabelled =
+        items.types().stream().anyMatch(type -> !items.columns(type).containsKey("labels"));
+    if (items.size() == 0 || (unlabelled && !bench.task().isLink())) {
+      return Scores.of(model.objective());
     }
-    if (!wholeGraph || temporal || bench.task().isLink() || items.size() == 0) {
+    if (!wholeGraph || time != null || bench.task().isLink()) {
+      // With their negatives, the links of a batch are no more than in training.
+      long size =
+          unlabelled
+              ? sampling.batchSize() * (links.trainingNegatives() + 1L) / (negatives + 1L)
+              : sampling.batchSize();
       return model.evaluate(
-          Items.of(items)
+          Items.of(sight.apply(items))
               .seed(Hash.of(common.seed(), name))
-              .batches(sampling.batchSize())
+              .batches(Math.clamp(size, 1, Integer.MAX_VALUE))
               .epoch(0)
-              .transform(loader(name)));
+              .transform(loader(name, negatives)));
     }
     try (Lease lease = Lease.open()) {
       return Scores.of(
-          objective,
+          model.objective(),
           model.infer(bench.graph(), features, bench.placement().featureDevice(), lease),
           items);
     }
   }
 
-  private Stage<SeedBatch, MiniBatch> loader(String name) {
+  private Stage<SeedBatch, MiniBatch> loader(String name, int negatives) {
+    Stage<SeedBatch, SampledBatch> sample =
+        bench.task().isLink()
+            ? links.stages(bench.graph(), negatives, time != null).then(neighbors)
+            : neighbors;
     Stage<SeedBatch, MiniBatch> load =
         bench
             .placement()
@@ -143,32 +185,25 @@ final class SampledJob implements TrainingJob {
   }
 
   private Fanouts fanouts(@Nullable Integer asked, boolean given) {
-    if (given || (asked == null && !temporal)) {
-      Fanouts fanouts = sampling.fanouts();
-      if (asked != null && asked != fanouts.layers()) {
+    if (given || (asked == null && time == null)) {
+      Fanouts listed = sampling.fanouts();
+      if (asked != null && asked != listed.layers()) {
         throw Checks.refuse(
             "--layers is %d but --fanout has %d numbers; give one per layer",
-            asked, fanouts.layers());
+            asked, listed.layers());
       }
-      return fanouts;
+      return listed;
     }
     if (asked == null) {
       common
           .output()
-          .notice("Seeds have times, so each gets a tree of its own: using --fanout 5,5.");
+          .notice(
+              "Seeds have times, so each sees only its past, in a tree of its own: using --fanout 5,5.");
       return Fanouts.fromInput(5, 5);
     }
     if (asked < 1 || asked > 1024) {
       throw Checks.refuse("--layers is %d; use 1 to 1024", asked);
     }
     return Fanouts.fromInput(IntStream.range(0, asked).map(_ -> 10).toArray());
-  }
-
-  private static List<String> linkTypes(Task task) {
-    return Stream.of(task.train(), task.validation(), task.test())
-        .filter(items -> items.size() > 0)
-        .flatMap(items -> items.types().stream())
-        .distinct()
-        .toList();
   }
 }

@@ -10,6 +10,7 @@ import io.graphflux.items.Items;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import reactor.core.publisher.Flux;
@@ -76,8 +77,8 @@ final class SeedOptions {
   @Option(names = "--even-shards", description = "Give every shard the same number of batches.")
   private boolean evenShards;
 
-  Flux<SeedBatch> batches(Dataset data, int batchSize, long seed) {
-    Items items = Items.of(itemSet(data)).batches(batchSize).shard(rank, worldSize);
+  Flux<SeedBatch> batches(Dataset data, UnaryOperator<ItemSet> sight, int batchSize, long seed) {
+    Items items = Items.of(sight.apply(itemSet(data))).batches(batchSize).shard(rank, worldSize);
     items = shuffle ? items.shuffle(seed) : items.seed(seed);
     items = dropLast ? items.dropLast() : items;
     items = evenShards ? items.evenShards() : items;

@@ -3,6 +3,7 @@ package io.graphflux.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.batch.MiniBatch;
+import io.graphflux.dataset.Task;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.fit.Checkpoints;
@@ -12,7 +13,10 @@ import io.graphflux.internal.fit.Session;
 import io.graphflux.internal.math.Parallel;
 import io.graphflux.internal.report.Bottleneck;
 import io.graphflux.internal.report.ReportPage;
+import io.graphflux.internal.visibility.Sight;
 import io.graphflux.stages.Stages;
+import io.graphflux.training.Metric;
+import io.graphflux.training.Objective;
 import io.graphflux.training.Trainer;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -58,6 +62,13 @@ final class TrainCommand implements Runnable {
       description = "Stop after N epochs with no better validation metric (default: 25).")
   private int patience = Schedule.DEFAULT.patience();
 
+  @Option(
+      names = "--metric",
+      paramLabel = "NAME",
+      description =
+          "What picks the best epoch: accuracy, micro_f1, roc_auc, mrr or hits@K (default: the task's).")
+  private @Nullable String metricName;
+
   @Mixin private ModelOptions model = new ModelOptions();
   @Mixin private SamplingOptions sampling = new SamplingOptions();
   @Mixin private HistoryOptions history = new HistoryOptions();
@@ -99,13 +110,14 @@ final class TrainCommand implements Runnable {
       output.result(
           result,
           result.entrySet().stream()
+              .filter(field -> !field.getValue().equals(Double.NaN))
               .map(field -> field.getKey() + ": " + field.getValue())
               .collect(Collectors.joining("\n")));
       reports.write(
           () ->
               ReportPage.render(
                   bench.data().name(),
-                  TaskMetric.of(bench.task()).toString(),
+                  metric(bench.task()).toString(),
                   figures,
                   bottleneck,
                   bench.log()));
@@ -113,10 +125,13 @@ final class TrainCommand implements Runnable {
   }
 
   private Map<String, Object> train(Workbench bench, Schedule schedule, Output output) {
-    try (TrainingJob job = job(bench);
-        Checkpoints saved = checkpoints.open(requireNonNull(spec), bench, job.layers(), output)) {
+    Metric metric = metric(bench.task());
+    requireNonNull(Sight.of(bench.task().train(), bench.graph()).task())
+        .warnings()
+        .forEach(output::notice);
+    try (TrainingJob job = job(bench, metric);
+        Checkpoints saved = checkpoints.open(requireNonNull(spec), bench, job, metric, output)) {
       Session session = job.session();
-      TaskMetric metric = TaskMetric.of(bench.task());
       Consumer<Trainer.Epoch> listener = bench.log()::epochEnded;
       Trainer.Result end =
           EpochLoop.run(
@@ -125,10 +140,16 @@ final class TrainCommand implements Runnable {
       result.put("mode", bench.placement().mode().toString());
       result.put("epochs", end.epochs());
       result.put("best_epoch", end.bestEpoch());
+      result.put("metric", metric.toString());
       result.put("best_val_metric", Output.round(end.validationMetric(), 4));
+      if (Double.isNaN(end.validationMetric()) && bench.task().validation().size() > 0) {
+        output.notice(
+            "The validation set gives no "
+                + metric
+                + ", so the training loss chose the best epoch.");
+      }
       long start = System.nanoTime();
-      TaskMetric.report(bench.task(), job.test())
-          .forEach((name, value) -> result.put(name, Output.round(value, 4)));
+      result.putAll(TestResults.of(bench.task(), metric, job.test()));
       result.put("test_s", Output.round((System.nanoTime() - start) / 1e9, 3));
       result.put("epoch_s", Output.round(Numbers.median(epochSeconds.build()), 4));
       result.put("peak_rss_mib", PeakMemory.mebibytes());
@@ -138,10 +159,19 @@ final class TrainCommand implements Runnable {
     }
   }
 
-  private TrainingJob job(Workbench bench) {
+  private Metric metric(Task task) {
+    return metricName == null ? Metric.of(task) : Metric.of(metricName, Objective.of(task));
+  }
+
+  private TrainingJob job(Workbench bench, Metric metric) {
+    if (!bench.task().isLink()) {
+      links.requireNoLinkFlags(bench.task());
+    }
     if (history.enabled) {
       return new HistoryJob(
           bench,
+          metric,
+          links.sight(bench),
           model,
           history,
           sampling.<MiniBatch>prefetch(common.threads()).then(Stages.observe(bench.log())),
@@ -149,10 +179,10 @@ final class TrainCommand implements Runnable {
     }
     boolean fanoutGiven =
         requireNonNull(spec).commandLine().getParseResult().hasMatchedOption("--fanout");
-    return new SampledJob(bench, model, sampling, fanoutGiven, links, common);
+    return new SampledJob(bench, metric, model, sampling, fanoutGiven, links, common);
   }
 
-  private void report(Trainer.Epoch epoch, TaskMetric metric, Output output) {
+  private void report(Trainer.Epoch epoch, Metric metric, Output output) {
     epochSeconds.add(epoch.seconds());
     Map<String, Object> fields = new LinkedHashMap<>();
     fields.put("epoch", epoch.number());

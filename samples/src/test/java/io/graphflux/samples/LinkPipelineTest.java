@@ -48,9 +48,8 @@ class LinkPipelineTest {
             LinkPipeline.epoch(real.task().train(), data.graph(), data.features(), Device.cpu())
                 .transform(Stages.prefetch(4));
         List<Integer> sizes = Pipelines.collect(epoch, LinkPipelineTest::checkedSize);
-        assertThat(sizes).hasSize(7909);
-        assertThat(sizes.stream().mapToInt(Integer::intValue).sum())
-            .isEqualTo(2 * (65_506 + 61_029));
+        assertThat(sizes).hasSize(7631);
+        assertThat(sizes.stream().mapToInt(Integer::intValue).sum()).isEqualTo(2 * 122_081);
       }
     }
   }

@@ -46,13 +46,20 @@ public interface Model extends AutoCloseable {
   /** By item type, a row of logits for each seed, on the CPU. They are freed with the batch. */
   Map<String, Tensor> predict(MiniBatch batch);
 
-  /** Runs a pipeline of labelled batches to its end, on this thread, and scores the predictions. */
+  /** As {@link #predict}, but for seed nodes, the rows that the other {@code embed} gives. */
+  Map<String, Tensor> embed(MiniBatch batch);
+
+  /**
+   * Runs a pipeline of labelled batches to its end, on this thread, and scores the predictions.
+   * Links with one negative each are ranked among all the negatives of their type.
+   */
   Scores evaluate(Flux<MiniBatch> batches);
 
   /**
-   * Layer-wise inference over all edges. It gives each node type a feature {@link #OUTPUT} on
-   * {@code device}, valid while {@code lease} is open: logits, or for links the rows that the
-   * decoder reads. {@code features} is only read.
+   * Layer-wise inference over all edges but a link task's held-out ones. A model that was trained
+   * on each seed's past refuses it. It gives each node type a feature {@link #OUTPUT} on {@code
+   * device}, valid while {@code lease} is open: logits, or for links the rows that the decoder
+   * reads. {@code features} is only read.
    */
   FeatureStore infer(Graph graph, FeatureStore features, Device device, Lease lease);
 
@@ -62,7 +69,10 @@ public interface Model extends AutoCloseable {
   /** The learned input rows, as features {@link #EMBEDDING}, valid while this model is open. */
   FeatureStore learnedInputs();
 
-  /** Takes the best weights from the newest checkpoint that a {@link Trainer} left in a folder. */
+  /**
+   * Takes the best weights from the newest checkpoint that a {@link Trainer} left in a folder. It
+   * refuses those of another network, or for other node ids, classes or feature columns.
+   */
   void loadBest(Path checkpoints);
 
   /** The SHA-256 of all weights and embeddings, in hexadecimal. */

@@ -1,10 +1,10 @@
 package io.graphflux.training;
 
 import io.graphflux.dataset.Task;
+import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
 import io.graphflux.items.ItemSet;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * What a model predicts for each seed, which decides its loss. Immutable, safe on any thread, and
@@ -14,6 +14,8 @@ public sealed interface Objective {
   /** The objective that suits a data set's task. */
   static Objective of(Task task) {
     if (task.isLink()) {
+      Stream.of(task.train(), task.validation(), task.test())
+          .forEach(items -> requireYesOrNo(task, items));
       return new Links();
     }
     if (task.classCount() == 0) {
@@ -22,21 +24,21 @@ public sealed interface Objective {
               + " another task",
           task.name());
     }
-    return task.isMultilabel()
-        ? new Labels(task.classCount(), allHaveALabel(task.train()))
-        : new Classes(task.classCount());
+    return task.isMultilabel() ? new Labels(task.classCount()) : new Classes(task.classCount());
   }
 
-  private static boolean allHaveALabel(ItemSet items) {
-    return items.types().stream()
-        .map(type -> items.column(type, "labels"))
-        .allMatch(
-            labels ->
-                LongStream.range(0, labels.rows())
-                    .allMatch(
-                        row ->
-                            IntStream.range(0, labels.columns())
-                                .anyMatch(column -> labels.getFloat(row, column) > 0.5f)));
+  private static void requireYesOrNo(Task task, ItemSet items) {
+    for (String type : items.types()) {
+      Tensor labels = items.columns(type).get("labels");
+      for (long row = 0; labels != null && row < labels.rows(); row++) {
+        float label = labels.getFloat(row, 0);
+        if (label != 0 && label != 1) {
+          throw Checks.refuse(
+              "the task \"%s\" has a link with the label %s, and a model predicts only whether a link exists; label links 1 or 0, or list only those that exist, without labels",
+              task.name(), label);
+        }
+      }
+    }
   }
 
   /** One class of {@code count} for a node, by cross-entropy. A negative label means unknown. */
@@ -49,15 +51,8 @@ public sealed interface Objective {
   /**
    * Any of {@code count} labels for a node, given as zeros and ones, by binary cross-entropy. A
    * label is predicted if its logit is positive.
-   *
-   * @param atLeastOne every node has a label, so the likeliest one is always predicted too
    */
-  record Labels(int count, boolean atLeastOne) implements Objective {
-    /** Labels of which a node may have none. */
-    public Labels(int count) {
-      this(count, false);
-    }
-
+  record Labels(int count) implements Objective {
     public Labels {
       Checks.atLeast("Objective", "the number of labels", count, 1);
     }

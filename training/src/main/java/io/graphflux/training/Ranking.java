@@ -1,8 +1,10 @@
 package io.graphflux.training;
 
 import java.util.Arrays;
-import java.util.stream.DoubleStream;
+import java.util.function.IntUnaryOperator;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Scores of positives and negatives, each in a group, and how the former rank among the latter. */
 final class Ranking {
@@ -10,8 +12,8 @@ final class Ranking {
   private final Keys negatives = new Keys();
 
   void add(float score, boolean positive, int group) {
-    // A key sorts by group, then by score. Adding 0 merges the two zeros; NaN ranks last.
-    int bits = Float.floatToIntBits(Float.isNaN(score) ? Float.NEGATIVE_INFINITY : score + 0f);
+    // A key sorts by group, then by score. Adding 0 merges the two zeros.
+    int bits = Float.floatToIntBits(score + 0f);
     (positive ? positives : negatives)
         .add((long) group << 32 | Integer.toUnsignedLong(bits ^ (bits >> 31 | Integer.MIN_VALUE)));
   }
@@ -23,11 +25,38 @@ final class Ranking {
     return beaten / ((double) positives.size * negatives.size);
   }
 
-  /** Each positive's rank, from 1, among the negatives of its group. */
-  DoubleStream ranks() {
-    long[] sorted = negatives.stream().sorted().toArray();
+  /**
+   * Where a positive stands among the negatives of its group.
+   *
+   * @param above the negatives with a higher score
+   * @param rivals all the negatives of the group
+   */
+  record Place(int group, int above, int tied, int rivals) {
+    /** From 1. A tie costs half a place. */
+    double rank() {
+      return 1 + above + tied / 2.0;
+    }
+  }
+
+  /** The places of the positives that have a rival, after {@code regroup} has merged groups. */
+  Stream<Place> places(IntUnaryOperator regroup) {
+    LongUnaryOperator moved =
+        key -> (long) regroup.applyAsInt((int) (key >>> 32)) << 32 | score(key);
+    long[] sorted = negatives.stream().map(moved).sorted().toArray();
     return positives.stream()
-        .mapToDouble(key -> 1 + below(sorted, ((key >>> 32) + 1) << 32) - midRank(sorted, key));
+        .map(moved)
+        .mapToObj(
+            key -> {
+              long group = key >>> 32;
+              int end = below(sorted, (group + 1) << 32);
+              int notAbove = below(sorted, key + 1);
+              return new Place(
+                  (int) group,
+                  end - notAbove,
+                  notAbove - below(sorted, key),
+                  end - below(sorted, group << 32));
+            })
+        .filter(place -> place.rivals() > 0);
   }
 
   private static long score(long key) {

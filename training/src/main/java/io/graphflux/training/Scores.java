@@ -1,5 +1,7 @@
 package io.graphflux.training;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
@@ -8,20 +10,23 @@ import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.features.FeatureChecks;
 import io.graphflux.internal.inference.Sweep;
+import io.graphflux.internal.learner.Finite;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.items.ItemSet;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects logits and labels, and gives metrics from 0 to 1. A metric with nothing to measure is
- * NaN. It copies what it needs from the host tensors that it is given. Not thread-safe. There is
- * nothing to close.
+ * Collects logits and labels, and gives metrics from 0 to 1, as scikit-learn and OGB define them. A
+ * metric with nothing to measure is NaN, and a logit that is not finite is refused. It copies what
+ * it needs from the host tensors that it is given. Not thread-safe. There is nothing to close.
  */
 public final class Scores {
   private static final int ROWS_AT_ONCE = 1 << 14;
@@ -38,7 +43,11 @@ public final class Scores {
   private final Map<Rivals, Integer> groups = new HashMap<>();
 
   private final BitSet hasPositive = new BitSet();
-  private int groupCount;
+
+  /** For each group, that of its whole type. */
+  private final List<Integer> typeGroups = new ArrayList<>();
+
+  private boolean pooled;
   private long seeds;
   private long exact;
   private long truePositives;
@@ -109,6 +118,12 @@ public final class Scores {
         });
   }
 
+  /** Ranks each link among all negatives of its type from now on, and returns these scores. */
+  public Scores pool() {
+    pooled = true;
+    return this;
+  }
+
   /** The share of seeds whose class, or whole set of labels, is right. */
   public double accuracy() {
     return (double) exact / seeds;
@@ -126,34 +141,65 @@ public final class Scores {
    * as the mean over the labels that have both.
    */
   public double rocAuc() {
-    return ranked().stream()
-        .mapToDouble(Ranking::rocAuc)
-        .filter(Double::isFinite)
-        .average()
-        .orElse(Double.NaN);
+    return mean(ranked().stream().mapToDouble(Ranking::rocAuc).filter(Double::isFinite));
   }
 
   /** The mean of 1 over each positive's rank among its negatives. A tie costs half a place. */
   public double mrr() {
-    return ranked().stream()
-        .flatMapToDouble(Ranking::ranks)
-        .map(rank -> 1 / rank)
-        .average()
-        .orElse(Double.NaN);
+    return mean(places().mapToDouble(place -> 1 / place.rank()));
   }
 
-  /** The share of positives with a rank of at most {@code k}. */
+  /**
+   * The share of positives among the first {@code k}. One that has negatives of its own needs a
+   * rank of at most {@code k}; one that shares them must beat the {@code k}th best outright. A
+   * positive with fewer than {@code k} negatives could not miss, and is left out.
+   */
   public double hitsAt(int k) {
     Checks.atLeast("hitsAt", "k", k, 1);
+    return mean(
+        places()
+            .filter(place -> place.rivals() >= k)
+            .map(place -> isShared(place) ? place.above() + place.tied() < k : place.rank() <= k)
+            .mapToDouble(hit -> hit ? 1 : 0));
+  }
+
+  /** The positives that {@link #mrr} covers: those with a negative to be ranked against. */
+  public long rankedCount() {
+    return places().count();
+  }
+
+  /** The mean number of negatives that each of those is ranked against. */
+  public double negativesPerRank() {
+    return mean(places().mapToDouble(Ranking.Place::rivals));
+  }
+
+  /** Whether positives are ranked among all negatives of their type, and not among their own. */
+  public boolean isPooled() {
+    return places().allMatch(this::isShared);
+  }
+
+  private boolean isShared(Ranking.Place place) {
+    return typeGroups.get(place.group()) == place.group();
+  }
+
+  private Stream<Ranking.Place> places() {
     return ranked().stream()
-        .flatMapToDouble(Ranking::ranks)
-        .map(rank -> rank <= k ? 1 : 0)
-        .average()
-        .orElse(Double.NaN);
+        .flatMap(ranking -> ranking.places(group -> pooled ? typeGroups.get(group) : group));
+  }
+
+  private static double mean(DoubleStream values) {
+    return values.average().orElse(Double.NaN);
   }
 
   private int groupOf(Rivals rivals) {
-    return groups.computeIfAbsent(rivals, _ -> groupCount++);
+    if (!groups.containsKey(rivals)) {
+      typeGroups.add(
+          rivals.index() == null
+              ? typeGroups.size()
+              : groupOf(new Rivals(rivals.itemType(), null)));
+      groups.put(rivals, typeGroups.size() - 1);
+    }
+    return requireNonNull(groups.get(rivals));
   }
 
   private void add(Tensor logits, Tensor labels, IntUnaryOperator groupOfRow) {
@@ -166,6 +212,7 @@ public final class Scores {
           logits, labels, columns, labelColumns);
     }
 
+    Finite.require(logits, row -> "Scores: a logit of row " + row);
     float[] values = logits.toFloatArray();
     for (int row = 0; row < logits.rows(); row++) {
       int group = groupOfRow.applyAsInt(row);
@@ -199,14 +246,15 @@ public final class Scores {
 
   private void addDecisions(float[] logits, Tensor labels, int row, int group) {
     long before = mistakes;
-    int certain =
-        objective instanceof Objective.Labels kind && kind.atLeastOne()
-            ? likeliest(logits, row * columns)
-            : -1;
+
     for (int column = 0; column < columns; column++) {
       float logit = logits[row * columns + column];
-      boolean positive = labels.getFloat(row, column) > 0.5f;
-      boolean predicted = logit > 0 || column == certain;
+      float label = labels.getFloat(row, column);
+      if (label != 0 && label != 1) {
+        throw Checks.refuse("Scores: a label is %s; give 1 for yes and 0 for no", label);
+      }
+      boolean positive = label == 1;
+      boolean predicted = logit > 0;
       truePositives += positive && predicted ? 1 : 0;
       mistakes += positive == predicted ? 0 : 1;
       rankings.get(column).add(logit, positive, group);

@@ -85,7 +85,8 @@ public final class Trainer {
 
   /**
    * Saves to {@code folder} after each epoch and every {@code batches} within one, and goes on from
-   * the newest checkpoint there. Given the same items and loader, the result is an unbroken run's.
+   * the newest checkpoint there. The result is an unbroken run's. A checkpoint of other data, items
+   * or stages is refused; to tell, the loader makes the first batch once more.
    */
   public Trainer checkpoints(Path folder, int batches) {
     schedule = new Schedule(schedule.epochs(), schedule.patience(), batches);
@@ -104,7 +105,8 @@ public final class Trainer {
     Session session = sessions.apply(validation);
     Map<String, String> all = new TreeMap<>(model.description());
     all.putAll(settings);
-    try (Checkpoints checkpoints = folder == null ? null : Checkpoints.open(folder, all)) {
+    try (Checkpoints checkpoints =
+        folder == null ? null : Checkpoints.open(folder, all, session.fingerprints())) {
       return EpochLoop.run(session, schedule, checkpoints, listener);
     }
   }

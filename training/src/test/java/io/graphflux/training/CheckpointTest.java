@@ -3,13 +3,13 @@ package io.graphflux.training;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.internal.fit.Checkpoints;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.pipeline.StageException;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -44,7 +44,7 @@ class CheckpointTest {
   void aRunBrokenAtTwentyRandomBatchesEndsLikeAnUnbrokenOne() {
     Exercise exercise = Exercise.links();
     List<Double> losses = new ArrayList<>();
-    for (int allowed : new SplittableRandom(1).ints(20, 0, 6).toArray()) {
+    for (int allowed : new SplittableRandom(1).ints(20, 1, 7).toArray()) {
       AtomicInteger left = new AtomicInteger(allowed);
       Stage<SeedBatch, SeedBatch> fuse =
           Stage.of("fuse", batch -> requireNonNull(left.getAndDecrement() > 0 ? batch : null));
@@ -83,14 +83,18 @@ class CheckpointTest {
   }
 
   @Test
-  void aFullDiskIsNamedAndTheLastCheckpointSurvives() throws IOException {
-    Path full = Path.of("/dev/full");
-    assumeTrue(Files.exists(full), "this system has no /dev/full");
+  void aFullDiskIsNamedAndTheLastCheckpointSurvives() throws Exception {
     TrainingProcess.checkpointed(folder, 1);
     List<Path> before = Checkpoints.in(folder);
-    Files.createSymbolicLink(folder.resolve("checkpoint.part"), full);
-    assertThatThrownBy(() -> TrainingProcess.checkpointed(folder, 2))
-        .hasMessageContainingAll("cannot be written", before.getLast() + " is intact");
+    List<String> smallFilesOnly = List.of("sh", "-c", "ulimit -f 8; exec \"$@\"", "sh");
+    Process process =
+        TrainingProcess.start(
+            smallFilesOnly, "-XX:TieredStopAtLevel=1 -XX:-UsePerfData", folder.toString());
+
+    assertThat(new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8))
+        .contains("UncheckedIOException", "cannot be written", before.getLast() + " is intact");
+    assertThat(process.waitFor()).isNotZero();
+    assertThat(folder.toFile().list()).hasSize(before.size() + 1).contains(".lock");
     assertThat(Checkpoints.in(folder)).isEqualTo(before);
     assertThat(TrainingProcess.checkpointed(folder, 2)).isEqualTo(unbroken(2));
   }
@@ -140,7 +144,7 @@ class CheckpointTest {
       same.loadBest(folder);
       assertThat(same.weightsSha256()).isEqualTo(best);
     }
-    try (Checkpoints _ = Checkpoints.open(folder, Map.of())) {
+    try (Checkpoints _ = Checkpoints.open(folder, Map.of(), Map.of())) {
       assertThatThrownBy(() -> TrainingProcess.checkpointed(folder, 4))
           .hasMessageContaining("another run");
     }

@@ -58,6 +58,23 @@ class ModelTest {
         .isEqualTo(features);
   }
 
+  @ParameterizedTest
+  @EnumSource(Architecture.class)
+  void theEmbeddingsOfABatchAreThoseOfTheWholeGraph(Architecture architecture) {
+    Exercise exercise = Exercise.classes();
+    try (Model model = exercise.builder().architecture(architecture).hidden(16).build();
+        Lease lease = Lease.open()) {
+      Tensor whole =
+          model
+              .embed(exercise.graph(), exercise.features(), Device.cpu(), lease)
+              .read(FeatureKey.node(Model.OUTPUT), exercise.items().column("seeds").toIntArray());
+      float[] sampled =
+          Pipelines.first(
+              exercise.whole(model), batch -> model.embed(batch).get("").toFloatArray());
+      assertThat(sampled).containsExactly(whole.toFloatArray(), within(1e-5f));
+    }
+  }
+
   @Test
   void layerwiseInferenceHandlesTypesEmbeddingsAndManyBatches() {
     Exercise large =

@@ -38,7 +38,12 @@ final class TrainingProcess {
   }
 
   static Process start(String jvmFlags, String... args) throws IOException {
-    List<String> command = new ArrayList<>();
+    return start(List.of(), jvmFlags, args);
+  }
+
+  /** {@code wrapper} is a command that runs the rest of its arguments. */
+  static Process start(List<String> wrapper, String jvmFlags, String... args) throws IOException {
+    List<String> command = new ArrayList<>(wrapper);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-XX:+UseSerialGC"));
     command.addAll(List.of(jvmFlags.split(" ")));

@@ -217,9 +217,27 @@ class MathTest extends GpuTestBase {
               0.25f,
               out.get(0),
               out.get(1));
-          math.sigmoidLoss(logits, random(device, 4, 47), 0.25f, out.get(2), out.get(3));
+          Tensor targets = lease.allocate(device, DataType.FLOAT32, 4, 47);
+          math.toFloat(lease.on(device, randomInts(4 * 47, 2, 5).reshape(4, 47)), targets);
+          math.sigmoidLoss(logits, targets, 0.25f, out.get(2), out.get(3));
           return out;
         });
+  }
+
+  @Test
+  void aTargetThatIsNoProbabilityGivesNoLoss() {
+    Tensor losses = random(cuda, 3, 1);
+    MathKernels.on(cuda)
+        .sigmoidLoss(
+            random(cuda, 3, 1),
+            lease.on(cuda, Tensor.ofFloats(-1, 0.5f, 100)),
+            1,
+            losses,
+            random(cuda, 3, 1));
+    float[] values = floats(losses);
+    assertThat(List.of(values[0], values[1], values[2]))
+        .map(loss -> loss.isNaN())
+        .containsExactly(true, false, true);
   }
 
   @ParameterizedTest

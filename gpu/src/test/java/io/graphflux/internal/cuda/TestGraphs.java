@@ -29,7 +29,7 @@ final class TestGraphs {
     return withEdges(builder, "none:has:item", 0, 70, 0).build();
   }
 
-  /** Seeds with times, some of them repeated. */
+  /** Seeds, some of them repeated, with times that only a temporal sampler obeys. */
   static ItemSet nodes(String type) {
     int[] ids = IntStream.range(0, 40).map(i -> i % 5 == 0 ? i % 3 : i * 37 % NODES).toArray();
     return timed(type, Tensor.of(ids));
@@ -41,7 +41,10 @@ final class TestGraphs {
 
   private static ItemSet timed(String type, Tensor seeds) {
     Tensor times = Tensor.ofLongs(new SplittableRandom(4).longs(seeds.rows(), 0, 60).toArray());
-    return ItemSet.builder().add(type, Map.of("seeds", seeds, "time", times)).build();
+    return ItemSet.builder()
+        .add(type, Map.of("seeds", seeds, "time", times))
+        .build()
+        .ignoringTimes();
   }
 
   private static Graph.Builder withEdges(

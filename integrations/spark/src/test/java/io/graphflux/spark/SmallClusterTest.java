@@ -231,6 +231,7 @@ class SmallClusterTest extends OnCluster {
             + " \"feat\"",
         "(1, 'dev', 0) as t(id, split, label) | (1, 1) as t(src, dst) | the id 1 has the split"
             + " \"dev\"",
+        "(1, array(float('NaN'))) as t(id, feat) | (1, 1) as t(src, dst) | the id 1 has a NaN",
         "(1) as t(key) | (1, 1) as t(src, dst) | have no column \"id\"",
         "(1) as t(id) | ('1', 1) as t(src, dst) | the column \"src\" is string"
       })
@@ -264,6 +265,19 @@ class SmallClusterTest extends OnCluster {
     assertThatThrownBy(() -> trainer(data, 1).fit(path("first")))
         .hasMessageContaining("trained with workers 2, not 1");
     SparkDataset sharded = data.edgesInValkey(valkeys.first(1), 0);
+    assertThatThrownBy(
+            () -> {
+              for (int fanout : new int[] {2, 3}) {
+                SparkTrainer.of(
+                        data,
+                        builder -> settings(builder),
+                        shard -> loader(shard, Sampler.uniform(), fanout, 2))
+                    .workers(1, valkeys.first(1))
+                    .epochs(1)
+                    .fit(path("sweep"));
+              }
+            })
+        .hasMessageContaining("other stages");
     assertThatThrownBy(
             () ->
                 SparkTrainer.of(

@@ -46,6 +46,11 @@ public record BatchCore(
     return new BatchCore(lease, position, device, items, excluded, longer);
   }
 
+  /** Notes a stage and its settings in the trail. */
+  public BatchCore then(String step) {
+    return with(trail.then(step));
+  }
+
   public Map<String, Tensor> columns(String itemType) {
     return Checks.known("item type", itemType, items);
   }

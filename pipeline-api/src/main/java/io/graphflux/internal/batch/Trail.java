@@ -23,7 +23,7 @@ public record Trail(@Nullable Object source, List<String> steps, Map<String, Dra
     return BaseBatch.of(batch).core().trail();
   }
 
-  public Trail then(String step) {
+  Trail then(String step) {
     return new Trail(source, Stream.concat(steps.stream(), Stream.of(step)).toList(), filters);
   }
 

@@ -12,6 +12,7 @@ import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.memory.TensorLease;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -31,7 +32,9 @@ public final class CscGraph implements Graph {
   private final TensorLease lease;
   private final @Nullable CscGraph host;
   private final @Nullable RemoteEdges remote;
+  private final CscGraph whole;
   private final Map<Object, Object> derived = new HashMap<>();
+  private volatile @Nullable Object origin;
 
   /** A graph on the CPU. Attributes are in the order of node and edge ids. */
   public CscGraph(
@@ -39,13 +42,13 @@ public final class CscGraph implements Graph {
       Map<String, Adjacency> adjacencies,
       Map<FeatureKey, Tensor> attributes,
       TensorLease lease) {
-    this(nodeCounts, adjacencies, attributes, Device.cpu(), lease, null, null);
+    this(nodeCounts, adjacencies, attributes, Device.cpu(), lease, null, null, null);
     attributes.forEach((key, values) -> requireRows(key, values.rows()));
   }
 
   /** A sharded graph: it holds no edges, and sampling fetches those of each layer. */
   public CscGraph(Map<String, Integer> nodeCounts, RemoteEdges remote, TensorLease lease) {
-    this(nodeCounts, Map.of(), Map.of(), Device.cpu(), lease, null, remote);
+    this(nodeCounts, Map.of(), Map.of(), Device.cpu(), lease, null, remote, null);
   }
 
   private CscGraph(
@@ -55,8 +58,10 @@ public final class CscGraph implements Graph {
       Device device,
       TensorLease lease,
       @Nullable CscGraph host,
-      @Nullable RemoteEdges remote) {
+      @Nullable RemoteEdges remote,
+      @Nullable CscGraph whole) {
     this.remote = remote;
+    this.whole = whole == null ? this : whole;
     this.edgeCounts =
         remote == null
             ? Ordered.mapValues(adjacencies, Adjacency::edgeCount)
@@ -118,7 +123,19 @@ public final class CscGraph implements Graph {
     TensorLease into = TensorLease.of(owner);
     Map<String, Adjacency> placed =
         Ordered.mapValues(host().adjacencies, edges -> edges.place(target, into));
-    return new CscGraph(nodeCounts, placed, attributes, target, into, host(), null);
+    return new CscGraph(nodeCounts, placed, attributes, target, into, host(), null, whole);
+  }
+
+  /** A {@link #view} of this graph's host, placed as this one is and sharing what is the same. */
+  public CscGraph placed(CscGraph view) {
+    Map<String, Adjacency> placed = new LinkedHashMap<>(adjacencies);
+    view.adjacencies.forEach(
+        (type, edges) -> {
+          if (!edges.equals(host().adjacency(type))) {
+            placed.put(type, edges.place(device, lease));
+          }
+        });
+    return new CscGraph(nodeCounts, placed, view.attributes, device, lease, view, null, whole);
   }
 
   /** Where the edges of a sharded graph are; null if they are here. */
@@ -148,8 +165,31 @@ public final class CscGraph implements Graph {
   /** This graph on the CPU with one more attribute. It shares the topology. */
   public CscGraph withAttribute(FeatureKey key, Tensor values) {
     requireLocal("attributes");
-    return new CscGraph(
-        nodeCounts, host().adjacencies, Ordered.with(attributes, key, values), host().lease);
+    requireRows(key, values.rows());
+    return view(host().adjacencies, Ordered.with(attributes, key, values));
+  }
+
+  /** This graph on the CPU with only some edges of one type. They keep their ids. */
+  public CscGraph withOnly(String edgeType, Adjacency edges) {
+    return view(Ordered.with(host().adjacencies, edgeType, edges), attributes);
+  }
+
+  private CscGraph view(Map<String, Adjacency> edges, Map<FeatureKey, Tensor> values) {
+    return new CscGraph(nodeCounts, edges, values, Device.cpu(), host().lease, null, null, whole);
+  }
+
+  /** The graph as it was built or opened, from which this one was made; or this one. */
+  public CscGraph whole() {
+    return whole;
+  }
+
+  /** What the data set that owns this graph has attached to it, if one does. */
+  public @Nullable Object origin() {
+    return whole.origin;
+  }
+
+  public void attach(Object origin) {
+    whole.origin = origin;
   }
 
   /** The graph on the CPU that this one was placed from, or this one. */
@@ -177,7 +217,9 @@ public final class CscGraph implements Graph {
    */
   public void requireRows(FeatureKey key, long rows) {
     long count =
-        key.domain() == FeatureKey.Domain.NODE ? nodeCount(key.type()) : edgeCount(key.type());
+        key.domain() == FeatureKey.Domain.NODE
+            ? nodeCount(key.type())
+            : whole.edgeCount(key.type());
     if (rows != count) {
       throw Checks.refuse(
           "%s has %d rows but the graph has %d %ss%s; store one row per %s",

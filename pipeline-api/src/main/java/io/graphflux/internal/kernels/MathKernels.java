@@ -132,7 +132,8 @@ public interface MathKernels {
 
   /**
    * For each element, {@code scale} times the binary cross-entropy of its sigmoid, and that loss's
-   * gradient. All four tensors have the same size.
+   * gradient. All four tensors have the same size. A target outside 0 to 1 is refused, or gives a
+   * NaN loss on a device that cannot refuse.
    */
   void sigmoidLoss(Tensor logits, Tensor targets, float scale, Tensor losses, Tensor gradient);
 

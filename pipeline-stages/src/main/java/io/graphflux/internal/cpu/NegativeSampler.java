@@ -12,11 +12,7 @@ record NegativeSampler(Rows rows, int nodeCount, boolean byDegree, boolean trueO
     long total = byDegree ? rows.start(nodeCount) : nodeCount;
     for (int attempt = 0; attempt < TRIES; attempt++) {
       long ticket = Hash.below(Hash.of(key, attempt), total);
-      int node =
-          (int)
-              (byDegree
-                  ? Search.firstLongAbove(rows.indptr(), 0, nodeCount + 1L, ticket) - 1
-                  : ticket);
+      int node = byDegree ? rows.rowHolding(ticket) : (int) ticket;
       if (!trueOnly || isNegative(source, positive, node)) {
         return node;
       }

@@ -10,6 +10,7 @@ import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import java.lang.foreign.MemorySegment;
+import java.util.Locale;
 
 /** The settings of {@link Items}, and the arithmetic of shards and batches. */
 public record ItemPlan(
@@ -39,6 +40,20 @@ public record ItemPlan(
 
   public long batchCount() {
     return batchesOf(shardSize());
+  }
+
+  /** Checkpoints store this, so its wording must stay. */
+  @Override
+  public String toString() {
+    return String.format(
+        Locale.ROOT,
+        "%d batches of %d, %s the seed %d, in shard %d of %d",
+        batchCount(),
+        batchSize,
+        shuffled ? "shuffled by" : "in order, with",
+        seed,
+        rank,
+        worldSize);
   }
 
   /** The numbers, counted through all types, of the items in one batch. */

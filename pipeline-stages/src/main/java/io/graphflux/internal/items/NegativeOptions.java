@@ -14,4 +14,10 @@ public record NegativeOptions(int perPositive, boolean byDegree, boolean noEdges
   public Negatives trueOnly() {
     return new NegativeOptions(perPositive, byDegree, true);
   }
+
+  /** Checkpoints store this, so its wording must stay. */
+  @Override
+  public String toString() {
+    return perPositive + (byDegree ? " byDegree" : " uniform") + (noEdges ? " trueOnly" : "");
+  }
 }

@@ -1,17 +1,15 @@
 package io.graphflux.internal.items;
 
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.batch.SeedBatch;
-import io.graphflux.device.DataType;
-import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Hash;
+import io.graphflux.internal.Ordered;
 import io.graphflux.internal.batch.BaseBatch;
-import io.graphflux.internal.graph.Adjacency;
+import io.graphflux.internal.batch.BatchCore;
+import io.graphflux.internal.batch.Seeded;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.kernels.Picks;
 import io.graphflux.internal.kernels.RowKernels;
@@ -19,69 +17,86 @@ import io.graphflux.internal.kernels.SamplingKernels;
 import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
-import java.lang.foreign.MemorySegment;
+import io.graphflux.internal.visibility.Sight;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** Appends negative links to a batch's positive ones. */
 public record NegativeSampling(CscGraph graph, NegativeOptions negatives)
     implements Function<SeedBatch, SeedBatch> {
+  public static final String STAGE = "sampleNegatives";
+
+  /**
+   * The negatives of one type.
+   *
+   * @param positives the rows of the links that stay
+   * @param owners for each negative, the place of its link among {@code positives}
+   */
+  private record Draws(int[] positives, int[] owners, Tensor pairs) {}
+
   @Override
   public SeedBatch apply(SeedBatch batch) {
     Backend.of(batch.device()).requireReadable("the graph", graph.device());
-    SeedBatch result = batch;
+    Sight sight = Sight.of(batch, graph);
+    BatchCore core = BaseBatch.of(batch).core();
     for (HostSeeds links : HostSeeds.links(HostSeeds.of(batch, graph))) {
+      String type = links.itemType();
       // Labelled links, as in validation and test sets, bring their own negatives.
-      if (!batch.columnNames(links.itemType()).contains("labels")) {
-        result = result.withItems(links.itemType(), extended(batch, links));
+      if (!batch.columnNames(type).contains("labels")) {
+        CscGraph seen = sight.graph(graph);
+        if (negatives.byDegree() && seen.adjacency(type).edgeCount() == 0 && links.count() > 0) {
+          throw Checks.refuse(
+              "the graph has no edges%s, so no node has a degree; use Negatives.uniform",
+              Checks.ofType(type));
+        }
+        int _ = Picks.checkedCount(links.count() * (negatives.perPositive() + 1L) * 2);
+        long key = Hash.of(batch.position().randomSeed("negatives"), type);
+        Draws draws =
+            FairNegatives.areNeeded(sight, negatives)
+                ? drawOnHost(batch, links, sight, seen.host(), key)
+                : draw(batch, links, seen, key);
+        core =
+            core.withItems(type, extended(core.columns(type), draws, Uploads.into(batch)))
+                .then(STAGE + "(" + negatives + ")");
       }
     }
-    return result;
+    return new Seeded(core);
   }
 
-  private Map<String, Tensor> extended(SeedBatch batch, HostSeeds links) {
-    TensorLease lease = BaseBatch.of(batch).lease();
-    int positives = links.count();
-    int total = Picks.checkedCount(positives * (negatives.perPositive() + 1L) * 2) / 2;
-    Tensor owners = lease.allocate(Device.cpu(), DataType.INT64, total, 1);
-    Tensor labels = lease.allocate(Device.cpu(), DataType.FLOAT32, total, 1);
-    MemorySegment ownerRows = owners.segment();
-    MemorySegment labelRows = labels.segment();
-    for (int row = 0; row < total; row++) {
-      boolean positive = row < positives;
-      ownerRows.setAtIndex(
-          JAVA_LONG, row, positive ? row : (row - positives) / negatives.perPositive());
-      labelRows.setAtIndex(JAVA_FLOAT, row, positive ? 1 : 0);
+  private static Map<String, Tensor> extended(
+      Map<String, Tensor> given, Draws draws, Uploads uploads) {
+    int positives = draws.positives().length;
+    long[] places = new long[positives + draws.owners().length];
+    int[] rows = new int[places.length];
+    float[] labels = new float[places.length];
+    for (int row = 0; row < places.length; row++) {
+      places[row] = row < positives ? row : draws.owners()[row - positives];
+      rows[row] = draws.positives()[(int) places[row]];
+      labels[row] = row < positives ? 1 : 0;
     }
-    Tensor indexes = lease.on(batch.device(), owners);
-    Map<String, Tensor> columns = new LinkedHashMap<>();
-    for (String name : batch.columnNames(links.itemType())) {
-      columns.put(name, RowKernels.select(batch.column(links.itemType(), name), indexes, lease));
-    }
+    Tensor from = uploads.ints(rows, 1);
+    Map<String, Tensor> columns =
+        new LinkedHashMap<>(
+            Ordered.mapValues(given, column -> RowKernels.select(column, from, uploads.lease())));
     DenseTensor.of(requireNonNull(columns.get("seeds")))
-        .slice(positives, total - positives)
-        .copyFrom(draw(batch, links, lease));
-    columns.put("labels", lease.on(batch.device(), labels));
-    columns.putIfAbsent("indexes", indexes);
+        .slice(positives, draws.owners().length)
+        .copyFrom(draws.pairs());
+    columns.put("labels", uploads.floats(labels));
+    columns.computeIfAbsent("indexes", _ -> uploads.longs(places, 1));
     return columns;
   }
 
-  private Tensor draw(SeedBatch batch, HostSeeds links, TensorLease lease) {
-    String type = links.itemType();
-    Adjacency edges = graph.adjacency(type);
-    if (negatives.byDegree() && edges.edgeCount() == 0 && links.count() > 0) {
-      throw Checks.refuse(
-          "the graph has no edges%s, so no node has a degree; use Negatives.uniform",
-          Checks.ofType(type));
-    }
-    long key = Hash.of(batch.position().randomSeed("negatives"), type);
+  private Draws draw(SeedBatch batch, HostSeeds links, CscGraph seen, long key) {
+    TensorLease lease = BaseBatch.of(batch).lease();
+    int each = negatives.perPositive();
     Tensor pairs =
         SamplingKernels.on(batch.device())
             .negatives(
-                edges,
-                batch.seeds(type),
-                negatives.perPositive(),
+                seen.adjacency(links.itemType()),
+                batch.seeds(links.itemType()),
+                each,
                 negatives.byDegree(),
                 negatives.noEdges(),
                 key,
@@ -90,13 +105,50 @@ public record NegativeSampling(CscGraph graph, NegativeOptions negatives)
       Tensor drawn = lease.onHost(pairs);
       for (long row = 0; row < drawn.rows(); row++) {
         if (drawn.getLong(row, 1) < 0) {
-          throw Checks.refuse(
-              "source %d has an edge%s to every possible destination, so it has no true negative;"
-                  + " remove its links from the seeds, or allow negatives that are edges",
-              drawn.getLong(row, 0), Checks.ofType(type));
+          throw noTrueNegative(drawn.getLong(row, 0), links);
         }
       }
     }
-    return pairs;
+    return new Draws(
+        IntStream.range(0, links.count()).toArray(),
+        IntStream.range(0, links.count() * each).map(row -> row / each).toArray(),
+        pairs);
+  }
+
+  private Draws drawOnHost(SeedBatch batch, HostSeeds links, Sight sight, CscGraph seen, long key) {
+    FairNegatives sampler = new FairNegatives(sight, seen, links.itemType(), negatives);
+    long[] times =
+        sight.time() == null ? new long[links.count()] : sight.time().seedTimes(batch, links, seen);
+    int[] ends = links.ids().toIntArray();
+    IntStream.Builder positives = IntStream.builder();
+    IntStream.Builder owners = IntStream.builder();
+    IntStream.Builder pairs = IntStream.builder();
+    for (int row = 0, kept = 0; row < links.count(); row++) {
+      int[] drawn = sampler.draw(ends[2 * row], ends[2 * row + 1], times[row], Hash.of(key, row));
+      if (drawn.length == 0 && sight.role() == Sight.Role.HELD_OUT) {
+        continue;
+      }
+      // The earliest links have nothing to choose from, which is no fault.
+      if (drawn.length == 0 && sight.time() == null) {
+        throw noTrueNegative(ends[2 * row], links);
+      }
+      for (int destination : drawn) {
+        owners.add(kept);
+        pairs.add(ends[2 * row]).add(destination);
+      }
+      positives.add(row);
+      kept++;
+    }
+    return new Draws(
+        positives.build().toArray(),
+        owners.build().toArray(),
+        Uploads.into(batch).ints(pairs.build().toArray(), 2));
+  }
+
+  private static IllegalArgumentException noTrueNegative(long source, HostSeeds links) {
+    return Checks.refuse(
+        "source %d has an edge%s to every possible destination, so it has no true negative;"
+            + " remove its links from the seeds, or allow negatives that are edges",
+        source, Checks.ofType(links.itemType()));
   }
 }

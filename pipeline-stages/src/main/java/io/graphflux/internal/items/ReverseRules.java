@@ -1,11 +1,13 @@
 package io.graphflux.internal.items;
 
 import io.graphflux.graph.EdgeType;
+import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
+import io.graphflux.internal.visibility.Mirrors;
 import io.graphflux.sampling.ReverseEdges;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** The settings behind {@link ReverseEdges}. {@code pairs} lists each pair in both directions. */
 public record ReverseRules(boolean withinType, Map<String, String> pairs) implements ReverseEdges {
@@ -25,11 +27,9 @@ public record ReverseRules(boolean withinType, Map<String, String> pairs) implem
         Ordered.with(Ordered.with(pairs, edgeType, reverseType), reverseType, edgeType));
   }
 
-  /** The edge type that holds the reverses of {@code edgeType}. */
-  Optional<String> reverseOf(String edgeType) {
-    EdgeType type = EdgeType.of(edgeType);
-    return Optional.ofNullable(
-        pairs.getOrDefault(
-            edgeType, withinType && type.source().equals(type.destination()) ? edgeType : null));
+  /** The edge types that hold the reverses of {@code edgeType}. */
+  List<String> reversesOf(String edgeType, Graph graph) {
+    String named = pairs.get(edgeType);
+    return named != null ? List.of(named) : withinType ? Mirrors.of(graph, edgeType) : List.of();
   }
 }

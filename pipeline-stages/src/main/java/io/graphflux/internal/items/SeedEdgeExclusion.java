@@ -41,13 +41,15 @@ public record SeedEdgeExclusion(Graph graph, ReverseRules reverses)
       int[] destinations = links.column(1, core.lease()).toIntArray();
       keys.merge(links.itemType(), keys(sources, destinations), LongStream::concat);
       reverses
-          .reverseOf(links.itemType())
-          .ifPresent(type -> keys.merge(type, keys(destinations, sources), LongStream::concat));
+          .reversesOf(links.itemType(), graph)
+          .forEach(type -> keys.merge(type, keys(destinations, sources), LongStream::concat));
     }
     Uploads uploads = Uploads.into(batch);
     return new Seeded(
-        core.withExcluded(
-            Ordered.mapValues(keys, edges -> uploads.longs(sortedDistinct(edges.toArray()), 1))));
+        core.then("excludeSeedEdges")
+            .withExcluded(
+                Ordered.mapValues(
+                    keys, edges -> uploads.longs(sortedDistinct(edges.toArray()), 1))));
   }
 
   private static LongStream keys(int[] from, int[] to) {

@@ -22,6 +22,10 @@ public record Uploads(TensorLease lease, Device device) {
     return tensor(MemorySegment.ofArray(values), DataType.INT64, columns);
   }
 
+  public Tensor floats(float[] values) {
+    return tensor(MemorySegment.ofArray(values), DataType.FLOAT32, 1);
+  }
+
   private Tensor tensor(MemorySegment values, DataType type, int columns) {
     Tensor tensor =
         lease.allocate(Device.cpu(), type, values.byteSize() / type.bytes() / columns, columns);

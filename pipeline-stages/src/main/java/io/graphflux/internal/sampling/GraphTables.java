@@ -10,7 +10,7 @@ import io.graphflux.device.Tensor;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.cpu.Search;
+import io.graphflux.internal.cpu.Rows;
 import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.graph.CscBuilder;
 import io.graphflux.internal.graph.CscGraph;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Tables that samplers derive from a graph: built once on the host, then placed beside the graph.
  */
-final class GraphTables {
+public final class GraphTables {
   private record OutEdgesKey(String edgeType) {}
 
   private record TimelineKey(String edgeType, String attribute) {}
@@ -77,17 +77,11 @@ final class GraphTables {
         });
   }
 
-  static Tensor single(String what, Tensor values) {
+  public static Tensor single(String what, Tensor values) {
     if (values.columns() != 1) {
       throw Checks.refuse("%s has %d values per row; sampling needs one", what, values.columns());
     }
     return values;
-  }
-
-  static IllegalArgumentException missing(CscGraph graph, Object what) {
-    return Checks.refuse(
-        "the graph has no %s, only %s; add it as an attribute of the graph",
-        what, graph.attributes().keySet());
   }
 
   private static Adjacency placed(CscGraph graph, Object key, Function<CscGraph, Adjacency> build) {
@@ -125,7 +119,9 @@ final class GraphTables {
   private static Tensor alignedWeights(CscGraph host, Adjacency edges, FeatureKey key) {
     Tensor given = host.attributes().get(key);
     if (given == null) {
-      throw missing(host, key);
+      throw Checks.refuse(
+          "the graph has no %s, only %s; add it as an attribute of the graph",
+          key, host.attributes().keySet());
     }
     MemorySegment values = single(key.toString(), given).segment();
     for (long edge = 0; edge < given.rows(); edge++) {
@@ -151,13 +147,12 @@ final class GraphTables {
 
   private static String describe(Adjacency edges, long edge) {
     Ids edgeIds = new Ids(edges.edgeIds());
-    long position =
-        LongStream.range(0, edges.edgeCount())
-            .filter(at -> edgeIds.get(at) == edge)
-            .findFirst()
-            .orElseThrow();
-    long destination =
-        Search.firstLongAbove(edges.indptr().segment(), 0, edges.indptr().rows(), position) - 1;
-    return " (" + edges.indices().getLong(position, 0) + ">" + destination + ")";
+    return LongStream.range(0, edges.edgeCount())
+        .filter(at -> edgeIds.get(at) == edge)
+        .mapToObj(
+            at ->
+                " (" + edges.indices().getLong(at, 0) + ">" + new Rows(edges).rowHolding(at) + ")")
+        .findFirst()
+        .orElse("");
   }
 }

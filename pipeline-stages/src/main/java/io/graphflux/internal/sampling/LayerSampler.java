@@ -65,8 +65,9 @@ public final class LayerSampler {
       relations = graph.edgeTypes().stream().map(this::relation).toList();
       TemporalOptions time = options.time();
       if (time != null && relations.stream().noneMatch(Relation::timed)) {
-        throw GraphTables.missing(
-            this.graph, "edge or source node attribute \"" + time.attribute() + "\"");
+        throw Checks.refuse(
+            "the graph has no edge or source node attribute \"%s\" to compare the seeds' times with, only %s; name one with ItemSet.withTimes or --time, or use ItemSet.ignoringTimes() or --ignore-times",
+            time.attribute(), this.graph.attributes().keySet());
       }
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(stage + ": " + e.getMessage(), e);

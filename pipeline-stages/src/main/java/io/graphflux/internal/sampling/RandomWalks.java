@@ -10,6 +10,7 @@ import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.items.HostSeeds;
 import io.graphflux.internal.kernels.SamplingKernels;
 import io.graphflux.internal.memory.Backend;
+import io.graphflux.internal.visibility.Sight;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -49,6 +50,7 @@ public final class RandomWalks implements Function<SeedBatch, SeedBatch> {
   @Override
   public SeedBatch apply(SeedBatch batch) {
     Backend.of(batch.device()).requireReadable("the graph", graph.device());
+    Sight.of(batch, graph).requireNoTimes("walks");
     for (HostSeeds seeds : HostSeeds.of(batch, graph)) {
       if (seeds.areLinks() || !seeds.itemType().equals(startType)) {
         throw Checks.refuse(

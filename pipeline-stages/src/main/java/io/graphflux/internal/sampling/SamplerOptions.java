@@ -76,4 +76,16 @@ public record SamplerOptions(
     return new SamplerOptions(
         new Labor(labor.enabled(), labor.acrossLayers(), batches), replace, weights, reach, time);
   }
+
+  /** Checkpoints store this, so its wording must stay. */
+  @Override
+  public String toString() {
+    return (labor.enabled() ? "labor/" + labor.acrossBatches() : "uniform")
+        + (labor.acrossLayers() ? " layerDependency" : "")
+        + (replace ? " withReplacement" : "")
+        + (weights == null ? "" : " weightedBy " + weights)
+        + (reach.frontierOnly() ? " frontierOnly" : "")
+        + (reach.disjoint() ? " disjoint" : "")
+        + (time == null ? "" : " " + time);
+  }
 }

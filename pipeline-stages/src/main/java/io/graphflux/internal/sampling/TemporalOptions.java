@@ -10,8 +10,9 @@ import io.graphflux.internal.items.HostSeeds;
 import io.graphflux.internal.items.Uploads;
 import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.memory.TensorLease;
+import io.graphflux.internal.visibility.Times;
 import io.graphflux.sampling.Temporal;
-import java.util.List;
+import java.util.Optional;
 import java.util.stream.LongStream;
 
 /** A {@link Temporal}. A {@code length} of {@code Long.MAX_VALUE} is no window. */
@@ -33,6 +34,15 @@ public record TemporalOptions(String attribute, boolean includesEqual, long leng
     return new TemporalOptions(attribute, includesEqual, length, true);
   }
 
+  /** Checkpoints store this, so its wording must stay. */
+  @Override
+  public String toString() {
+    return (latest ? "the latest " : "")
+        + (includesEqual ? "up to " : "before ")
+        + attribute
+        + (length == Long.MAX_VALUE ? "" : " within " + length);
+  }
+
   /**
    * A row {@code [first, last]} for each subgraph of the batch, in the order {@link Roots} numbers
    * them.
@@ -52,20 +62,18 @@ public record TemporalOptions(String attribute, boolean includesEqual, long leng
     return Uploads.into(batch).longs(bounds.build().toArray(), 2);
   }
 
-  private long[] seedTimes(Batch batch, HostSeeds seeds, CscGraph graph) {
+  public long[] seedTimes(Batch batch, HostSeeds seeds, CscGraph graph) {
     TensorLease lease = BaseBatch.of(batch).lease();
-    for (String name : List.of(attribute, "timestamp")) {
-      if (batch.columnNames(seeds.itemType()).contains(name)) {
-        return GraphTables.single(
-                "the column \"" + name + "\"", lease.onHost(batch.column(seeds.itemType(), name)))
-            .toLongArray();
-      }
+    Optional<Tensor> column =
+        Times.column(BaseBatch.of(batch).core().columns(seeds.itemType()), attribute);
+    if (column.isPresent()) {
+      return GraphTables.single("the column of times", lease.onHost(column.get())).toLongArray();
     }
     FeatureKey key = FeatureKey.node(seeds.itemType(), attribute);
     Tensor own = seeds.areLinks() ? null : graph.attributes().get(key);
     if (own == null) {
       throw Checks.refuse(
-          "the seeds%s have no time; add a column \"%s\" to the item set",
+          "the seeds%s have no time; add a column \"%s\" to the item set, or ignore times",
           Checks.ofType(seeds.itemType()), attribute);
     }
     return RowKernels.select(GraphTables.single(key.toString(), own), seeds.ids(), lease)

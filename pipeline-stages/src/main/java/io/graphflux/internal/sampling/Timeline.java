@@ -4,24 +4,22 @@ import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.FeatureKey;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.graph.CscGraph;
-import io.graphflux.internal.memory.Elements;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
-import java.lang.foreign.MemorySegment;
+import io.graphflux.internal.visibility.Times;
 import java.util.Arrays;
 import java.util.function.LongUnaryOperator;
 
 /** Orders each node's in-edges by time, so that a seed's past is a range found by binary search. */
-final class Timeline {
+public final class Timeline {
   private Timeline() {}
 
   static Adjacency sort(CscGraph host, FeatureKey edgeKey, FeatureKey nodeKey) {
     Adjacency edges = host.adjacency(edgeKey.type());
-    LongUnaryOperator edgeTime = reader(host, edgeKey);
-    LongUnaryOperator nodeTime = reader(host, nodeKey);
+    LongUnaryOperator edgeTime = Times.reader(host, edgeKey);
+    LongUnaryOperator nodeTime = Times.reader(host, nodeKey);
     TensorLease lease = host.lease();
     Tensor indices = lease.allocateTable(Device.cpu(), DataType.INT32, edges.edgeCount(), 1);
     Tensor edgeIds =
@@ -56,28 +54,12 @@ final class Timeline {
   /**
    * Indices in the low halves. Ranks stand in for times, so that both fit one primitive sort key.
    */
-  private static long[] stableOrder(long[] times) {
+  public static long[] stableOrder(long[] times) {
     long[] sorted = times.clone();
     Arrays.sort(sorted);
     long[] order = new long[times.length];
     Arrays.setAll(order, i -> (long) Arrays.binarySearch(sorted, times[i]) << 32 | i);
     Arrays.sort(order);
     return order;
-  }
-
-  private static LongUnaryOperator reader(CscGraph host, FeatureKey key) {
-    Tensor times = host.attributes().get(key);
-    if (times == null) {
-      return _ -> Long.MIN_VALUE;
-    }
-    MemorySegment memory = GraphTables.single(key.toString(), times).segment();
-    return id -> {
-      try {
-        return Elements.getLong(memory, times.dataType(), id);
-      } catch (IllegalArgumentException e) {
-        throw Checks.refuse(
-            "%s is no time: %s, so store times in a smaller unit", key, e.getMessage());
-      }
-    };
   }
 }

@@ -18,6 +18,7 @@ import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.learner.Learner;
 import io.graphflux.internal.math.Parallel;
 import io.graphflux.internal.memory.TensorLease;
+import io.graphflux.internal.visibility.Sight;
 import io.graphflux.items.ItemSet;
 import io.graphflux.pipeline.Batches;
 import io.graphflux.training.Objective;
@@ -55,6 +56,7 @@ public final class HistoryTrainer implements AutoCloseable {
       throw Checks.refuse(
           "histories: %s does not fit %s; partition this graph", plan.partition(), graph);
     }
+    model.experience().requireFinite(graph, features);
     this.model = model;
     this.graph = graph;
     network = deep;
@@ -90,6 +92,7 @@ public final class HistoryTrainer implements AutoCloseable {
   }
 
   public LabelledNodes index(ItemSet items) {
+    Sight.of(items, graph).requireNoTimes("histories");
     return new LabelledNodes(items, (int) graph.nodeCount());
   }
 

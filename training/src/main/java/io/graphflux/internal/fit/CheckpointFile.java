@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.Hash;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.autograd.Digests;
 import io.graphflux.internal.files.Io;
@@ -24,18 +25,27 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
 /**
  * Named tensors and settings in one file. It holds the magic {@code GFXCHECK}, the version and the
  * length of the index as big-endian int32s, the index, each tensor's little-endian elements in the
  * index's order, and a CRC-32C of all of that. The index is in {@link DataOutputStream}'s encoding.
+ *
+ * <p>It stays readable until its opener closes it, even if a running trainer deletes it meanwhile.
  */
-public final class CheckpointFile {
+public final class CheckpointFile implements AutoCloseable {
+  /** Marks the settings that are compared only if both sides have them. */
+  static final String FINGERPRINT = "fingerprint/";
+
   private static final long MAGIC = 0x474658434845434BL;
   private static final int VERSION = 1;
   private static final int PREAMBLE = 16;
@@ -44,14 +54,15 @@ public final class CheckpointFile {
   private record Entry(String shape, long offset) {}
 
   private final Path path;
+  private final FileChannel file;
   private final Map<String, String> settings = new LinkedHashMap<>();
   private final Map<String, Entry> entries = new HashMap<>();
 
-  private CheckpointFile(Path path) {
+  private CheckpointFile(Path path, FileChannel file) {
     this.path = path;
+    this.file = file;
   }
 
-  /** Writes the file, and returns once it is on the disk. */
   static void write(Path path, Map<String, String> settings, Map<String, Tensor> tensors)
       throws IOException {
     byte[] index = index(settings, tensors);
@@ -70,7 +81,6 @@ public final class CheckpointFile {
         }
       }
       append(file, ByteBuffer.allocate(4).putInt((int) checksum.getValue()).flip(), checksum);
-      file.force(true);
     }
   }
 
@@ -79,27 +89,34 @@ public final class CheckpointFile {
    *
    * @param remedy what to tell the user if the file is damaged
    */
-  static CheckpointFile open(Path path, String remedy) {
-    Io.regularFile(path);
-    try (FileChannel file = FileChannel.open(path)) {
-      long end = file.size() - 4;
-      ByteBuffer preamble = end < PREAMBLE ? null : read(file, 0, PREAMBLE);
-      if (preamble == null || preamble.getLong() != MAGIC) {
-        throw damaged(path, remedy);
-      }
-      // Before the checksum, or a later layout would pass for damage, and be deleted as such.
-      int version = preamble.getInt();
-      if (version != VERSION) {
-        throw Io.otherVersion("the checkpoint " + path, version, VERSION);
-      }
-      CheckpointFile result = new CheckpointFile(path);
-      if (checksum(file, end) != read(file, end, 4).getInt()
-          || !result.parse(file, PREAMBLE + Integer.toUnsignedLong(preamble.getInt()), end)) {
-        throw damaged(path, remedy);
-      }
+  static CheckpointFile open(Path path, String remedy) throws IOException {
+    if (!Files.readAttributes(path, BasicFileAttributes.class).isRegularFile()) {
+      throw damaged(path, remedy);
+    }
+    CheckpointFile result = new CheckpointFile(path, FileChannel.open(path));
+    try {
+      result.check(remedy);
       return result;
-    } catch (IOException e) {
-      throw Io.cannotRead(path, e);
+    } catch (IOException | RuntimeException e) {
+      result.close();
+      throw e;
+    }
+  }
+
+  private void check(String remedy) throws IOException {
+    long end = file.size() - 4;
+    ByteBuffer preamble = end < PREAMBLE ? null : read(0, PREAMBLE);
+    if (preamble == null || preamble.getLong() != MAGIC) {
+      throw damaged(path, remedy);
+    }
+    // Before the checksum, or a later layout would pass for damage, and be deleted as such.
+    int version = preamble.getInt();
+    if (version != VERSION) {
+      throw Io.otherVersion("the checkpoint " + path, version, VERSION);
+    }
+    if (checksum(end) != read(end, 4).getInt()
+        || !parse(PREAMBLE + Integer.toUnsignedLong(preamble.getInt()), end)) {
+      throw damaged(path, remedy);
     }
   }
 
@@ -110,6 +127,38 @@ public final class CheckpointFile {
   /** What the run was started with. */
   public Map<String, String> settings() {
     return Ordered.copy(settings);
+  }
+
+  public Optional<String> fingerprint(String name) {
+    return Optional.ofNullable(settings.get(FINGERPRINT + name));
+  }
+
+  /** Refuses fingerprints that differ from those that the file has under the same names. */
+  public void requireSame(Map<String, String> fingerprints, String remedy) {
+    fingerprints.forEach(
+        (name, value) ->
+            fingerprint(name)
+                .filter(saved -> !saved.equals(brief(value)))
+                .ifPresent(
+                    saved -> {
+                      throw Checks.refuse(
+                          "the checkpoint %s was made for other %s (%s, not %s); %s",
+                          path, name, saved, brief(value), remedy);
+                    }));
+  }
+
+  /** A fingerprint as it is stored: printable, and short whatever it lists. */
+  static String brief(String text) {
+    String shown = text.substring(0, Math.min(text.length(), 200)).replaceAll("\\p{Cc}", "?");
+    return shown.equals(text) ? text : shown + "... " + Long.toHexString(Hash.of(0, text));
+  }
+
+  /** The names of the tensors that start with {@code prefix}, without it. */
+  Stream<String> names(String prefix) {
+    return entries.keySet().stream()
+        .filter(name -> name.startsWith(prefix))
+        .map(name -> name.substring(prefix.length()))
+        .sorted();
   }
 
   /** Overwrites each tensor with the one saved as {@code prefix} and its name, or changes none. */
@@ -123,7 +172,7 @@ public final class CheckpointFile {
                 path, entry == null ? "nothing" : entry.shape(), name, shapeOf(tensor));
           }
         });
-    try (FileChannel file = FileChannel.open(path)) {
+    try {
       for (Map.Entry<String, Tensor> tensor : tensors.entrySet()) {
         long position = requireNonNull(entries.get(prefix + tensor.getKey())).offset();
         for (Tensor chunk : Digests.chunks(tensor.getValue())) {
@@ -136,6 +185,15 @@ public final class CheckpointFile {
           position += chunk.bytes();
         }
       }
+    } catch (IOException e) {
+      throw Io.cannotRead(path, e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      file.close();
     } catch (IOException e) {
       throw Io.cannotRead(path, e);
     }
@@ -160,7 +218,7 @@ public final class CheckpointFile {
   }
 
   /** Reads the index, and says whether its tensors fill the file from {@code start} to its end. */
-  private boolean parse(FileChannel file, long start, long end) throws IOException {
+  private boolean parse(long start, long end) throws IOException {
     DataInputStream in =
         new DataInputStream(
             new BufferedInputStream(Channels.newInputStream(file.position(PREAMBLE))));
@@ -199,15 +257,15 @@ public final class CheckpointFile {
     }
   }
 
-  private static int checksum(FileChannel file, long end) throws IOException {
+  private int checksum(long end) throws IOException {
     CRC32C checksum = new CRC32C();
     for (long position = 0; position < end; position += BUFFER) {
-      checksum.update(read(file, position, (int) Math.min(BUFFER, end - position)));
+      checksum.update(read(position, (int) Math.min(BUFFER, end - position)));
     }
     return (int) checksum.getValue();
   }
 
-  private static ByteBuffer read(FileChannel file, long position, int length) throws IOException {
+  private ByteBuffer read(long position, int length) throws IOException {
     byte[] bytes = new byte[length];
     Io.read(file, position, MemorySegment.ofArray(bytes));
     return ByteBuffer.wrap(bytes);

@@ -1,18 +1,22 @@
 package io.graphflux.internal.fit;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
+import io.graphflux.internal.files.Draft;
 import io.graphflux.internal.files.Io;
+import io.graphflux.internal.files.Permissions;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -28,12 +32,20 @@ public final class Checkpoints implements CheckpointStore, AutoCloseable {
   private static final String PREFIX = "checkpoint-";
   private static final String SUFFIX = ".gfx";
   private static final int KEPT = 2;
+  private static final String REMEDY =
+      "resume with the same data and settings, or choose another folder";
 
   private final Path folder;
   private final Map<String, String> settings;
+  private final Map<String, String> fingerprints;
   private final FileChannel lock;
 
-  private Checkpoints(Path folder, Map<String, String> settings, FileChannel lock) {
+  private Checkpoints(
+      Path folder,
+      Map<String, String> settings,
+      Map<String, String> fingerprints,
+      FileChannel lock) {
+    this.fingerprints = Ordered.copy(fingerprints);
     this.folder = folder;
     this.settings = Ordered.copy(settings);
     this.lock = lock;
@@ -43,8 +55,10 @@ public final class Checkpoints implements CheckpointStore, AutoCloseable {
    * Creates the folder if need be.
    *
    * @param settings whatever decides the result; a checkpoint with others is not resumed
+   * @param fingerprints the same, for what a checkpoint of an earlier release may not have recorded
    */
-  public static Checkpoints open(Path folder, Map<String, String> settings) {
+  public static Checkpoints open(
+      Path folder, Map<String, String> settings, Map<String, String> fingerprints) {
     if (Files.exists(folder) && !Files.isDirectory(folder)) {
       throw Checks.refuse("%s is not a folder; name a folder for the checkpoints", folder);
     }
@@ -57,7 +71,8 @@ public final class Checkpoints implements CheckpointStore, AutoCloseable {
             "another run is writing checkpoints to %s; wait for it, or choose another folder",
             folder);
       }
-      return new Checkpoints(folder, settings, lock);
+      Draft.removeAbandoned(folder);
+      return new Checkpoints(folder, settings, fingerprints, lock);
     } catch (IOException e) {
       throw Io.cannotWrite(folder, e);
     }
@@ -78,16 +93,26 @@ public final class Checkpoints implements CheckpointStore, AutoCloseable {
     }
   }
 
-  /** The newest checkpoint, checked. A damaged one is an error, never passed over in silence. */
+  /**
+   * The newest checkpoint, checked, which the caller closes. A damaged one is an error, never
+   * passed over in silence.
+   */
   public static Optional<CheckpointFile> newest(Path folder) {
     List<Path> files = in(folder);
     String remedy =
         files.size() > 1
             ? "delete it to go on from " + files.get(files.size() - 2)
             : "restore it, or delete it to start again";
-    return files.isEmpty()
-        ? Optional.empty()
-        : Optional.of(CheckpointFile.open(files.getLast(), remedy));
+    try {
+      return files.isEmpty()
+          ? Optional.empty()
+          : Optional.of(CheckpointFile.open(files.getLast(), remedy));
+    } catch (IOException e) {
+      if (e instanceof NoSuchFileException && !in(folder).equals(files)) {
+        return newest(folder); // A running trainer has moved on.
+      }
+      throw Io.cannotRead(files.getLast(), e);
+    }
   }
 
   /** The newest checkpoint, which must exist. */
@@ -104,8 +129,11 @@ public final class Checkpoints implements CheckpointStore, AutoCloseable {
     newest(folder)
         .ifPresent(
             file -> {
-              requireSameSettings(file);
-              file.restore("", state);
+              try (file) {
+                requireSameSettings(file);
+                file.requireSame(fingerprints, REMEDY);
+                file.restore("", state);
+              }
             });
   }
 
@@ -117,24 +145,24 @@ public final class Checkpoints implements CheckpointStore, AutoCloseable {
             ? 1
             : Long.parseLong(older.getLast().getFileName().toString().replaceAll("\\D", "")) + 1;
     Path target = folder.resolve(String.format(Locale.ROOT, "%s%010d%s", PREFIX, number, SUFFIX));
-    Path partial = folder.resolve("checkpoint.part");
+    Map<String, String> index = new LinkedHashMap<>(settings);
+    fingerprints.forEach(
+        (name, value) -> index.put(CheckpointFile.FINGERPRINT + name, CheckpointFile.brief(value)));
     try {
-      try {
-        CheckpointFile.write(partial, settings, state);
-        Files.move(partial, target, ATOMIC_MOVE);
-      } finally {
-        Files.deleteIfExists(partial);
-      }
-      // The new name must be on the disk before an old one leaves it.
-      try (FileChannel names = FileChannel.open(folder)) {
-        names.force(true);
-      }
+      Draft.write(
+          target,
+          draft -> {
+            CheckpointFile.write(draft, index, state);
+            if (!older.isEmpty()) {
+              Permissions.copy(older.getLast(), draft);
+            }
+          });
       for (Path old : older.subList(0, Math.max(0, older.size() + 1 - KEPT))) {
         Files.delete(old);
       }
     } catch (IOException e) {
       String intact = older.isEmpty() ? "" : "; " + older.getLast() + " is intact";
-      throw new IllegalArgumentException(
+      throw new UncheckedIOException(
           "the checkpoint " + Io.cannotWrite(target, e).getMessage() + intact, e);
     }
   }
@@ -152,13 +180,15 @@ public final class Checkpoints implements CheckpointStore, AutoCloseable {
     Map<String, String> saved = file.settings();
     for (String name :
         Stream.concat(settings.keySet().stream(), saved.keySet().stream()).toList()) {
-      if (!Objects.equals(saved.get(name), settings.get(name))) {
+      if (!name.startsWith(CheckpointFile.FINGERPRINT)
+          && !Objects.equals(saved.get(name), settings.get(name))) {
         throw Checks.refuse(
-            "the checkpoint %s was trained with %s %s, not %s; resume with the same settings, or choose another folder",
+            "the checkpoint %s was trained with %s %s, not %s; %s",
             file.path(),
             name,
             saved.getOrDefault(name, "unset"),
-            settings.getOrDefault(name, "unset"));
+            settings.getOrDefault(name, "unset"),
+            REMEDY);
       }
     }
   }

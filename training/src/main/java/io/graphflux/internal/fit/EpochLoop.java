@@ -7,6 +7,8 @@ import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.autograd.Counter;
+import io.graphflux.internal.autograd.Parameters;
+import io.graphflux.internal.learner.Finite;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.training.Trainer;
@@ -22,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 public final class EpochLoop {
   private static final String BEST = "best/";
   private static final String BEST_EPOCH = "loop/best-epoch";
+  private static final String DIVERGED =
+      "lower the learning rate, or remove NaN and huge values from the features";
 
   private final Session session;
   private final Schedule schedule;
@@ -60,6 +64,15 @@ public final class EpochLoop {
           "the checkpoint %s is from within the first epoch, so it has no best weights; resume its training first",
           file.path());
     }
+    file.names(BEST)
+        .filter(name -> !weights.containsKey(name))
+        .findFirst()
+        .ifPresent(
+            name -> {
+              throw Checks.refuse(
+                  "the checkpoint %s has the weights \"%s\", and this model has no place for them; use the data set and settings that it was trained with",
+                  file.path(), name);
+            });
     file.restore(BEST, weights);
   }
 
@@ -77,11 +90,13 @@ public final class EpochLoop {
       double score =
           Double.isNaN(epoch.validationMetric()) ? -epoch.loss() : epoch.validationMetric();
       double bestScore = Double.longBitsToDouble(bestScoreBits.get());
-      // F1 can lie at 0 for long while the model learns, so early zeros use up no patience.
-      if (score == 0 && isEarly(epoch)) {
+      // F1 can lie at 0 for long while the model learns, so early zeros use up no patience, and of
+      // zeros the later is the better.
+      boolean idle = score == 0 && isEarly(epoch);
+      if (idle) {
         waitingSince.set(epoch.number());
       }
-      if (bestEpoch.get() == 0 || score > bestScore) {
+      if (bestEpoch.get() == 0 || score > bestScore || (idle && bestScore == 0)) {
         waitingSince.set(epoch.number());
         bestEpoch.set(epoch.number());
         bestScoreBits.set(Double.doubleToLongBits(score));
@@ -113,17 +128,28 @@ public final class EpochLoop {
             batchesDone.get(),
             done -> {
               batchesDone.set(done);
-              if (done % schedule.checkpointBatches() == 0) {
+              if (checkpoints != null && done % schedule.checkpointBatches() == 0) {
+                requireFinite();
                 save();
               }
             });
     double seconds = (System.nanoTime() - start) / 1e9;
     if (!Double.isFinite(loss)) {
-      throw Checks.refuse(
-          "train: the loss is %s in epoch %d; lower the learning rate, or remove NaN and huge values from the features",
-          loss, epoch + 1);
+      throw Checks.refuse("train: the loss is %s in epoch %d; %s", loss, epoch + 1, DIVERGED);
     }
+    requireFinite();
     return new Trainer.Epoch(epoch + 1, loss, session.validate(), seconds);
+  }
+
+  /** A state that has diverged must not be scored, nor take the place of a good checkpoint. */
+  private void requireFinite() {
+    Parameters model = session.parameters();
+    if (!Finite.sumOf(model.state().values(), false, model.device())
+        || !Finite.sumOf(model.weights().values(), true, model.device())) {
+      throw Checks.refuse(
+          "train: the weights are no longer finite in epoch %d; %s",
+          epochsDone.get() + 1, DIVERGED);
+    }
   }
 
   private void save() {

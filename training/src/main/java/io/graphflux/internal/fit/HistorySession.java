@@ -6,6 +6,7 @@ import io.graphflux.internal.deep.HistoryTrainer;
 import io.graphflux.internal.deep.LabelledNodes;
 import io.graphflux.internal.learner.Learner;
 import io.graphflux.items.ItemSet;
+import java.util.Map;
 import java.util.function.DoubleSupplier;
 import java.util.function.LongConsumer;
 
@@ -17,6 +18,7 @@ import java.util.function.LongConsumer;
 public final class HistorySession implements Session {
   private final Learner model;
   private final HistoryTrainer trainer;
+  private final ItemSet items;
   private final LabelledNodes targets;
   private final DoubleSupplier validation;
 
@@ -29,6 +31,8 @@ public final class HistorySession implements Session {
     this.trainer = trainer;
     this.targets = trainer.index(items);
     this.validation = validation;
+    this.items = items;
+    model.experience().willTrainOn(items, model.experience().graph());
     // A checkpoint may replace the weights before the first epoch.
     trainer.markStale();
   }
@@ -36,6 +40,11 @@ public final class HistorySession implements Session {
   @Override
   public Parameters parameters() {
     return model.parameters();
+  }
+
+  @Override
+  public Map<String, String> fingerprints() {
+    return Fingerprints.of(model, items);
   }
 
   @Override

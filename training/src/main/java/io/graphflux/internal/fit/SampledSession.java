@@ -4,10 +4,14 @@ import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.autograd.Parameters;
+import io.graphflux.internal.batch.Trail;
 import io.graphflux.internal.learner.Learner;
+import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Batches;
 import io.graphflux.pipeline.Stage;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.function.DoubleSupplier;
 import java.util.function.LongConsumer;
 
@@ -25,6 +29,24 @@ public record SampledSession(
   @Override
   public Parameters parameters() {
     return model.parameters();
+  }
+
+  @Override
+  public Map<String, String> fingerprints() {
+    Map<String, String> all = new LinkedHashMap<>();
+    Map<String, String> loading =
+        Fingerprints.of(
+            items,
+            loader,
+            batch -> {
+              model.experience().willTrainOn(batch);
+              all.putAll(
+                  Trail.of(batch).source() instanceof ItemSet source
+                      ? Fingerprints.of(model, source)
+                      : model.meaning());
+            });
+    all.putAll(loading);
+    return all;
   }
 
   @Override

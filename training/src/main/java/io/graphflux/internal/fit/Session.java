@@ -10,6 +10,9 @@ public interface Session {
   /** The model's tensors. The loop keeps the best weights, and puts them back when it ends. */
   Parameters parameters();
 
+  /** What a checkpoint must have been made for, as {@link Fingerprints} says it. */
+  Map<String, String> fingerprints();
+
   /**
    * Every tensor that decides how training goes on, by name, with no write to it pending. A
    * checkpoint reads them, and resuming overwrites them before the first epoch.

@@ -41,7 +41,7 @@ final class Head {
           objective, rows.columns() == 2 ? "links" : "nodes");
     }
     if (rows.columns() == 1) {
-      return Ops.head(tape, Checks.known("node type", itemType, outputs), rows.rows());
+      return ofNodes(tape, outputs, batch, itemType);
     }
     EdgeType type = EdgeType.of(itemType);
     return Checks.known("edge type", itemType, decoders)
@@ -50,6 +50,15 @@ final class Head {
             Checks.known("node type", type.source(), outputs),
             Checks.known("node type", type.destination(), outputs),
             rows);
+  }
+
+  /** The output's row for each seed node of the type. */
+  static Value ofNodes(Tape tape, Map<String, Value> outputs, BlockBatch batch, String nodeType) {
+    if (batch.seeds(nodeType).columns() != 1) {
+      throw Checks.refuse("embed: the seeds are links; give nodes");
+    }
+    return Ops.head(
+        tape, Checks.known("node type", nodeType, outputs), batch.seeds(nodeType).rows());
   }
 
   /** Adds the mean loss over all seeds to {@code total}, and leaves its gradient on the tape. */

@@ -23,8 +23,10 @@ import io.graphflux.internal.autograd.Value;
 import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.deep.DeepInference;
 import io.graphflux.internal.deep.DeepNetwork;
+import io.graphflux.internal.fit.CheckpointFile;
 import io.graphflux.internal.fit.Checkpoints;
 import io.graphflux.internal.fit.EpochLoop;
+import io.graphflux.internal.fit.Fingerprints;
 import io.graphflux.internal.inference.Pass;
 import io.graphflux.internal.inference.Sweep;
 import io.graphflux.internal.kernels.MathKernels;
@@ -58,6 +60,8 @@ public final class Learner implements Model {
   private final Adam adam;
   private final Tensor lossSum;
   private final Counter lossCount;
+  private final Experience experience;
+  private final Map<String, String> meaning;
 
   Learner(Recipe recipe, Parameters parameters) {
     this.parameters = parameters;
@@ -74,6 +78,9 @@ public final class Learner implements Model {
     adam = new Adam(parameters, recipe.learningRate, recipe.clipNorm);
     lossSum = parameters.addState("loss/sum", 1, 1);
     lossCount = parameters.addCounter("loss/count");
+    experience = new Experience(recipe, inputs);
+    meaning = new LinkedHashMap<>(recipe.meaning());
+    meaning.putAll(experience.meaning());
   }
 
   public Parameters parameters() {
@@ -102,6 +109,15 @@ public final class Learner implements Model {
     return description;
   }
 
+  /** What the weights stand for. Only a model that agrees on this can take them. */
+  public Map<String, String> meaning() {
+    return Ordered.copy(meaning);
+  }
+
+  public Experience experience() {
+    return experience;
+  }
+
   @Override
   public List<FeatureKey> inputs() {
     return inputs.keys();
@@ -122,7 +138,9 @@ public final class Learner implements Model {
 
   /** The forward pass: adds the batch's mean loss to {@code total}. */
   public void addLoss(Tape tape, MiniBatch batch, Tensor total) {
-    head.addLoss(tape, forward(tape, batch), batch, total);
+    Map<String, Value> rows = inputsOf(tape, batch);
+    experience.willTrainOn(batch);
+    head.addLoss(tape, network.forward(tape, batch, rows, false), batch, total);
   }
 
   @Override
@@ -136,19 +154,35 @@ public final class Learner implements Model {
 
   @Override
   public Map<String, Tensor> predict(MiniBatch batch) {
+    return rowsOf(batch, false);
+  }
+
+  @Override
+  public Map<String, Tensor> embed(MiniBatch batch) {
+    return rowsOf(batch, true);
+  }
+
+  private Map<String, Tensor> rowsOf(MiniBatch batch, boolean embeddings) {
+    TensorLease lease = BaseBatch.of(batch).lease();
     try (Tape tape = Tape.inference(parameters.device())) {
       return run(
           () -> {
-            Map<String, Value> outputs = forward(tape, batch);
-            Map<String, Tensor> logits = new LinkedHashMap<>();
+            Map<String, Value> rows = inputsOf(tape, batch);
+            experience.willPredict(batch, rows);
+            Map<String, Value> outputs =
+                network.forward(
+                    tape, batch, rows, embeddings && !(objective instanceof Objective.Links));
+            Map<String, Tensor> results = new LinkedHashMap<>();
             for (String type : batch.itemTypes()) {
-              logits.put(
-                  type,
-                  BaseBatch.of(batch)
-                      .lease()
-                      .copy(head.logits(tape, outputs, batch, type).tensor(), Device.cpu()));
+              Value own =
+                  embeddings
+                      ? Head.ofNodes(tape, outputs, batch, type)
+                      : head.logits(tape, outputs, batch, type);
+              Tensor result = lease.copy(own.tensor(), Device.cpu());
+              Finite.require(result, row -> "the model's output for seed " + row + " of " + batch);
+              results.put(type, result);
             }
-            return Ordered.copy(logits);
+            return Ordered.copy(results);
           });
     }
   }
@@ -173,22 +207,20 @@ public final class Learner implements Model {
                 });
       }
     }
-    return scores;
+    // A rank against one negative is 1 or 2, and says nothing that the AUC does not.
+    return objective instanceof Objective.Links && scores.negativesPerRank() == 1
+        ? scores.pool()
+        : scores;
   }
 
   @Override
   public FeatureStore infer(Graph graph, FeatureStore features, Device device, Lease lease) {
-    return sweep(
-        new Sweep(graph, parameters.device(), device), features, false, TensorLease.of(lease));
+    return sweepNow(graph, features, false, device, lease);
   }
 
   @Override
   public FeatureStore embed(Graph graph, FeatureStore features, Device device, Lease lease) {
-    return sweep(
-        new Sweep(graph, parameters.device(), device),
-        features,
-        !(objective instanceof Objective.Links),
-        TensorLease.of(lease));
+    return sweepNow(graph, features, !(objective instanceof Objective.Links), device, lease);
   }
 
   @Override
@@ -199,7 +231,24 @@ public final class Learner implements Model {
   @Override
   public void loadBest(Path checkpoints) {
     parameters.requireOpen();
-    EpochLoop.restoreBest(Checkpoints.require(checkpoints), parameters.weights());
+    try (CheckpointFile file = Checkpoints.require(checkpoints)) {
+      loadBest(file);
+    }
+  }
+
+  public void loadBest(CheckpointFile file) {
+    file.requireSame(
+        meaning(),
+        "load it into a model with the same settings, on a data set with the same ids, classes and columns in the same order");
+    // Release 0.1.0 stored no fingerprints.
+    String layers = file.settings().getOrDefault("layers", file.settings().get("--layers"));
+    if (!Integer.toString(network.layerCount()).equals(layers)) {
+      throw Checks.refuse(
+          "the checkpoint %s has %s layers, but this model has %d; build it with the same settings",
+          file.path(), layers, network.layerCount());
+    }
+    EpochLoop.restoreBest(file, parameters.weights());
+    experience.setTimed(Fingerprints.wasTimed(file).orElse(false));
   }
 
   @Override
@@ -220,6 +269,18 @@ public final class Learner implements Model {
         features,
         !(objective instanceof Objective.Links),
         lease);
+  }
+
+  private FeatureStore sweepNow(
+      Graph graph, FeatureStore features, boolean hiddenOnly, Device device, Lease lease) {
+    requireTypes(graph.edgeTypes());
+    Sweep sweep = new Sweep(experience.visiblePartOf(graph), parameters.device(), device);
+    experience.requireFinite(graph, features);
+    FeatureStore outputs = sweep(sweep, features, hiddenOnly, TensorLease.of(lease));
+    outputs
+        .keys()
+        .forEach(key -> Finite.require(outputs.get(key), "the model's output", graph, key.type()));
+    return outputs;
   }
 
   private FeatureStore sweep(
@@ -250,7 +311,7 @@ public final class Learner implements Model {
     return Parallel.withThreads(threads, work);
   }
 
-  private Map<String, Value> forward(Tape tape, MiniBatch batch) {
+  private Map<String, Value> inputsOf(Tape tape, MiniBatch batch) {
     if (!batch.device().equals(tape.device())) {
       throw Checks.refuse(
           "the batch is on %s but the model is on %s; add copyTo(%s) to the pipeline",
@@ -262,7 +323,7 @@ public final class Learner implements Model {
           batch.blocks().size(), network.layerCount());
     }
     requireTypes(batch.blocks().getFirst().allEdges().stream().map(Edges::type).toList());
-    return network.forward(tape, batch, inputs.of(tape, batch), false);
+    return inputs.of(tape, batch);
   }
 
   /** Refuses a graph of another kind than the model was built for. */

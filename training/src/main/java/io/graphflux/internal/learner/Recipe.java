@@ -7,9 +7,12 @@ import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.autograd.Parameters;
 import io.graphflux.internal.autograd.Shape;
+import io.graphflux.internal.visibility.Origin;
+import io.graphflux.internal.visibility.TrainingChecks;
 import io.graphflux.training.Architecture;
 import io.graphflux.training.Model;
 import io.graphflux.training.Objective;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -118,11 +121,14 @@ public final class Recipe implements Model.Builder {
   @Override
   public Learner build() {
     if (inputKeys().isEmpty()
-        && features.keys().stream().anyMatch(key -> key.domain() == FeatureKey.Domain.NODE)) {
+        && features.keys().stream()
+            .anyMatch(
+                key -> key.domain() == FeatureKey.Domain.NODE && !TrainingChecks.isLabel(key))) {
       throw Checks.refuse(
           "model: no node type has the feature \"%s\"; name one of %s, or give an empty store to learn embeddings",
           feature, features.keys());
     }
+    ModelSize.requireRoom(this);
     Parameters parameters = new Parameters(device, seed);
     try {
       return new Learner(this, parameters);
@@ -157,6 +163,33 @@ public final class Recipe implements Model.Builder {
             "clipping norm", Double.toString(clipNorm),
             "seed", Long.toString(seed),
             "layers", Integer.toString(layers)));
+  }
+
+  /** What the weights compute, whatever trained them. Checkpoints store these words. */
+  Map<String, String> meaning() {
+    String predicts =
+        switch (objective) {
+          case Objective.Classes(int count) -> count + " classes";
+          case Objective.Labels(int count) -> count + " labels";
+          case Objective.Links() -> "links";
+        };
+    Map<String, String> meaning = new LinkedHashMap<>();
+    meaning.put("layers", layers + " of " + architecture);
+    meaning.put("outputs", predicts);
+    meaning.put("inputs", inputKeys().isEmpty() ? "no feature" : feature);
+    Origin.of(graph).stream()
+        .flatMap(origin -> origin.contents().tasks().stream())
+        .filter(
+            task ->
+                !task.link()
+                    && predicts.equals(
+                        task.classCount() + (task.multilabel() ? " labels" : " classes")))
+        .forEach(
+            task ->
+                meaning.put(
+                    "classes of the task " + task.name(),
+                    task.classNames().isEmpty() ? "numbers" : task.classNames().toString()));
+    return meaning;
   }
 
   private List<FeatureKey> inputKeys() {

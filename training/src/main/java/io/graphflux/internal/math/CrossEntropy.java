@@ -50,6 +50,14 @@ final class CrossEntropy {
       float scale,
       MemorySegment losses,
       MemorySegment gradient) {
+    for (long i = 0; i < logits.size(); i++) {
+      float target = targets.getAtIndex(JAVA_FLOAT, i);
+      if (!(target >= 0 && target <= 1)) {
+        throw Checks.refuse(
+            "binary cross-entropy: a label is %s; give 1 for yes and 0 for no, as this model predicts no quantities",
+            target);
+      }
+    }
     Parallel.forRanges(
         logits.size(),
         2 * EXP_COST,

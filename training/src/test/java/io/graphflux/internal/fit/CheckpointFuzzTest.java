@@ -22,7 +22,9 @@ public final class CheckpointFuzzTest extends FuzzTarget {
     checksum.update(bytes);
     byte[] sealed =
         ByteBuffer.allocate(bytes.length + 4).put(bytes).putInt((int) checksum.getValue()).array();
-    CheckpointFile.open(Files.write(folder.resolve("c.gfx"), sealed), "delete it")
-        .restore("", Map.of("w", Tensor.of(0, 0)));
+    try (CheckpointFile file =
+        CheckpointFile.open(Files.write(folder.resolve("c.gfx"), sealed), "delete it")) {
+      file.restore("", Map.of("w", Tensor.of(0, 0)));
+    }
   }
 }

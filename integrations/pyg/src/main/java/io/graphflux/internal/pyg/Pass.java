@@ -19,7 +19,7 @@ final class Pass implements AutoCloseable {
   private @Nullable Iterator<SampledBatch> iterator;
 
   Pass(Source source, PassOptions options, Map<String, Tensor> columns, SharedPool pool) {
-    ItemSet nodes = ItemSet.builder().add(options.inputType(), columns).build();
+    ItemSet nodes = source.seeds(options, columns);
     BatchExport export = new BatchExport(source.attributes(options), !options.induced());
     Stage<SampledBatch, SampledBatch> share =
         Stage.of(

@@ -18,12 +18,15 @@ import reactor.core.publisher.Flux;
  * The arguments of a Python loader, for one epoch.
  *
  * @param fanouts by edge type, for every one, with the seeds' hop first
+ * @param split the task's set that the seeds are, if they are one
  * @param features the stored names to fetch, or null for all
  * @param workers threads, or 0 for one per core
  * @param prefetchFactor batches ahead for each worker
  */
 record PassOptions(
     String inputType,
+    @Nullable String split,
+    boolean ignoreTimes,
     Map<String, int[]> fanouts,
     int batchSize,
     boolean shuffle,

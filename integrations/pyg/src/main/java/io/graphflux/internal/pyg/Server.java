@@ -4,11 +4,11 @@ import com.google.gson.Gson;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.dataset.NodeIds;
 import io.graphflux.device.Tensor;
+import io.graphflux.internal.Failures;
 import io.graphflux.pipeline.StageException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,7 +61,7 @@ public final class Server {
       return run(message.request(), message.columns());
     } catch (RuntimeException e) {
       Throwable cause = e instanceof StageException ? e.getCause() : e;
-      if (cause instanceof IllegalArgumentException || cause instanceof UncheckedIOException) {
+      if (Failures.isExternal(cause)) {
         return Map.of("refused", String.valueOf(e.getMessage()));
       }
       StringWriter trace = new StringWriter();

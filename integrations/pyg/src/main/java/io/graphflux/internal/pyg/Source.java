@@ -4,12 +4,17 @@ import io.graphflux.cache.Float32Feature;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.dataset.NodeIds;
 import io.graphflux.dataset.Task;
+import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.sampling.TemporalOptions;
+import io.graphflux.internal.visibility.Sight;
+import io.graphflux.internal.visibility.Times;
+import io.graphflux.internal.visibility.TrainingChecks;
 import io.graphflux.items.ItemSet;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -86,6 +91,44 @@ final class Source {
       }
     }
     return parcel;
+  }
+
+  /**
+   * The seeds with what the task lets them see, and with their times if they are one of its sets.
+   */
+  ItemSet seeds(PassOptions options, Map<String, Tensor> columns) {
+    String type = options.inputType();
+    ItemSet seeds = ItemSet.builder().add(type, columns).build();
+    if (task == null) {
+      return seeds;
+    }
+    if (task.train().types().contains(type)) {
+      Map<FeatureKey, Feature> inputs = attributes(options);
+      inputs.keySet().removeIf(key -> !isModelInput(key.name()));
+      TrainingChecks.check(task.train(), graph(), inputs);
+    }
+    TemporalOptions time = Sight.of(task.train(), graph()).time();
+    if (time == null || options.ignoreTimes()) {
+      return seeds;
+    }
+    if (options.split() != null && !columns.containsKey("timestamp")) {
+      ItemSet set = Checks.known("split", options.split(), LabelTables.splits(task)).get();
+      seeds =
+          seeds.withColumn(
+              "timestamp",
+              Times.column(set.columns(type), time.attribute())
+                  .orElseThrow(() -> noTimes(options)));
+    } else if (options.timeAttribute() == null
+        && !stored().containsKey(FeatureKey.node(type, time.attribute()))) {
+      throw noTimes(options);
+    }
+    return seeds.withTimes(options.mostRecent() ? time.mostRecent() : time);
+  }
+
+  private static IllegalArgumentException noTimes(PassOptions options) {
+    return Checks.refuse(
+        "the task has times, and the seeds%s have none; pass split, or input_time and time_attr, or accept later edges with ignore_times=True",
+        Checks.ofType(options.inputType()));
   }
 
   /** The labels and the chosen features, under their names in Python. */

@@ -1,6 +1,7 @@
 package io.graphflux.internal.spark;
 
 import io.graphflux.device.Tensor;
+import io.graphflux.internal.files.Draft;
 import io.graphflux.internal.fit.CheckpointStore;
 import io.graphflux.internal.fit.Checkpoints;
 import java.io.IOException;
@@ -9,7 +10,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * A task's own folder of checkpoints, to and from which those on a shared file system are copied.
@@ -18,11 +18,13 @@ final class CheckpointCopy implements AutoCloseable {
   private static final int KEPT = 2;
 
   private final Folder shared;
+  private final Draft draft;
   private final Path local;
 
   CheckpointCopy(Folder shared) throws IOException {
     this.shared = shared;
-    local = Files.createTempDirectory(LocalCopy.scratch(), "graphflux");
+    draft = Draft.in(LocalCopy.scratch());
+    local = draft.scratch();
   }
 
   /** The name of the newest shared checkpoint, or "" if there is none. */
@@ -60,13 +62,8 @@ final class CheckpointCopy implements AutoCloseable {
   }
 
   @Override
-  public void close() throws IOException {
-    try (Stream<Path> files = Files.list(local)) {
-      for (Path file : files.toList()) {
-        Files.delete(file);
-      }
-    }
-    Files.delete(local);
+  public void close() {
+    draft.close();
   }
 
   private void upload(Path file) {

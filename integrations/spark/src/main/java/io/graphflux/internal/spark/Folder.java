@@ -53,7 +53,9 @@ public record Folder(String uri, SerializableConfiguration hadoop) implements Se
           "%s exists and is not an empty folder; choose a new one, or delete it first", uri);
     }
     try {
-      return fill.get();
+      T result = fill.get();
+      NewFiles.removeAbandoned(this);
+      return result;
     } catch (Exception e) { // Scala throws SparkException without declaring it.
       try {
         names().forEach(this::delete);

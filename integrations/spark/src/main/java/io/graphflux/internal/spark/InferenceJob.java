@@ -10,6 +10,7 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.inference.Pass;
+import io.graphflux.internal.learner.Finite;
 import io.graphflux.internal.learner.Learner;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.training.Model;
@@ -148,9 +149,14 @@ public final class InferenceJob implements Serializable {
       pass.run(
           (int) table.firstRow(shard),
           table.shardRows().get(shard).intValue(),
-          (_, rows) -> {
+          (first, rows) -> {
             try (TensorLease lease = new TensorLease()) {
-              out.drained().write(lease.onHost(rows).segment().toArray(JAVA_BYTE));
+              Tensor host = lease.onHost(rows);
+              Finite.require(
+                  host,
+                  row ->
+                      "a layer's result for the node numbered " + (first + row) + " in nodeIds()");
+              out.drained().write(host.segment().toArray(JAVA_BYTE));
             }
           });
       files.commit();

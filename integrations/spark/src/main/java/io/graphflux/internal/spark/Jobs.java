@@ -1,5 +1,7 @@
 package io.graphflux.internal.spark;
 
+import io.graphflux.internal.Checks;
+import io.graphflux.internal.Refusal;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -48,7 +50,7 @@ public final class Jobs {
             .collect();
     for (Object result : results) {
       if (result instanceof String refusal) {
-        throw new IllegalArgumentException(refusal);
+        throw Checks.refuse("%s", refusal);
       }
     }
     return results.stream().map(long[].class::cast).toList();
@@ -78,7 +80,7 @@ public final class Jobs {
       throws Exception {
     try {
       return writer.call(shard, rows);
-    } catch (IllegalArgumentException refusal) {
+    } catch (Refusal refusal) {
       return String.valueOf(refusal.getMessage());
     }
   }

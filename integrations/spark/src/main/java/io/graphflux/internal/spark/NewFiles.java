@@ -20,6 +20,13 @@ final class NewFiles implements AutoCloseable {
     this.folder = folder;
   }
 
+  /** Deletes what killed attempts left. The driver calls it, once no task writes there any more. */
+  static void removeAbandoned(Folder folder) {
+    folder.names().stream()
+        .filter(name -> name.matches("_[-0-9a-f]{36}\\.part"))
+        .forEach(folder::delete);
+  }
+
   Sink create(String name) {
     String partial = "_" + UUID.randomUUID() + ".part";
     OutputStream stream = folder.io(files -> files.create(folder.path(partial)));

@@ -167,9 +167,10 @@ record NodeWriter(
               + "; give all the same number, at least 1");
     }
     for (Float value : values) {
-      if (value == null) {
+      if (value == null || !Float.isFinite(value)) {
         throw refuse(
-            row, "has a null in \"" + features.get(feature) + "\"; replace it by a number");
+            row,
+            "has a " + value + " in \"" + features.get(feature) + "\"; replace it by a number");
       }
       out.putFloat(value);
     }

@@ -13,6 +13,7 @@ import io.graphflux.internal.autograd.Losses;
 import io.graphflux.internal.autograd.Parameter;
 import io.graphflux.internal.autograd.Parameters;
 import io.graphflux.internal.autograd.Tape;
+import io.graphflux.internal.fit.Fingerprints;
 import io.graphflux.internal.fit.Session;
 import io.graphflux.internal.learner.Learner;
 import io.graphflux.internal.memory.DenseTensor;
@@ -22,6 +23,7 @@ import io.graphflux.pipeline.Stage;
 import io.graphflux.spark.Shard;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
@@ -62,6 +64,14 @@ final class Replica implements Session {
   @Override
   public Parameters parameters() {
     return model.parameters();
+  }
+
+  /** The same on every rank and wherever the data is. The data set's id stands for its contents. */
+  @Override
+  public Map<String, String> fingerprints() {
+    Map<String, String> all = new LinkedHashMap<>(model.meaning());
+    all.putAll(Fingerprints.of(batching.apply(shard.items("train")).shard(0, 1), loader, _ -> {}));
+    return all;
   }
 
   @Override

@@ -76,6 +76,7 @@ public record TrainingJob(
         JavaRDD.fromRDD(ranks, tag).repartition(1).collect().stream()
             .map(packed -> Jobs.unpack(packed, Outcome.class))
             .collect(Collectors.toSet());
+    NewFiles.removeAbandoned(plan.checkpoints());
     if (outcomes.size() != 1) {
       throw new IllegalStateException(
           "the workers ended differently: "
@@ -109,8 +110,7 @@ public record TrainingJob(
             .split("/", -1);
     Shard shard = new TaskShard(plan.storage(), rank, batching.workers());
     try (Learner model = plan.build(shard.features());
-        CheckpointCopy copy = new CheckpointCopy(plan.checkpoints());
-        Checkpoints own = Checkpoints.open(copy.download(start[1]), settings(model))) {
+        CheckpointCopy copy = new CheckpointCopy(plan.checkpoints())) {
       Replica replica =
           new Replica(
               model,
@@ -118,12 +118,16 @@ public record TrainingJob(
               loader.call(shard),
               items -> items.shuffle(batching.seed()).batches(batching.size()),
               new AllReduce(gradients.resident(), start[0], rank, batching.workers()));
-      Trainer.Result result =
-          EpochLoop.run(
-              replica,
-              schedule,
-              copy.sharing(own, rank == 0),
-              epoch -> LOG.info("rank {}: {}", rank, epoch));
+      Trainer.Result result;
+      try (Checkpoints own =
+          Checkpoints.open(copy.download(start[1]), settings(model), replica.fingerprints())) {
+        result =
+            EpochLoop.run(
+                replica,
+                schedule,
+                copy.sharing(own, rank == 0),
+                epoch -> LOG.info("rank {}: {}", rank, epoch));
+      }
       return new Outcome(
           result.epochs(),
           result.bestEpoch(),

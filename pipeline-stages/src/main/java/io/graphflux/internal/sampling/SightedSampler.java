@@ -1,0 +1,93 @@
+package io.graphflux.internal.sampling;
+
+import io.graphflux.batch.Frontier;
+import io.graphflux.batch.SeedBatch;
+import io.graphflux.features.FeatureKey;
+import io.graphflux.graph.Graph;
+import io.graphflux.internal.Checks;
+import io.graphflux.internal.batch.BaseBatch;
+import io.graphflux.internal.batch.BatchCore;
+import io.graphflux.internal.batch.Sampled;
+import io.graphflux.internal.batch.Seeded;
+import io.graphflux.internal.batch.Trail;
+import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.items.NegativeSampling;
+import io.graphflux.internal.items.ReverseRules;
+import io.graphflux.internal.items.SeedEdgeExclusion;
+import io.graphflux.internal.visibility.Sight;
+import io.graphflux.sampling.Fanouts;
+import io.graphflux.sampling.ReverseEdges;
+import io.graphflux.sampling.Sampler;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+
+/** Samples each batch from what its items may see, with a {@link LayerSampler} for each sight. */
+public final class SightedSampler {
+  private record Key(CscGraph graph, SamplerOptions options) {}
+
+  private record Plan(LayerSampler sampler, String step) {}
+
+  private final String stage;
+  private final Graph graph;
+  private final Fanouts fanouts;
+  private final SamplerOptions options;
+  private final Map<Key, Plan> plans = new ConcurrentHashMap<>();
+
+  public SightedSampler(String stage, Graph graph, Fanouts fanouts, Sampler sampler) {
+    this.stage = stage;
+    this.graph = graph;
+    this.fanouts = fanouts;
+    this.options = (SamplerOptions) sampler;
+    // What is wrong whatever the batch is refused now.
+    Plan _ = plan(new Key(Sight.OWN.withTime(options.time()).graph(graph), options));
+  }
+
+  /** Runs {@code draw} with the sampler that suits the batch. */
+  public <B> B sample(Frontier batch, BiFunction<LayerSampler, Frontier, B> draw) {
+    Sight own = Sight.of(batch, graph);
+    TemporalOptions time = options.time() == null ? own.time() : options.time();
+    CscGraph seen = own.withTime(time).graph(graph);
+    Plan plan =
+        plan(new Key(seen, time == null ? options : (SamplerOptions) options.temporal(time)));
+    Frontier ready =
+        time != null && batch instanceof SeedBatch seeds
+            ? hideSeedLinks(seeds, own, seen, time.attribute())
+            : batch;
+    BatchCore core = BaseBatch.of(ready).core().then(plan.step());
+    return draw.apply(
+        plan.sampler(),
+        ready instanceof Sampled sampled ? new Sampled(core, sampled.layers()) : new Seeded(core));
+  }
+
+  private Plan plan(Key key) {
+    return plans.computeIfAbsent(
+        key,
+        _ ->
+            new Plan(
+                new LayerSampler(stage, key.graph(), fanouts, key.options()),
+                stage + "(" + fanouts + ", " + key.options() + ")"));
+  }
+
+  /** A time bound hides a seed link only if edges of its type have times of their own. */
+  private static SeedBatch hideSeedLinks(SeedBatch batch, Sight own, CscGraph graph, String time) {
+    boolean known =
+        own.ignoresTimes() || (own.time() != null && own.time().attribute().equals(time));
+    if (!known
+        && Trail.of(batch).steps().stream()
+            .anyMatch(step -> step.startsWith(NegativeSampling.STAGE))) {
+      throw Checks.refuse(
+          "the negatives were drawn without regard to \"%s\", so some may not exist yet; give the time bound to the items, with ItemSet.withTimes",
+          time);
+    }
+    boolean untimed =
+        batch.itemTypes().stream()
+            .anyMatch(
+                type ->
+                    batch.seeds(type).columns() == 2
+                        && !graph.attributes().containsKey(FeatureKey.edge(type, time)));
+    return untimed
+        ? new SeedEdgeExclusion(graph, (ReverseRules) ReverseEdges.sameType()).apply(batch)
+        : batch;
+  }
+}

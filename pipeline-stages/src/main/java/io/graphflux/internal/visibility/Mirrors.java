@@ -1,0 +1,78 @@
+package io.graphflux.internal.visibility;
+
+import io.graphflux.graph.EdgeType;
+import io.graphflux.graph.Graph;
+import io.graphflux.internal.cpu.Rows;
+import io.graphflux.internal.graph.Adjacency;
+import io.graphflux.internal.graph.CscGraph;
+import java.util.List;
+
+/** Finds the edge types that hold the reverses of another's edges. */
+public final class Mirrors {
+  private static final int EDGES_TRIED = 1000;
+
+  private record Key(String type) {}
+
+  private Mirrors() {}
+
+  /**
+   * A type between nodes of one kind is its own mirror. Another that runs backward is one if it is
+   * named so; or, unless it is named after a third, if it is the only one between two kinds of
+   * node, or most of its edges are the reverses of known links.
+   */
+  public static List<String> of(Graph graph, String type) {
+    CscGraph whole = CscGraph.of(graph).whole();
+    return List.of(
+        whole.derived(new Key(type), String[].class, () -> find(whole, EdgeType.of(type))));
+  }
+
+  private static String[] find(CscGraph graph, EdgeType type) {
+    List<EdgeType> backward =
+        graph.edgeTypes().stream().filter(other -> runsBackward(other, type)).toList();
+    boolean alone = backward.size() == 1 && !runsBackward(type, type);
+    return backward.stream()
+        .filter(
+            other ->
+                stem(other).equals(stem(type))
+                    || (!isNamedAfterAnother(graph, other)
+                        && (alone || mostlyReverses(graph, other, type))))
+        .map(EdgeType::name)
+        .toArray(String[]::new);
+  }
+
+  private static boolean runsBackward(EdgeType other, EdgeType type) {
+    return other.source().equals(type.destination()) && other.destination().equals(type.source());
+  }
+
+  private static boolean isNamedAfterAnother(CscGraph graph, EdgeType type) {
+    return !stem(type).equals(type.relation())
+        && graph.edgeTypes().stream()
+            .anyMatch(other -> runsBackward(other, type) && other.relation().equals(stem(type)));
+  }
+
+  private static String stem(EdgeType type) {
+    return type.relation().replaceAll("(?i)^(rev|reverse|inv)[_-]|[_-](rev|reverse|inv)$", "");
+  }
+
+  private static boolean mostlyReverses(CscGraph graph, EdgeType other, EdgeType type) {
+    if (graph.remote() != null) {
+      return false;
+    }
+    Adjacency edges = graph.adjacency(other.name());
+    Links known =
+        Links.of(
+            Origin.of(graph).stream()
+                .flatMap(origin -> origin.tasks().stream())
+                .flatMapToLong(task -> task.links(type.name(), 0, TaskSets.SPLITS)));
+    Rows forward = graph.edgeTypes().contains(type) ? new Rows(graph.adjacency(type.name())) : null;
+    long tried = Math.min(EDGES_TRIED, edges.edgeCount());
+    long found = 0;
+    for (long i = 0; i < tried; i++) {
+      long position = i * edges.edgeCount() / tried;
+      int from = new Rows(edges).rowHolding(position);
+      int to = (int) edges.indices().getLong(position, 0);
+      found += known.contains(from, to) || (forward != null && forward.contains(to, from)) ? 1 : 0;
+    }
+    return 2 * found > tried;
+  }
+}

@@ -1,0 +1,182 @@
+package io.graphflux.internal.learner;
+
+import io.graphflux.batch.MiniBatch;
+import io.graphflux.features.Feature;
+import io.graphflux.features.FeatureKey;
+import io.graphflux.features.FeatureStore;
+import io.graphflux.graph.Graph;
+import io.graphflux.internal.Checks;
+import io.graphflux.internal.autograd.Value;
+import io.graphflux.internal.batch.BaseBatch;
+import io.graphflux.internal.batch.Layered;
+import io.graphflux.internal.batch.Trail;
+import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.memory.TensorLease;
+import io.graphflux.internal.visibility.Origin;
+import io.graphflux.internal.visibility.Sight;
+import io.graphflux.internal.visibility.TrainingChecks;
+import io.graphflux.items.ItemSet;
+import io.graphflux.training.Objective;
+import java.lang.ref.WeakReference;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a model was trained on, and the refusal of uses that would give a misleading result. */
+public final class Experience {
+  private final Graph graph;
+  private final FeatureStore features;
+  private final Inputs inputs;
+  private final boolean links;
+  private final Map<FeatureKey, WeakReference<Feature>> finite = new HashMap<>();
+  private final Map<String, String> meaning;
+  private @Nullable ItemSet trainedOn;
+  private Sight sight = Sight.OWN;
+  private boolean timed;
+
+  Experience(Recipe recipe, Inputs inputs) {
+    this.graph = recipe.graph;
+    this.features = recipe.features;
+    this.inputs = inputs;
+    links = recipe.objective instanceof Objective.Links;
+    meaning = meaningOn(graph);
+  }
+
+  /** The graph that the model was built on. */
+  public Graph graph() {
+    return graph;
+  }
+
+  /** Those of the features it was built on that it reads. */
+  public Map<FeatureKey, Feature> features() {
+    Map<FeatureKey, Feature> read = new LinkedHashMap<>();
+    inputs.keys().forEach(key -> read.put(key, features.get(key)));
+    return read;
+  }
+
+  /** Whether each training seed saw only its past. */
+  public boolean isTimed() {
+    return timed;
+  }
+
+  public void setTimed(boolean timed) {
+    this.timed = timed;
+  }
+
+  /** Hides from whole-graph inference what these items may not see. */
+  public void follow(ItemSet items) {
+    sight = Sight.of(items, graph);
+  }
+
+  /** Checks the items, unless they are those of the last step. */
+  public void willTrainOn(ItemSet items, Graph sampled) {
+    if (!items.equals(trainedOn)) {
+      TrainingChecks.check(items, sampled, features());
+      follow(items);
+      trainedOn = items;
+      timed = sight.time() != null;
+    }
+  }
+
+  public void willTrainOn(MiniBatch batch) {
+    requireSameNodes(graphOf(batch));
+    if (Trail.of(batch).source() instanceof ItemSet items) {
+      willTrainOn(items, graphOf(batch));
+    }
+    timed = Trail.of(batch).isTimed();
+  }
+
+  /** {@code rows} are the batch's inputs. Some activations turn a NaN into a number. */
+  void willPredict(MiniBatch batch, Map<String, Value> rows) {
+    Graph sampled = graphOf(batch);
+    requireSameNodes(sampled);
+    if (timed && !Trail.of(batch).isTimed() && !Sight.of(batch, sampled).ignoresTimes()) {
+      throw Checks.refuse(
+          "the model was trained on each seed's past, but these seeds see all times; give them a column \"timestamp\", or accept that with ItemSet.ignoringTimes()");
+    }
+    if (!Finite.sumOf(rows.values().stream().map(Value::tensor).toList(), false, batch.device())) {
+      TensorLease lease = BaseBatch.of(batch).lease();
+      rows.forEach(
+          (type, values) ->
+              Finite.require(
+                  lease.onHost(values.tensor()),
+                  row ->
+                      Finite.ofNode(
+                          "an input",
+                          sampled,
+                          type,
+                          lease.onHost(batch.inputNodes(type)).getLong(row, 0))));
+    }
+  }
+
+  /** The part of a graph that layer-wise inference may see. */
+  Graph visiblePartOf(Graph whole) {
+    if (timed) {
+      throw Checks.refuse(
+          "the model was trained on each seed's past, and inference over the whole graph would see later edges; use evaluate, predict or embed on batches of seeds with times");
+    }
+    requireSameNodes(whole);
+    boolean sameTask =
+        Origin.of(whole).isEmpty() || CscGraph.of(whole).whole().equals(CscGraph.of(graph).whole());
+    return links
+        ? (sameTask ? sight : Sight.OWN).forLinksOf(whole).ignoringTimes().graph(whole)
+        : whole;
+  }
+
+  /** Reads the input features once, and refuses any that is not a number. */
+  public void requireFinite(Graph nodes, FeatureStore store) {
+    for (FeatureKey key : inputs.keys()) {
+      Feature feature = store.get(key);
+      if (!finite.containsKey(key) || !finite.get(key).refersTo(feature)) {
+        Finite.require(feature, "the feature \"" + key.name() + "\"", nodes, key.type());
+        finite.put(key, new WeakReference<>(feature));
+      }
+    }
+  }
+
+  /** What rows and columns of the weights stand for, as far as the graph's data set says. */
+  Map<String, String> meaning() {
+    return meaning;
+  }
+
+  private Map<String, String> meaningOn(Graph nodes) {
+    Map<String, String> meaning = new LinkedHashMap<>();
+    Origin.of(nodes)
+        .ifPresent(
+            origin -> {
+              for (String type : inputs.embeddings().keySet()) {
+                meaning.put(
+                    "node ids" + Checks.ofType(type),
+                    nodes.nodeCount(type)
+                        + " in the order "
+                        + Long.toHexString(origin.idsHash(type)));
+              }
+              for (FeatureKey key : inputs.keys()) {
+                Optional.ofNullable(origin.contents().columnNames().get(key))
+                    .ifPresent(names -> meaning.put("columns of the " + key, names.toString()));
+              }
+            });
+    return meaning;
+  }
+
+  private void requireSameNodes(Graph other) {
+    if (!CscGraph.of(other).whole().equals(CscGraph.of(graph).whole())) {
+
+      meaningOn(other)
+          .forEach(
+              (what, found) -> {
+                if (!meaning.getOrDefault(what, found).equals(found)) {
+                  throw Checks.refuse(
+                      "the model was built for other %s than this data set has; use one with the same, in the same order",
+                      what);
+                }
+              });
+    }
+  }
+
+  private static Graph graphOf(MiniBatch batch) {
+    return ((Layered) batch).layers().graph();
+  }
+}
