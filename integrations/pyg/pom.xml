@@ -17,7 +17,6 @@
     <bundle>${project.basedir}/graphflux/jvm</bundle>
     <!-- This module has no public API. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
-    <japicmp.skip>true</japicmp.skip>
   </properties>
 
   <dependencies>

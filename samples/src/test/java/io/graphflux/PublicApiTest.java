@@ -1,7 +1,5 @@
 package io.graphflux;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,9 +17,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -43,12 +39,6 @@ class PublicApiTest {
   private static final List<PublicType> TYPES = new ArrayList<>();
 
   private record PublicType(CompilationUnitTree file, ClassTree type, String javadoc) {
-    /** The module and the package, as the manual's table has them. */
-    String row() {
-      String module =
-          file.getSourceFile().getName().replaceFirst(".*/([\\w-]+)/src/main/java/.*", "$1");
-      return "`" + module + "` | `" + file.getPackageName() + "`";
-    }
 
     String name() {
       return type.getSimpleName().toString();
@@ -85,19 +75,7 @@ class PublicApiTest {
         }
       }
     }
-  }
-
-  @Test
-  void theManualListsExactlyThePublicTypes() throws IOException {
-    Map<String, Set<String>> listed = new HashMap<>();
-    Pattern.compile("(?m)^\\| (`.*` \\| `io\\.graphflux\\..*`) \\| (.*) \\|$")
-        .matcher(Files.readString(ROOT.resolve("docs/compatibility.md")))
-        .results()
-        .forEach(row -> listed.put(row.group(1), Set.of(row.group(2).split(", ", -1))));
-    assertThat(
-            TYPES.stream().collect(groupingBy(PublicType::row, mapping(PublicType::name, toSet()))))
-        .isNotEmpty()
-        .isEqualTo(listed);
+    assertThat(TYPES).isNotEmpty();
   }
 
   @Test

@@ -28,6 +28,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs each page's {@code ./graphflux} lines in order, briefly and on one tiny data set. */
 class ManualCommandsTest {
+  /** Another folder holds the manual of a release, whose commands must still run. */
+  private static final Path MANUAL = Path.of(System.getProperty("graphflux.manual", ".."));
+
   private static final int NODES = 100;
   private static final Pattern COMMAND =
       Pattern.compile("(?m)^(?:\\w+=\\S+ )?\\./graphflux ([^#\n]*)");
@@ -66,8 +69,8 @@ class ManualCommandsTest {
   }
 
   static Stream<Path> pages() throws IOException {
-    List<Path> pages = new ArrayList<>(List.of(Path.of("../README.md")));
-    try (Stream<Path> docs = Files.list(Path.of("../docs"))) {
+    List<Path> pages = new ArrayList<>(List.of(MANUAL.resolve("README.md")));
+    try (Stream<Path> docs = Files.list(MANUAL.resolve("docs"))) {
       for (Path page : docs.filter(file -> file.toString().endsWith(".md")).sorted().toList()) {
         if (!commands(page).isEmpty()) {
           pages.add(page);
