@@ -42,7 +42,10 @@ int64_t parameterBytes(const std::string& ptx, const std::string& name) {
 int64_t& setting(const std::string& name) { return settings[name]; }
 
 Result violation(Result result, const std::string& message) {
-  if (violations.size() < 4096) violations += message + "\n";
+  if (violations.size() < 4096) {
+    violations += message + "\n";
+    fprintf(stderr, "emulated driver: %s\n", message.c_str());
+  }
   return result;
 }
 

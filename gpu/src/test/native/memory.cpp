@@ -1,4 +1,5 @@
 // Device memory, pinned host memory, and copies between them.
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
@@ -166,6 +167,12 @@ Result cuMemcpyDtoDAsync_v2(uint64_t to, uint64_t from, size_t bytes, Stream* st
   Operation operation("copy");
   if (to < from + bytes && from < to + bytes) return violation(INVALID_VALUE, "a copy between ranges that overlap");
   return copy(operation, stream, operation.device(to, bytes, true), operation.device(from, bytes, false), bytes);
+}
+
+Result cuMemsetD32Async(uint64_t address, unsigned value, size_t count, Stream* stream) {
+  Operation operation("memset");
+  auto* to = static_cast<unsigned*>(operation.device(address, count * sizeof value, true, sizeof value));
+  return operation.enqueue(stream, [=] { std::fill_n(to, count, value); });
 }
 
 Result cuMemsetD8Async(uint64_t address, unsigned char value, size_t bytes, Stream* stream) {

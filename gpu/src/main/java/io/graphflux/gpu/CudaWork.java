@@ -6,12 +6,13 @@ import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.cuda.CudaDevice;
+import io.graphflux.internal.cuda.WrappedMemory;
 import io.graphflux.internal.cuda.driver.LentHandles;
 import io.graphflux.internal.cuda.driver.Pointers;
-import io.graphflux.internal.cuda.work.Claim;
 import io.graphflux.internal.cuda.work.Gpu;
 import io.graphflux.internal.cuda.work.Work;
 import io.graphflux.internal.flow.Workers;
+import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  * not reused until your work has ended, even if their batch is closed at once.
  *
  * <p>The thread that begins a scope uses it and closes it. Meanwhile the GPU's primary context is
- * current there. Keep no pointer, stream or handle for later.
+ * current there. No other GraphFlux call may use the GPU on that thread. Keep no pointer, stream or
+ * handle for later.
  */
 public final class CudaWork implements AutoCloseable {
   /** The tensors of a scope to be. Immutable: each method returns a new value. */
@@ -56,21 +58,24 @@ public final class CudaWork implements AutoCloseable {
 
     /**
      * Opens the scope. It waits only while the GPU is several batches behind, or while another
-     * thread's open scope writes what this one names, or names what this one writes.
+     * thread's open work writes what this one names, or names what this one writes.
      */
     public CudaWork begin() {
       if (Thread.currentThread().isVirtual()) {
         throw new IllegalStateException(
             "CudaWork: this is a virtual thread, but a CUDA context belongs to a thread of the system; use a platform thread");
       }
-      CudaWork scope = new CudaWork(device, new Claim(read, written));
+      Gpu gpu = device.gpu();
+      Work work =
+          Workers.isAhead() ? gpu.begin(gpu.lanes().sampling(), NAME) : gpu.beginModel(NAME);
       try {
-        scope.open(this);
+        work.becomeScope(read, written);
+        gpu.engine().driver().enter();
       } catch (RuntimeException | Error e) {
-        scope.close();
+        work.close();
         throw e;
       }
-      return scope;
+      return new CudaWork(device, work);
     }
 
     private List<Tensor> with(List<Tensor> earlier, Tensor[] more) {
@@ -85,27 +90,27 @@ public final class CudaWork implements AutoCloseable {
     }
   }
 
+  private static final String NAME = "CudaWork";
+
   private final Thread owner = Thread.currentThread();
   private final CudaDevice device;
-  private final Claim claim;
-  private @Nullable Work work;
+  private final Work work;
   private LentHandles.@Nullable Loan loan;
-  private boolean entered;
   private boolean closed;
 
-  private CudaWork(CudaDevice device, Claim claim) {
+  private CudaWork(CudaDevice device, Work work) {
     this.device = device;
-    this.claim = claim;
+    this.work = work;
   }
 
   /** Starts to plan work on a GPU, such as {@code batch.device()}. */
   public static Plan on(Device gpu) {
-    return new Plan(cuda("CudaWork", gpu), List.of(), List.of());
+    return new Plan(cuda(NAME, gpu), List.of(), List.of());
   }
 
   /**
-   * Your own device memory as a tensor, which {@code Feature.of} makes a feature. Wrap each piece
-   * of memory once, and after any work on it outside a scope has ended. It stays yours: free it
+   * Your own device memory as a tensor, which {@code Feature.of} makes a feature. Any work on it
+   * outside a scope must have ended, and it has one open lease at a time. It stays yours: free it
    * after closing {@code lease} and calling {@code Accelerator.synchronize()}.
    *
    * @param memory allocated in the GPU's primary context, as it is inside a scope
@@ -113,23 +118,19 @@ public final class CudaWork implements AutoCloseable {
   public static Tensor wrap(
       Device gpu, Pointer memory, DataType type, long rows, int columns, Lease lease) {
     CudaDevice device = cuda("CudaWork.wrap", gpu);
-    long address = Pointers.addressOf(memory);
-    Tensor tensor = TensorLease.of(lease).view(device, address, type, rows, columns);
-    long available = device.gpu().engine().driver().bytesAt(address);
-    if (available < tensor.bytes() || address % type.bytes() != 0) {
-      throw Checks.refuse(
-          "CudaWork.wrap: %s needs %d bytes at a multiple of %d, but 0x%x has %d in that GPU's primary context; allocate enough, inside a CudaWork",
-          tensor, tensor.bytes(), type.bytes(), address, available);
-    }
+    DenseTensor tensor =
+        TensorLease.of(lease).view(device, Pointers.addressOf(memory), type, rows, columns);
+    WrappedMemory.adopt(device.gpu(), tensor, TensorLease.of(lease));
     return tensor;
   }
 
   /** The first element of a tensor that was named, or of a slice of one. Rows have no padding. */
   public CUdeviceptr pointer(Tensor tensor) {
     Work open = requireOpen();
-    if (tensor.bytes() > 0 && !claim.covers(tensor)) {
+    if (tensor.bytes() > 0 && !open.hasNamed(tensor)) {
       throw Checks.refuse(
-          "CudaWork: %s was not named; add it to reads or writes before begin()", tensor);
+          "CudaWork: %s was not named, as a whole or within one tensor; add it to reads or writes before begin()",
+          tensor);
     }
     return Pointers.device(open.addressOf(tensor));
   }
@@ -162,28 +163,15 @@ public final class CudaWork implements AutoCloseable {
       return;
     }
     closed = true;
-    try (claim;
-        Work _ = work;
+    try (work;
         LentHandles.Loan _ = loan) {
-      if (entered) {
-        device.gpu().engine().driver().leave();
-      }
+      device.gpu().engine().driver().leave();
     }
-  }
-
-  private void open(Plan plan) {
-    Gpu gpu = device.gpu();
-    work = Workers.isAhead() ? gpu.begin(gpu.lanes().sampling(), "own") : gpu.beginModel("own");
-    plan.read.forEach(work::read);
-    plan.written.forEach(work::write);
-    gpu.engine().driver().enter();
-    entered = true;
-    claim.hold();
   }
 
   private Work requireOpen() {
     requireOwner();
-    if (closed || work == null) {
+    if (closed) {
       throw new IllegalStateException("this CudaWork is closed; begin another");
     }
     return work;

@@ -13,6 +13,7 @@ import io.graphflux.internal.Checks;
 import io.graphflux.internal.flow.CopyStage;
 import io.graphflux.pipeline.Stage;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,9 +73,11 @@ public final class Placement implements AutoCloseable {
     return graph.to(graphDevice(), tables);
   }
 
-  /** The features to fetch from. */
+  /** The features to fetch from. Here and below, one that is on a GPU already stays there. */
   public FeatureStore features(FeatureStore features) {
-    return onCpu(featureDevice()) ? features : features.to(featureDevice(), tables);
+    return onCpu(featureDevice())
+        ? features
+        : replacing(features, (_, feature) -> feature.to(featureDevice(), tables));
   }
 
   /** The features to fetch from, with up to {@code cachedRows} of each node feature on the GPU. */
@@ -87,13 +90,10 @@ public final class Placement implements AutoCloseable {
           "a GPU cache of %d rows needs pinned features, and the mode is %s; use a mode such as %s, or cache 0 rows",
           cachedRows, mode, Mode.PINNED_PINNED_CUDA);
     }
-    FeatureStore placed = features(features);
-    for (FeatureKey key : features.keys()) {
-      if (key.domain() == FeatureKey.Domain.NODE) {
-        placed = placed.with(key, accelerator.cache(placed.get(key), cachedRows, tables));
-      }
-    }
-    return placed;
+    return replacing(
+        features(features),
+        (key, feature) ->
+            key.domain() == FeatureKey.Domain.NODE ? cache(feature, cachedRows) : feature);
   }
 
   /**
@@ -110,16 +110,12 @@ public final class Placement implements AutoCloseable {
           "the mode %s would copy all features, which are to stay on disk, on a server or behind a cache; use the mode %s, or pinned features with a GPU cache",
           mode, Mode.CPU_CPU_CUDA);
     }
-    FeatureStore placed = features;
-    for (FeatureKey key : features.keys()) {
-      Feature feature = features.get(key);
-      boolean node = key.domain() == FeatureKey.Domain.NODE;
-      placed =
-          placed.with(
-              key,
-              node ? accelerator.cache(feature, cachedRows, tables) : feature.to(pinned(), tables));
-    }
-    return placed;
+    return replacing(
+        features,
+        (key, feature) ->
+            key.domain() == FeatureKey.Domain.NODE
+                ? cache(feature, cachedRows)
+                : feature.to(pinned(), tables));
   }
 
   /**
@@ -147,6 +143,22 @@ public final class Placement implements AutoCloseable {
     try (Accelerator _ = accelerator) {
       tables.close();
     }
+  }
+
+  /** A copy of a feature on the GPU would miss what its owner writes there. */
+  private static FeatureStore replacing(
+      FeatureStore features, BiFunction<FeatureKey, Feature, Feature> place) {
+    FeatureStore placed = features;
+    for (FeatureKey key : features.keys()) {
+      if (Device.cpu().canRead(features.get(key).device())) {
+        placed = placed.with(key, place.apply(key, features.get(key)));
+      }
+    }
+    return placed;
+  }
+
+  private Feature cache(Feature feature, int rows) {
+    return requireNonNull(accelerator).cache(feature, rows, tables);
   }
 
   private Device pinned() {

@@ -53,6 +53,8 @@ public final class JCublasTraining {
     weights = lease.allocate(gpu, FLOAT32, 2 * WIDTH, CLASSES);
     try (InputStream ptx = requireNonNull(getClass().getResourceAsStream("prepare.ptx"));
         CudaWork work = CudaWork.on(gpu).writes(weights).begin()) {
+      // Asked for first, since this call explains a missing cuBLAS 12.
+      requireNonNull(work.cublas());
       CUmodule module = new CUmodule();
       cuModuleLoadData(module, new String(ptx.readAllBytes(), StandardCharsets.US_ASCII));
       cuModuleGetFunction(prepare, module, "prepare");

@@ -30,12 +30,17 @@ import io.graphflux.stages.Prefetch;
 import io.graphflux.stages.Stages;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.JCudaDriver;
 import jcuda.jcublas.JCublas2;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import reactor.core.publisher.Flux;
 
 /** A user's own JCuda calls, ordered with the loader's. */
@@ -183,6 +188,84 @@ class CudaWorkTest extends GpuTestBase {
     }
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"CPU_PINNED_CUDA", "PINNED_PINNED_CUDA", "CUDA_CUDA_CUDA"})
+  void batchesSeeATableBetweenTheScopesThatRewriteIt(Mode mode) {
+    try (Placement placement = open(mode);
+        Lease own = Lease.open()) {
+      Device gpu = placement.modelDevice();
+      Tensor table =
+          own.copy(Tensor.of(new int[2 * TestGraphs.NODES]).reshape(TestGraphs.NODES, 2), gpu);
+      FeatureStore store = FeatureStore.empty().with(FeatureKey.node("own"), Feature.of(table));
+      Flux<MiniBatch> epoch =
+          Items.of(ItemSet.range(TestGraphs.NODES))
+              .shuffle(0)
+              .batches(10)
+              .epoch(0)
+              .transform(
+                  placement.loader(
+                      Stages.sampleNeighbors(
+                          placement.graph(TestGraphs.skewed()), Fanouts.fromSeeds(3)),
+                      Stages.fetchFeatures(placement.features(store), "own")))
+              .transform(Stages.prefetch(4));
+      int version = 0;
+      try (Batches<MiniBatch> batches = Batches.of(epoch)) {
+        for (MiniBatch batch : batches) {
+          try (CudaWork work = CudaWork.on(gpu).writes(table).begin()) {
+            version++;
+            for (long half = 0; half < 2; half++) {
+              Tensor rows = table.slice(half * TestGraphs.NODES / 2, TestGraphs.NODES / 2);
+              JCudaDriver.cuMemsetD32Async(
+                  work.pointer(rows), version, TestGraphs.NODES, work.stream());
+              LockSupport.parkNanos(2_000_000);
+            }
+          }
+          int[] seen = ints(batch.nodeFeature("own"));
+          assertThat(seen).containsOnly(seen[0]);
+          assertThat(seen[0]).isBetween(version - 7, version);
+        }
+      }
+    }
+  }
+
+  @Test
+  void aScopeThatIsLeftOpenIsAnErrorAndNotAHang() {
+    Tensor x = lease.copy(Tensor.ofFloats(1), cuda);
+    try (CudaWork _ = CudaWork.on(cuda).writes(x).begin()) {
+      Executor newThread = work -> new Thread(work).start();
+      var reading = CompletableFuture.runAsync(() -> floats(x), newThread);
+      var closing = CompletableFuture.runAsync(accelerator::close, newThread);
+      for (CompletableFuture<?> behind : List.of(reading, closing)) {
+        assertThatThrownBy(behind::join)
+            .hasMessageContainingAll(Thread.currentThread().getName(), "left a CudaWork open");
+      }
+    }
+  }
+
+  @Test
+  void memoryPassesToItsNextLeaseWhenTheWorkUnderTheLastHasEnded() {
+    CUdeviceptr memory = new CUdeviceptr();
+    try (CudaWork _ = CudaWork.on(cuda).begin()) {
+      JCudaDriver.cuMemAlloc(memory, 4);
+    }
+    if (Emulator.isActive()) {
+      Emulator.set("delay copy", 100_000);
+    }
+    Function<Lease, Tensor> wrap =
+        owner -> CudaWork.wrap(cuda, memory, DataType.FLOAT32, 1, 1, owner);
+    try (Lease second = Lease.open()) {
+      try (Lease first = Lease.open()) {
+        copy(lease.copy(Tensor.ofFloats(8), cuda), wrap.apply(first));
+        assertThatThrownBy(() -> wrap.apply(second)).hasMessageContaining("another open lease");
+      }
+      assertThat(floats(wrap.apply(second))).containsExactly(8);
+    }
+    accelerator.synchronize();
+    try (CudaWork _ = CudaWork.on(cuda).begin()) {
+      JCudaDriver.cuMemFree(memory);
+    }
+  }
+
   @Test
   void mistakesAreRefusedByName() {
     Tensor x = lease.copy(Tensor.of(1), cuda);
@@ -194,10 +277,9 @@ class CudaWorkTest extends GpuTestBase {
     CudaWork work = plan.begin();
     try (work) {
       assertThatThrownBy(() -> work.pointer(other)).hasMessageContaining("was not named");
-      assertThatThrownBy(() -> ints(x)).hasMessageContaining("close that first");
-      assertThat(ints(other)).containsExactly(2);
       for (Runnable early :
-          List.<Runnable>of(plan::begin, accelerator::synchronize, accelerator::close)) {
+          List.<Runnable>of(
+              () -> ints(x), plan::begin, accelerator::synchronize, accelerator::close)) {
         assertThatThrownBy(early::run).hasMessageContaining("has an open CudaWork");
       }
       assertThatThrownBy(CompletableFuture.runAsync(work::stream)::join)

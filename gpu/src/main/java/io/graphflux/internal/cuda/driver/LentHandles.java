@@ -45,6 +45,8 @@ public final class LentHandles {
   public LentHandles(Driver driver, boolean tf32) {
     this.driver = driver;
     this.tf32 = tf32;
+    // Unpacked now, since users set its exceptions before they ask for a handle.
+    var _ = JCublasBinding.find();
   }
 
   public Loan lend(CudaStream stream) {

@@ -39,7 +39,7 @@ public final class Libraries {
     }
     String shared = System.getProperty(TEMPORARY);
     try {
-      Path own = Files.createTempDirectory(Path.of(shared), "graphflux-jcuda-");
+      Path own = Files.createTempDirectory(Path.of(shared).toAbsolutePath(), "graphflux-jcuda-");
       // It stays until then, since another thread may have read the property meanwhile.
       own.toFile().deleteOnExit();
       System.setProperty(TEMPORARY, own.toString());

@@ -73,7 +73,7 @@ public final class Engine {
   }
 
   public void synchronize() {
-    Claim.requireNone("synchronize");
+    Claim.requireOutsideScope();
     lanes.distinct().forEach(lane -> lane.latest().ifPresent(Ticket::await));
     Releaser.awaitAll();
     timeline().ifPresent(Timeline::deliver);
@@ -92,7 +92,7 @@ public final class Engine {
    * Waits for all work, runs {@code whenIdle}, and frees everything. Closing again does nothing.
    */
   public void close(Runnable whenIdle) {
-    Claim.requireNone("closing the accelerator");
+    Claim.awaitScopes(this);
     synchronized (this) {
       if (closed) {
         return;

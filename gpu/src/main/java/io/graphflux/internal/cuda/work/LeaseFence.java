@@ -16,8 +16,9 @@ import org.jspecify.annotations.Nullable;
 /** The unfinished work on one lease's memory, by address range. */
 public final class LeaseFence implements Fence {
   record Range(long start, long end, boolean write) {
-    static Range of(DenseTensor tensor, boolean write) {
-      return new Range(tensor.address(), tensor.address() + tensor.bytes(), write);
+    static Range of(Tensor tensor, boolean write) {
+      long start = DenseTensor.of(tensor).address();
+      return new Range(start, start + tensor.bytes(), write);
     }
 
     boolean conflictsWith(Range other) {
@@ -52,7 +53,7 @@ public final class LeaseFence implements Fence {
   /** Waits until the host may read {@code tensor}, and with {@code write} also change it. */
   public static void awaitAccess(DenseTensor tensor, boolean write) {
     Range range = Range.of(tensor, write);
-    Claim.requireFree(range);
+    Claim.awaitFree(range);
     of(tensor).conflicts(range).forEach(Ticket::await);
   }
 
@@ -60,7 +61,7 @@ public final class LeaseFence implements Fence {
   public static void note(Tensor tensor, Fact fact) {
     LeaseFence fence = of(DenseTensor.of(tensor));
     synchronized (fence) {
-      fence.notes.addFirst(new Note(Range.of(DenseTensor.of(tensor), false), fact));
+      fence.notes.addFirst(new Note(Range.of(tensor, false), fact));
       if (fence.notes.size() > MAX_NOTES) {
         fence.notes.removeLast();
       }
@@ -70,8 +71,8 @@ public final class LeaseFence implements Fence {
   /** What is known of a tensor on the GPU, or of one that it is a part of. */
   public static Optional<Fact> recall(Tensor tensor) {
     LeaseFence fence = of(DenseTensor.of(tensor));
-    Range range = Range.of(DenseTensor.of(tensor), false);
-    Claim.requireFree(range);
+    Range range = Range.of(tensor, false);
+    Claim.awaitFree(range);
     synchronized (fence) {
       return fence.notes.stream()
           .filter(note -> note.range.covers(range))

@@ -1,5 +1,6 @@
 package io.graphflux.internal.cuda.work;
 
+import java.time.Duration;
 import java.util.function.BooleanSupplier;
 
 /** Waits that an interrupt must not cut short, because memory is freed after them. */
@@ -15,6 +16,20 @@ final class Monitors {
       } catch (InterruptedException _) {
         interrupted = true;
       }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** One wait, for a caller that looks again afterwards. */
+  @SuppressWarnings("WaitNotInLoop")
+  static void awaitAtMost(Object monitor, Duration limit) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      monitor.wait(limit.toMillis());
+    } catch (InterruptedException _) {
+      interrupted = true;
     }
     if (interrupted) {
       Thread.currentThread().interrupt();

@@ -10,6 +10,7 @@ import io.graphflux.internal.memory.SlabPool;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +40,7 @@ public final class Work implements AutoCloseable {
   private final List<Runnable> releases = new ArrayList<>();
   private final Lane lane;
   private final boolean ofModel;
+  private final Claim claim;
   private Span spare = Span.NONE;
   private Timeline.@Nullable Stretch stretch;
 
@@ -48,8 +50,10 @@ public final class Work implements AutoCloseable {
     this.lane = lane;
     this.action = action;
     this.ofModel = ofModel;
+    Claim.requireOutsideScope();
     lane.awaitRoom();
     this.mailbox = engine.enter();
+    this.claim = new Claim(engine);
   }
 
   public Span read(@Nullable Tensor tensor) {
@@ -59,6 +63,21 @@ public final class Work implements AutoCloseable {
   /** For a tensor that is written, and perhaps also read. */
   public Span write(@Nullable Tensor tensor) {
     return use(tensor, true);
+  }
+
+  /** Makes this a user's scope, which names all its tensors at once, and keeps others off them. */
+  public void becomeScope(List<Tensor> read, List<Tensor> written) {
+    claim.becomeScope(
+        Stream.concat(
+                read.stream().map(tensor -> LeaseFence.Range.of(tensor, false)),
+                written.stream().map(tensor -> LeaseFence.Range.of(tensor, true)))
+            .toList());
+    read.forEach(tensor -> follow(tensor, false));
+    written.forEach(tensor -> follow(tensor, true));
+  }
+
+  public boolean hasNamed(Tensor tensor) {
+    return claim.covers(LeaseFence.Range.of(tensor, false));
   }
 
   /** Where kernels find a tensor that this work has named. */
@@ -167,6 +186,7 @@ public final class Work implements AutoCloseable {
       for (Use use : uses) {
         use.fence.leave(use.range, ticket);
       }
+      claim.release();
       engine.leave();
     }
   }
@@ -206,13 +226,16 @@ public final class Work implements AutoCloseable {
       return Span.NONE;
     }
     device.requireReadable("an input of " + action, tensor.device());
-    DenseTensor dense = DenseTensor.of(tensor);
-    LeaseFence fence = LeaseFence.of(dense);
-    LeaseFence.Range range = LeaseFence.Range.of(dense, write);
-    Claim.requireFree(range);
+    claim.add(LeaseFence.Range.of(tensor, write));
+    follow(tensor, write);
+    return new Span(addressOf(tensor), tensor.bytes());
+  }
+
+  private void follow(Tensor tensor, boolean write) {
+    LeaseFence fence = LeaseFence.of(DenseTensor.of(tensor));
+    LeaseFence.Range range = LeaseFence.Range.of(tensor, write);
     List<Ticket> earlier = fence.enter(range, ofModel);
     uses.add(new Use(fence, range));
     earlier.forEach(lane::follow);
-    return new Span(addressOf(tensor), tensor.bytes());
   }
 }
