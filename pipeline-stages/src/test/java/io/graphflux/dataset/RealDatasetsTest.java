@@ -75,13 +75,16 @@ class RealDatasetsTest {
                           text.replaceFirst(
                               "task \"link_prediction(.*)\": (\\d+ of \\d+).*", "$2$1")))
           .containsExactly(
-              "4454 of 126535",
-              "189 of 14756",
+              "904 of 65506",
+              "3550 of 61029",
+              "35 of 7618",
               "299 of 3809",
+              "154 of 7138",
               "1164 of 3569",
               "605 of 7609",
               "2386 of 7137",
-              "189 of 13293_clean");
+              "35 of 7319_clean",
+              "154 of 5974_clean");
     }
   }
 

@@ -6,12 +6,11 @@ import io.graphflux.dataset.NodeIds;
 import io.graphflux.dataset.Task;
 import io.graphflux.device.DataType;
 import io.graphflux.features.Feature;
-import io.graphflux.features.FeatureKey;
-import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Draft;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.NpyHeader;
+import io.graphflux.internal.store.FeatureRows;
 import io.graphflux.training.Objective;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -90,11 +89,7 @@ record NodeRowsFile(Path path, Format format) {
       for (long from = 0; from < rows.rows(); from += ROWS_AT_ONCE) {
         int[] nodes =
             IntStream.range((int) from, (int) Math.min(rows.rows(), from + ROWS_AT_ONCE)).toArray();
-        float[] values =
-            FeatureStore.empty()
-                .with(FeatureKey.node(""), rows)
-                .read(FeatureKey.node(""), nodes)
-                .toFloatArray();
+        float[] values = FeatureRows.read(rows, nodes).toFloatArray();
         for (int i = 0; i < nodes.length; i++) {
           float[] row = Arrays.copyOfRange(values, i * rows.columns(), (i + 1) * rows.columns());
           out.write(encode(ids.idOf(nodes[i]), row, objective, classNames));

@@ -3,6 +3,8 @@ package io.graphflux.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.batch.MiniBatch;
+import io.graphflux.batch.SampledBatch;
+import io.graphflux.batch.SeedBatch;
 import io.graphflux.dataset.Task;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
@@ -17,19 +19,19 @@ import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.internal.sampling.TemporalOptions;
-import io.graphflux.internal.visibility.Sight;
 import io.graphflux.internal.visibility.Times;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Batches;
+import io.graphflux.pipeline.Stage;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.stages.Stages;
 import io.graphflux.training.Model;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
-import reactor.core.publisher.Flux;
+import java.util.stream.LongStream;
 
 /**
  * The rows of a model that was trained on each seed's past, sampled as in its training. In a node
@@ -44,65 +46,43 @@ record PastRows(
     CheckpointFile saved) {
   Feature of(String type, boolean predictions, CommonOptions common, Lease lease) {
     int count = bench.graph().nodeCount(type);
-    Map<String, Tensor> columns =
-        Map.of(
-            "seeds",
-            Tensor.of(IntStream.range(0, count).toArray()),
-            "timestamp",
-            times(type, count));
-    ItemSet nodes =
-        ItemSet.builder()
-            .add(type, columns)
-            .build()
-            .with(bench.task().train().visibility())
-            .withTimes(time);
+    Tensor all = Tensor.of(IntStream.range(0, count).toArray());
+    ItemSet nodes = ItemSet.builder().add(type, Map.of("seeds", all)).build();
+    nodes =
+        nodes.withColumn("timestamp", times(type, count)).with(bench.task().train().visibility());
     int batchSize = Integer.parseInt(flag("--batch-size"));
-    Flux<MiniBatch> pipeline =
-        Items.of(nodes)
-            .seed(common.seed())
-            .batches(batchSize)
-            .epoch(0)
-            .transform(
-                bench
-                    .placement()
-                    .loader(
-                        Stages.sampleNeighbors(bench.graph(), fanouts()),
-                        Stages.fetchFeatures(features, model.inputs())));
+    Items items = Items.of(nodes.withTimes(time)).seed(common.seed()).batches(batchSize);
+    Stage<SeedBatch, SampledBatch> sample = Stages.sampleNeighbors(bench.graph(), fanouts());
+    Stage<SeedBatch, MiniBatch> loader =
+        bench.placement().loader(sample, Stages.fetchFeatures(features, model.inputs()));
+    TensorLease owner = TensorLease.of(lease);
     Tensor table = Tensor.ofFloats();
-    try (Batches<MiniBatch> batches = Batches.of(pipeline)) {
+    try (Batches<MiniBatch> batches = Batches.of(items.epoch(0).transform(loader))) {
       for (MiniBatch batch : batches) {
         Tensor rows =
             requireNonNull((predictions ? model.predict(batch) : model.embed(batch)).get(type));
         if (table.rows() == 0) {
-          table =
-              TensorLease.of(lease)
-                  .allocateTable(Device.cpu(), DataType.FLOAT32, count, rows.columns());
+          table = owner.allocateTable(Device.cpu(), DataType.FLOAT32, count, rows.columns());
         }
-        DenseTensor.of(table)
-            .slice(batch.position().index() * batchSize, rows.rows())
-            .copyFrom(rows);
+        long first = batch.position().index() * batchSize;
+        DenseTensor.of(table).slice(first, rows.rows()).copyFrom(rows);
       }
     }
     return Feature.of(table);
   }
 
   private Tensor times(String type, int count) {
-    CscGraph graph = Sight.OWN.withTime(time).graph(CscGraph.of(bench.graph()).host());
+    Times graph = Times.of(CscGraph.of(bench.graph()).host(), time);
     Task task = bench.task();
-    FeatureKey own = FeatureKey.node(type, time.attribute());
-    long[] times = new long[count];
-    Arrays.fill(times, Times.end(graph, time.attribute()));
-    if (!task.isLink() && graph.attributes().containsKey(own)) {
-      Arrays.setAll(times, Times.reader(graph, own)::applyAsLong);
-    }
+    long end = graph.end();
+    boolean own = !task.isLink() && graph.table(FeatureKey.Domain.NODE, type) != null;
+    long[] times = LongStream.range(0, count).map(own ? graph.ofNodes(type) : _ -> end).toArray();
     for (ItemSet items : List.of(task.train(), task.validation(), task.test())) {
       if (!task.isLink() && items.types().contains(type)) {
-        int[] nodes = items.column(type, "seeds").toIntArray();
-        Times.column(items.columns(type), time.attribute())
-            .ifPresent(
-                listed ->
-                    IntStream.range(0, nodes.length)
-                        .forEach(row -> times[nodes[row]] = listed.getLong(row, 0)));
+        Tensor listed = Times.column(items.columns(type), time.attribute()).orElse(null);
+        for (long row = 0; listed != null && row < listed.rows(); row++) {
+          times[(int) items.column(type, "seeds").getLong(row, 0)] = listed.getLong(row, 0);
+        }
       }
     }
     return Tensor.ofLongs(times);
@@ -110,12 +90,9 @@ record PastRows(
 
   /** Release 0.1.0 saved only the flag, which may be the default that times had replaced. */
   private Fanouts fanouts() {
-    Fanouts listed =
-        SamplingOptions.fanouts(
-            saved
-                .fingerprint(SampledJob.FANOUTS)
-                .filter(text -> !text.contains("..."))
-                .orElse(flag("--fanout")));
+    Optional<String> exact =
+        saved.fingerprint(SampledJob.FANOUTS).filter(text -> !text.contains("..."));
+    Fanouts listed = SamplingOptions.fanouts(exact.orElse(flag("--fanout")));
     int layers = Integer.parseInt(flag("--layers"));
     return listed.layers() == layers
         ? listed

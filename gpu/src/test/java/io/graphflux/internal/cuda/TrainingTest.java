@@ -14,20 +14,26 @@ import io.graphflux.device.Lease;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
+import io.graphflux.fixtures.HandMade;
 import io.graphflux.fixtures.Pipelines;
 import io.graphflux.graph.Graph;
+import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Negatives;
+import io.graphflux.sampling.ReverseEdges;
 import io.graphflux.sampling.Sampler;
 import io.graphflux.stages.Stages;
 import io.graphflux.training.Architecture;
 import io.graphflux.training.Model;
 import io.graphflux.training.Objective;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import reactor.core.publisher.Flux;
@@ -64,6 +70,46 @@ class TrainingTest extends GpuTestBase {
   @EnumSource(names = {"CPU_CPU_CUDA", "PINNED_PINNED_CUDA", "CUDA_CUDA_CUDA"})
   void typedLinksWithLearnedInputsFollowTheCpu(Mode mode) {
     assertThat(links(mode)).containsExactly(links(Mode.CPU_CPU_CPU), within(1e-4));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "CPU_CPU_CPU", mode = EnumSource.Mode.EXCLUDE)
+  void whatATaskMaySeeIsTheSameInEveryMode(Mode mode, @TempDir Path folder) {
+    // Timed links that are split at random, among so few nodes that some are self-loops.
+    HandMade links = new HandMade().nodes("", 20);
+    SplittableRandom random = new SplittableRandom(1);
+    for (int time = 0; time < 90; time++) {
+      int source = random.nextInt(20);
+      int destination = random.nextInt(20);
+      links
+          .edge("", source, destination, time)
+          .item(time % 3, "", source, destination)
+          .column(time % 3, "", "timestamp", time);
+    }
+    try (Dataset data = Dataset.open(links.writeTo(folder))) {
+      for (ItemSet items : List.of(data.task().test(), data.task().train().ignoringTimes())) {
+        assertThat(convolved(data, items, mode))
+            .containsExactly(convolved(data, items, Mode.CPU_CPU_CPU), within(1e-4));
+      }
+    }
+  }
+
+  private static double[] convolved(Dataset data, ItemSet links, Mode mode) {
+    try (Placement placement = Placement.open(mode, AcceleratorOptions.defaults())) {
+      Graph graph = placement.graph(data.graph());
+      Model.Builder gcn =
+          Model.builder(graph, data.features(), new Objective.Links())
+              .architecture(Architecture.GCN);
+      try (Model model = build(gcn.embeddingWidth(4), placement)) {
+        Stage<SeedBatch, MiniBatch> loader =
+            placement.loader(
+                Stages.sampleNegatives(graph, Negatives.uniform(2))
+                    .then(Stages.excludeSeedEdges(graph, ReverseEdges.sameType()))
+                    .then(Stages.sampleNeighbors(graph, Fanouts.fromSeeds(2, 2))),
+                Stages.fetchFeatures(data.features(), model.inputs()));
+        return train(model, Items.of(links).shuffle(0).batches(8).epoch(0).transform(loader));
+      }
+    }
   }
 
   private static void assertFollowsTheCpu(Mode mode, Architecture architecture) {

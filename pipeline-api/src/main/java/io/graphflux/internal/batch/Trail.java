@@ -5,7 +5,6 @@ import io.graphflux.internal.kernels.Draw;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How a batch came about, for the stages and models that come later.
@@ -14,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param steps the stages that chose its links and edges, with their settings
  * @param filters by edge type, what its newest layer was drawn under, on the device that drew it
  */
-public record Trail(@Nullable Object source, List<String> steps, Map<String, Draw.Filter> filters) {
+public record Trail(Object source, List<String> steps, Map<String, Draw.Filter> filters) {
   public static Trail from(Object source) {
     return new Trail(source, List.of(), Map.of());
   }

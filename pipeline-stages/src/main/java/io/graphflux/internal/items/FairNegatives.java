@@ -1,11 +1,13 @@
 package io.graphflux.internal.items;
 
+import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.cpu.Rows;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.visibility.Links;
 import io.graphflux.internal.visibility.Sight;
 import io.graphflux.internal.visibility.TaskSets;
+import io.graphflux.internal.visibility.Times;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -30,11 +32,7 @@ final class FairNegatives {
     count = options.perPositive();
     heldOut = sight.role() == Sight.Role.HELD_OUT;
     destinations =
-        Destinations.of(
-            graph,
-            type,
-            options.byDegree(),
-            sight.time() == null ? null : sight.time().attribute());
+        Destinations.of(Times.of(graph, sight.time()), EdgeType.of(type), options.byDegree());
     known =
         heldOut || options.noEdges()
             ? knownLinks(sight, new Rows(graph.adjacency(type)), type)
@@ -64,7 +62,7 @@ final class FairNegatives {
   }
 
   private IntStream shuffled(long time, long key) {
-    long tickets = destinations.countAt(time);
+    long tickets = destinations.countAt().applyAsLong(time);
     Permutation order = new Permutation(tickets, key);
     return LongStream.range(0, tickets).map(order::apply).mapToInt(destinations.node());
   }

@@ -53,7 +53,7 @@ public final class GraphTables {
     return placed(
         graph,
         new TimelineKey(type.name(), attribute),
-        host -> Timeline.sort(host, edgeKey, nodeKey));
+        host -> Timeline.sort(host, type, attribute));
   }
 
   /** float32 weights by position in the adjacency that {@code timeAttribute} selects. */

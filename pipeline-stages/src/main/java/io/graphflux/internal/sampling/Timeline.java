@@ -3,7 +3,7 @@ package io.graphflux.internal.sampling;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
-import io.graphflux.features.FeatureKey;
+import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.memory.Ids;
@@ -16,10 +16,10 @@ import java.util.function.LongUnaryOperator;
 public final class Timeline {
   private Timeline() {}
 
-  static Adjacency sort(CscGraph host, FeatureKey edgeKey, FeatureKey nodeKey) {
-    Adjacency edges = host.adjacency(edgeKey.type());
-    LongUnaryOperator edgeTime = Times.reader(host, edgeKey);
-    LongUnaryOperator nodeTime = Times.reader(host, nodeKey);
+  static Adjacency sort(CscGraph host, EdgeType type, String attribute) {
+    Adjacency edges = host.adjacency(type.name());
+    LongUnaryOperator edgeTime = new Times(host, attribute).ofEdges(type.name());
+    LongUnaryOperator nodeTime = new Times(host, attribute).ofNodes(type.source());
     TensorLease lease = host.lease();
     Tensor indices = lease.allocateTable(Device.cpu(), DataType.INT32, edges.edgeCount(), 1);
     Tensor edgeIds =
@@ -38,7 +38,7 @@ public final class Timeline {
           rowTimes,
           i ->
               Math.max(
-                  edgeTime.applyAsLong(oldIds.get(start + i)),
+                  edgeTime.applyAsLong(start + i),
                   nodeTime.applyAsLong(oldSources.get(start + i))));
       long[] order = stableOrder(rowTimes);
       for (int i = 0; i < order.length; i++) {

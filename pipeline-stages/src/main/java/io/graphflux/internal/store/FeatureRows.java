@@ -5,6 +5,8 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
+import io.graphflux.features.FeatureKey;
+import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.features.FeatureChecks;
 import io.graphflux.internal.memory.DenseTensor;
@@ -40,6 +42,11 @@ public final class FeatureRows {
           "%s: the feature is on %s; wrap it while it is on the CPU",
           what, feature.device().name());
     }
+  }
+
+  /** A copy of some rows, on the CPU, that the garbage collector frees. */
+  public static Tensor read(Feature feature, int[] rows) {
+    return FeatureStore.empty().with(FeatureKey.node(""), feature).read(FeatureKey.node(""), rows);
   }
 
   /** Reads a whole feature in order, a few megabytes at a time. */

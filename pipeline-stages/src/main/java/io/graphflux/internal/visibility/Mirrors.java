@@ -5,13 +5,12 @@ import io.graphflux.graph.Graph;
 import io.graphflux.internal.cpu.Rows;
 import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.graph.CscGraph;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Finds the edge types that hold the reverses of another's edges. */
 public final class Mirrors {
   private static final int EDGES_TRIED = 1000;
-
-  private record Key(String type) {}
 
   private Mirrors() {}
 
@@ -23,7 +22,8 @@ public final class Mirrors {
   public static List<String> of(Graph graph, String type) {
     CscGraph whole = CscGraph.of(graph).whole();
     return List.of(
-        whole.derived(new Key(type), String[].class, () -> find(whole, EdgeType.of(type))));
+        whole.derived(
+            List.of(Mirrors.class, type), String[].class, () -> find(whole, EdgeType.of(type))));
   }
 
   private static String[] find(CscGraph graph, EdgeType type) {
@@ -59,11 +59,11 @@ public final class Mirrors {
       return false;
     }
     Adjacency edges = graph.adjacency(other.name());
-    Links known =
-        Links.of(
-            Origin.of(graph).stream()
-                .flatMap(origin -> origin.tasks().stream())
-                .flatMapToLong(task -> task.links(type.name(), 0, TaskSets.SPLITS)));
+    List<Listed> sets = new ArrayList<>();
+    for (TaskSets task : Origin.of(graph).map(Origin::tasks).orElse(List.of())) {
+      sets.addAll(task.listed(0, task.isLink() ? TaskSets.SPLITS : 0));
+    }
+    Links known = TaskSets.links(type.name(), List.of(), sets);
     Rows forward = graph.edgeTypes().contains(type) ? new Rows(graph.adjacency(type.name())) : null;
     long tried = Math.min(EDGES_TRIED, edges.edgeCount());
     long found = 0;

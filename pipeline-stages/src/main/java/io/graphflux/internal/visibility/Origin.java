@@ -1,16 +1,20 @@
 package io.graphflux.internal.visibility;
 
+import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.Graph;
+import io.graphflux.internal.Checks;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.dataset.Contents;
 import io.graphflux.internal.dataset.IdTable;
 import io.graphflux.internal.graph.CscGraph;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The data set that a graph belongs to, for stages and models that are given only the graph. */
 public record Origin(Contents contents, List<TaskSets> tasks) {
-  private record IdsKey(String type) {}
 
   /** Makes {@link #of} find {@code contents} from its graph. */
   public static Origin attach(Contents contents) {
@@ -31,19 +35,31 @@ public record Origin(Contents contents, List<TaskSets> tasks) {
     return of(graph).map(origin -> origin.id(type, node)).orElse(Integer.toString(node));
   }
 
-  /** A hash of the ids of a type's nodes, in their order. */
-  public long idsHash(String type) {
-    CscGraph graph = contents.graph();
-    return graph.derived(
-        new IdsKey(type),
-        Long.class,
-        () -> {
-          long hash = 0;
-          for (int node = 0; node < graph.nodeCount(type); node++) {
-            hash = Hash.of(hash, id(type, node));
-          }
-          return hash;
-        });
+  /**
+   * What the rows of embeddings of these node types, and the columns of these features, stand for.
+   */
+  public Map<String, String> meaning(Set<String> embedded, List<FeatureKey> inputs) {
+    Map<String, String> meaning = new LinkedHashMap<>();
+    for (String type : embedded) {
+      String ids =
+          contents.graph().derived(List.of(Origin.class, type), String.class, () -> ids(type));
+      meaning.put("node ids" + Checks.ofType(type), ids);
+    }
+    for (FeatureKey key : inputs) {
+      if (contents.columnNames().containsKey(key)) {
+        meaning.put("columns of the " + key, String.valueOf(contents.columnNames().get(key)));
+      }
+    }
+    return meaning;
+  }
+
+  private String ids(String type) {
+    int count = contents.graph().nodeCount(type);
+    long hash = 0;
+    for (int node = 0; node < count; node++) {
+      hash = Hash.of(hash, id(type, node));
+    }
+    return count + " in the order " + Long.toHexString(hash);
   }
 
   private String id(String type, int node) {

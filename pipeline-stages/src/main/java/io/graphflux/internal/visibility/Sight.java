@@ -1,5 +1,7 @@
 package io.graphflux.internal.visibility;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.batch.Batch;
 import io.graphflux.device.Tensor;
 import io.graphflux.graph.Graph;
@@ -10,9 +12,13 @@ import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.sampling.TemporalOptions;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Visibility;
+import io.graphflux.sampling.Temporal;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,74 +40,60 @@ public record Sight(
   /** That of items that a user put together. */
   public static final Sight OWN = new Sight(null, Role.UNKNOWN, null, false);
 
-  private record HiddenKey(TaskSets task, Optional<String> time) {}
-
-  private record PlacedKey(CscGraph view) {}
-
   /** What a batch may see of {@code graph}. */
   public static Sight of(Batch batch, Graph graph) {
-    Sight given =
-        Trail.of(batch).source() instanceof ItemSet items ? (Sight) items.visibility() : OWN;
-    return given.completed(BaseBatch.of(batch).core().items(), graph);
+    Sight given = (Sight) ((ItemSet) Trail.of(batch).source()).visibility();
+    return given.completed(batch.itemTypes(), BaseBatch.of(batch).core()::columns, graph);
   }
 
   public static Sight of(ItemSet items, Graph graph) {
-    Map<String, Map<String, Tensor>> columns =
-        items.types().stream().collect(Collectors.toMap(type -> type, items::columns));
-    return ((Sight) items.visibility()).completed(columns, graph);
+    return ((Sight) items.visibility()).completed(items.types(), items::columns, graph);
   }
 
   /** Links from no task get the data set's first link task, and a column of times is obeyed. */
-  private Sight completed(Map<String, Map<String, Tensor>> items, Graph graph) {
-    boolean links =
-        items.values().stream().anyMatch(columns -> TaskSets.seeds(columns).columns() == 2);
+  private Sight completed(
+      List<String> types, Function<String, Map<String, Tensor>> columns, Graph graph) {
+    List<Map<String, Tensor>> all = types.stream().map(columns).toList();
+    boolean links = all.stream().anyMatch(set -> requireNonNull(set.get("seeds")).columns() == 2);
     Sight sight = links ? forLinksOf(graph) : this;
-    return time != null || ignoresTimes
-        ? sight
-        : sight.withTime(Times.namedBy(items.values(), graph));
+    Predicate<String> isColumn = name -> all.stream().anyMatch(set -> set.containsKey(name));
+    return time != null || ignoresTimes ? sight : sight.before(Times.attributeFor(isColumn, graph));
   }
 
   /** This sight, with a link task if it has no task and the graph's data set has one. */
   public Sight forLinksOf(Graph graph) {
-    return task != null
-        ? this
-        : Origin.of(graph).stream()
-            .flatMap(origin -> origin.tasks().stream())
-            .filter(sets -> sets.data().link())
-            .map(sets -> new Sight(sets, role, time, ignoresTimes))
-            .findFirst()
-            .orElse(this);
+    Stream<TaskSets> tasks = Origin.of(graph).map(Origin::tasks).orElse(List.of()).stream();
+    TaskSets own = task != null ? task : tasks.filter(TaskSets::isLink).findFirst().orElse(null);
+    return new Sight(own, role, time, ignoresTimes);
   }
 
   public Sight withTime(@Nullable TemporalOptions bound) {
     return new Sight(task, role, bound, false);
   }
 
+  Sight before(Optional<String> attribute) {
+    return withTime((TemporalOptions) attribute.map(Temporal::before).orElse(null));
+  }
+
   public Sight ignoringTimes() {
     return new Sight(task, role, null, true);
   }
 
-  /** It also has the times that {@link Times#complete} adds. Each view is built once. */
+  /** It also has the times that {@link Times#of} adds. Each view is built once. */
   @Override
   public CscGraph graph(Graph graph) {
     CscGraph given = CscGraph.of(graph);
     CscGraph host = given.host();
-    String name = time == null ? null : time.attribute();
-    CscGraph timed = name == null ? host : Times.complete(host, name);
-    TaskSets sets = task;
+    Times times = Times.of(host, time);
+    HeldOutLinks hidden = task != null && task.isLink() ? new HeldOutLinks(task, times) : null;
     CscGraph view =
-        sets == null || !sets.data().link()
-            ? timed
-            : host.derived(
-                new HiddenKey(sets, Optional.ofNullable(name)),
-                CscGraph.class,
-                () -> new HeldOutLinks(sets, timed, name).hide());
+        hidden == null ? times.graph() : host.derived(hidden, CscGraph.class, hidden::hide);
     if (view.equals(host)) {
       return given;
     }
     return host.equals(given)
         ? view
-        : given.derived(new PlacedKey(view), CscGraph.class, () -> given.placed(view));
+        : given.derived(view, CscGraph.class, () -> given.placed(view));
   }
 
   /** Refuses {@code work}, which cannot keep to each seed's past, if there is a time bound. */

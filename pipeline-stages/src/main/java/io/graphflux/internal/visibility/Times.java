@@ -1,5 +1,8 @@
 package io.graphflux.internal.visibility;
 
+import static io.graphflux.features.FeatureKey.Domain.EDGE;
+import static io.graphflux.features.FeatureKey.Domain.NODE;
+
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
@@ -17,44 +20,51 @@ import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.sampling.GraphTables;
 import io.graphflux.internal.sampling.TemporalOptions;
 import io.graphflux.internal.store.FeatureRows;
-import io.graphflux.sampling.Temporal;
 import java.lang.foreign.MemorySegment;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.LongUnaryOperator;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Where the times of seeds, nodes and edges are. */
-public final class Times {
+/**
+ * The times of a graph on the host.
+ *
+ * @param name their attribute; null makes everything timeless
+ */
+public record Times(CscGraph graph, @Nullable String name) {
   /** The time of what has none, and so is always there. */
   public static final long TIMELESS = Long.MIN_VALUE;
 
   /** The names under which times are found without being asked for. */
-  public static final List<String> NAMES = List.of("timestamp", "time");
-
-  private record Key(String name) {}
-
-  private Times() {}
+  static final List<String> NAMES = List.of("timestamp", "time");
 
   /**
-   * The bound that items with these columns imply. "time" may be a duration, if the graph has none.
+   * The times on a graph that has them all as attributes: also those that its data set lists as
+   * features, and those that reverse edges have from the edges that they mirror.
    */
-  static @Nullable TemporalOptions namedBy(Collection<Map<String, Tensor>> items, Graph graph) {
-    for (String column : NAMES) {
-      if (items.stream().anyMatch(columns -> columns.containsKey(column))) {
-        return Stream.concat(Stream.of(column), NAMES.stream())
-            .filter(name -> keys(graph).anyMatch(key -> key.name().equals(name)))
-            .findFirst()
-            .or(() -> Optional.of(column).filter(NAMES.getFirst()::equals))
-            .map(name -> (TemporalOptions) Temporal.before(name))
-            .orElse(null);
-      }
+  public static Times of(CscGraph host, @Nullable TemporalOptions time) {
+    if (time == null) {
+      return new Times(host, null);
     }
-    return null;
+    String name = time.attribute();
+    return host.derived(List.of(Times.class, name), Times.class, () -> complete(host, name));
+  }
+
+  /** The attribute that a column of items refers to. "time" may be a duration, if there is none. */
+  static Optional<String> attributeFor(Predicate<String> isColumn, Graph graph) {
+    String column = NAMES.stream().filter(isColumn).findFirst().orElse(null);
+    if (column == null) {
+      return Optional.empty();
+    }
+    return Stream.concat(Stream.of(column), NAMES.stream())
+        .filter(name -> keys(graph).anyMatch(key -> key.name().equals(name)))
+        .findFirst()
+        .or(() -> Optional.of(column).filter(NAMES.getFirst()::equals));
   }
 
   /** The column with the seeds' times for the attribute {@code name}. */
@@ -65,96 +75,97 @@ public final class Times {
         .map(columns::get);
   }
 
-  /**
-   * The graph with all its times as attributes: also those that its data set lists as features, and
-   * those that reverse edges have from the edges that they mirror.
-   */
-  static CscGraph complete(CscGraph host, String name) {
-    return host.derived(
-        new Key(name),
-        CscGraph.class,
-        () -> {
-          CscGraph graph = host;
-          for (FeatureKey key : keys(host).filter(key -> key.name().equals(name)).toList()) {
-            if (!graph.attributes().containsKey(key)) {
-              Feature feature = Origin.of(host).orElseThrow().contents().features().get(key);
-              graph =
-                  graph.withAttribute(
-                      key,
-                      ((TableFeature) FeatureRows.copyTo(feature, Device.cpu(), host.lease()))
-                          .table());
-            }
-          }
-          for (EdgeType type : host.edgeTypes()) {
-            FeatureKey timed = FeatureKey.edge(type.name(), name);
-            for (String mirror :
-                graph.attributes().containsKey(timed)
-                    ? Mirrors.of(host, type.name())
-                    : List.<String>of()) {
-              if (!graph.attributes().containsKey(FeatureKey.edge(mirror, name))) {
-                graph =
-                    graph.withAttribute(
-                        FeatureKey.edge(mirror, name), mirrored(graph, timed, mirror));
-              }
-            }
-          }
-          return graph;
-        });
+  static Stream<FeatureKey> keys(Graph graph) {
+    Set<FeatureKey> features =
+        Origin.of(graph).map(origin -> origin.contents().features().keys()).orElse(Set.of());
+    return Stream.concat(CscGraph.of(graph).attributes().keySet().stream(), features.stream());
   }
 
-  /** The time of each node or edge, by its id. */
-  public static LongUnaryOperator reader(CscGraph graph, FeatureKey key) {
-    Tensor times = graph.attributes().get(key);
+  /** The attribute of a node or edge type. */
+  public @Nullable Tensor table(FeatureKey.Domain domain, String type) {
+    return name == null ? null : graph.attributes().get(new FeatureKey(domain, type, name));
+  }
+
+  /** By node. */
+  public LongUnaryOperator ofNodes(String type) {
+    return reader(table(NODE, type));
+  }
+
+  /** By position in the type's adjacency. */
+  public LongUnaryOperator ofEdges(String type) {
+    return reader(table(EDGE, type)).compose(new Ids(graph.adjacency(type).edgeIds())::get);
+  }
+
+  /** By row. */
+  LongUnaryOperator ofItems(Listed items) {
+    return reader(name == null ? null : column(items.columns(), name).orElse(null));
+  }
+
+  /** The first time that is after all of these. */
+  public long end() {
+    return 1
+        + graph.attributes().entrySet().stream()
+            .filter(entry -> entry.getKey().name().equals(name))
+            .map(Map.Entry::getValue)
+            .flatMapToLong(table -> LongStream.range(0, table.rows()).map(reader(table)))
+            .max()
+            .orElse(0);
+  }
+
+  private LongUnaryOperator reader(@Nullable Tensor times) {
     if (times == null) {
       return _ -> TIMELESS;
     }
-    MemorySegment memory = GraphTables.single(key.toString(), times).segment();
+    MemorySegment memory = GraphTables.single("\"" + name + "\"", times).segment();
     return id -> {
       try {
         return Elements.getLong(memory, times.dataType(), id);
       } catch (IllegalArgumentException e) {
         throw Checks.refuse(
-            "%s is no time: %s, so store times in a smaller unit", key, e.getMessage());
+            "\"%s\" is no time: %s, so store times in a smaller unit", name, e.getMessage());
       }
     };
   }
 
-  /** The first time that is after all those of a complete graph. */
-  public static long end(CscGraph graph, String name) {
-    return graph.attributes().entrySet().stream()
-            .filter(table -> table.getKey().name().equals(name))
-            .flatMapToLong(
-                table ->
-                    LongStream.range(0, table.getValue().rows()).map(reader(graph, table.getKey())))
-            .max()
-            .orElse(0)
-        + 1;
-  }
-
-  static Stream<FeatureKey> keys(Graph graph) {
-    return Stream.concat(
-        CscGraph.of(graph).attributes().keySet().stream(),
-        Origin.of(graph).stream().flatMap(origin -> origin.contents().features().keys().stream()));
+  private static Times complete(CscGraph host, String name) {
+    CscGraph graph = host;
+    for (FeatureKey key : keys(host).filter(key -> key.name().equals(name)).toList()) {
+      if (!graph.attributes().containsKey(key)) {
+        Feature stored = Origin.of(host).orElseThrow().contents().features().get(key);
+        Feature loaded = FeatureRows.copyTo(stored, Device.cpu(), host.lease());
+        graph = graph.withAttribute(key, ((TableFeature) loaded).table());
+      }
+    }
+    Times given = new Times(graph, name);
+    for (EdgeType type : host.edgeTypes()) {
+      if (given.table(EDGE, type.name()) != null) {
+        for (String mirror : Mirrors.of(host, type.name())) {
+          FeatureKey key = FeatureKey.edge(mirror, name);
+          if (!graph.attributes().containsKey(key)) {
+            graph = graph.withAttribute(key, given.mirrored(type.name(), mirror));
+          }
+        }
+      }
+    }
+    return new Times(graph, name);
   }
 
   /** Repeated edges pair up in the order of time. One that mirrors nothing stays timeless. */
-  private static Tensor mirrored(CscGraph graph, FeatureKey timed, String mirror) {
-    Adjacency forward = graph.whole().adjacency(timed.type());
-    Adjacency backward = graph.whole().adjacency(mirror);
-    Tensor times =
-        graph.lease().allocateTable(Device.cpu(), DataType.INT64, backward.edgeCount(), 1);
-    LongUnaryOperator timeAt = reader(graph, timed).compose(new Ids(forward.edgeIds())::get);
-    Rows originals = new Rows(forward);
-    Rows rows = new Rows(backward);
-    for (int node = 0; node < backward.destinationCount(); node++) {
+  private Tensor mirrored(String type, String mirror) {
+    Adjacency edges = graph.adjacency(mirror);
+    long count = graph.whole().edgeCount(mirror);
+    Tensor times = graph.lease().allocateTable(Device.cpu(), DataType.INT64, count, 1);
+    LongUnaryOperator timeAt = ofEdges(type);
+    Rows originals = new Rows(graph.adjacency(type));
+    Rows rows = new Rows(edges);
+    times.segment().fill((byte) 0);
+    for (int node = 0; node < edges.destinationCount(); node++) {
       for (long at = rows.start(node); at < rows.end(node); ) {
         int source = rows.neighbor(at);
         long[] known = originals.positions(source, node).map(timeAt).sorted().toArray();
         for (int i = 0; at < rows.end(node) && rows.neighbor(at) == source; at++, i++) {
-          times.setLong(
-              backward.edgeIds().getLong(at, 0),
-              0,
-              known.length == 0 ? TIMELESS : known[Math.min(i, known.length - 1)]);
+          long time = known.length == 0 ? TIMELESS : known[Math.min(i, known.length - 1)];
+          times.setLong(edges.edgeIds().getLong(at, 0), 0, time);
         }
       }
     }

@@ -3,7 +3,6 @@ package io.graphflux.internal.visibility;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
-import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
@@ -11,17 +10,16 @@ import io.graphflux.internal.Hash;
 import io.graphflux.internal.cpu.Rows;
 import io.graphflux.internal.features.FeatureChecks;
 import io.graphflux.internal.graph.CscGraph;
-import io.graphflux.internal.kernels.RowKernels;
-import io.graphflux.internal.memory.TensorLease;
+import io.graphflux.internal.store.FeatureRows;
 import io.graphflux.items.ItemSet;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -42,21 +40,18 @@ public final class TrainingChecks {
       Tensor seeds = items.column(type, "seeds");
       Tensor labels = items.columns(type).get("labels");
       if (labels != null && seeds.columns() == 1 && seeds.rows() > 0) {
-        try (TensorLease lease = new TensorLease()) {
-          FeatureChecks.requireIdsInRange(
-              "the seeds" + Checks.ofType(type), seeds, graph.nodeCount(type));
-          requireInEdges(CscGraph.of(graph).host(), type, seeds);
-          Tensor rows = Tensor.of(spreadOver(seeds.rows(), MOST_NODES_READ));
-          int[] nodes = RowKernels.select(seeds, rows, lease).toIntArray();
-          inputs.forEach(
-              (key, feature) -> {
-                if (key.domain() == FeatureKey.Domain.NODE && key.type().equals(type)) {
-                  requireNoLabel(
-                      key,
-                      FeatureStore.empty().with(key, feature).read(key, nodes),
-                      RowKernels.select(labels, rows, lease));
-                }
-              });
+        FeatureChecks.requireIdsInRange(
+            "the seeds" + Checks.ofType(type), seeds, graph.nodeCount(type));
+        requireInEdges(CscGraph.of(graph).host(), type, seeds);
+        int[] rows = spreadOver(seeds.rows(), MOST_NODES_READ);
+        int[] nodes = FeatureRows.read(Feature.of(seeds), rows).toIntArray();
+        for (FeatureKey key : inputs.keySet()) {
+          if (key.equals(FeatureKey.node(type, key.name()))) {
+            requireNoLabel(
+                key,
+                FeatureRows.read(inputs.get(key), nodes),
+                FeatureRows.read(Feature.of(labels), rows));
+          }
         }
       }
     }
@@ -83,19 +78,19 @@ public final class TrainingChecks {
     if (!blind && graph.remote() == null && seeds.rows() >= FEWEST_NODES) {
       BitSet nodes = new BitSet();
       IntStream.of(seeds.toIntArray()).forEach(nodes::set);
-      blind =
-          used.stream()
-                  .filter(type -> type.destination().equals(nodeType))
-                  .map(type -> new Rows(graph.adjacency(type.name())))
-                  .noneMatch(
-                      rows -> nodes.stream().anyMatch(node -> rows.end(node) > rows.start(node)))
-              && used.stream()
-                  .filter(type -> type.source().equals(nodeType))
-                  .map(type -> graph.adjacency(type.name()).indices())
-                  .anyMatch(
-                      sources ->
-                          LongStream.range(0, sources.rows())
-                              .anyMatch(at -> nodes.get((int) sources.getLong(at, 0))));
+      boolean into = false;
+      for (EdgeType type : used) {
+        Rows rows = new Rows(graph.adjacency(type.name()));
+        into |=
+            type.destination().equals(nodeType)
+                && nodes.stream().anyMatch(node -> rows.end(node) > rows.start(node));
+      }
+      for (EdgeType type : into ? List.<EdgeType>of() : used) {
+        Rows rows = new Rows(graph.adjacency(type.name()));
+        LongStream edges = LongStream.range(0, graph.edgeCount(type.name()));
+        blind |=
+            type.source().equals(nodeType) && edges.anyMatch(at -> nodes.get(rows.neighbor(at)));
+      }
     }
     if (blind) {
       throw Checks.refuse(
@@ -121,26 +116,19 @@ public final class TrainingChecks {
     }
     for (int i = 0; i < labels.columns(); i++) {
       double[] label = column(labels, i);
-      Map<Double, Long> counts =
-          DoubleStream.of(label)
-              .boxed()
-              .collect(Collectors.groupingBy(value -> value, TreeMap::new, Collectors.counting()));
-      if (label.length - Collections.max(counts.values()) >= FEWEST_IN_MINORITY) {
-        List<Integer> flags =
-            counts.keySet().stream()
-                .map(
-                    value ->
-                        columns.get(
-                            hash(DoubleStream.of(label).map(other -> other == value ? 1 : 0))))
-                .filter(Objects::nonNull)
-                .toList();
-        int copy =
-            columns.getOrDefault(
-                hash(DoubleStream.of(label)),
-                flags.size() >= counts.size() - 1 ? flags.getFirst() : -1);
-        if (copy >= 0) {
-          return copy;
-        }
+      Map<Double, Integer> counts = new TreeMap<>();
+      DoubleStream.of(label).forEach(value -> counts.merge(value, 1, Integer::sum));
+      if (label.length - Collections.max(counts.values()) < FEWEST_IN_MINORITY) {
+        continue;
+      }
+      List<Integer> flags = new ArrayList<>();
+      for (double value : counts.keySet()) {
+        long flag = hash(DoubleStream.of(label).map(other -> other == value ? 1 : 0));
+        Optional.ofNullable(columns.get(flag)).ifPresent(flags::add);
+      }
+      Integer copy = columns.get(hash(DoubleStream.of(label)));
+      if (copy != null || flags.size() >= counts.size() - 1) {
+        return copy != null ? copy : flags.getFirst();
       }
     }
     return -1;

@@ -16,6 +16,7 @@ import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.learner.Learner;
 import io.graphflux.internal.memory.TensorLease;
+import io.graphflux.internal.store.FeatureRows;
 import java.lang.foreign.MemorySegment;
 import java.util.stream.IntStream;
 
@@ -112,10 +113,10 @@ final class InputTable {
   }
 
   private static float[] read(Feature feature, long first) {
-    FeatureKey key = FeatureKey.node("chunk");
+
     int[] ids =
         IntStream.range((int) first, (int) Math.min(feature.rows(), first + chunkRows(feature)))
             .toArray();
-    return FeatureStore.empty().with(key, feature).read(key, ids).toFloatArray();
+    return FeatureRows.read(feature, ids).toFloatArray();
   }
 }

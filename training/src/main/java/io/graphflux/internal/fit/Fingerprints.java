@@ -1,12 +1,15 @@
 package io.graphflux.internal.fit;
 
+import io.graphflux.batch.Block;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.device.Tensor;
+import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
-import io.graphflux.features.FeatureStore;
+import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.autograd.Digests;
 import io.graphflux.internal.batch.Trail;
+import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.learner.Experience;
 import io.graphflux.internal.learner.Learner;
@@ -18,11 +21,13 @@ import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Batches;
 import io.graphflux.pipeline.Stage;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
+import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.zip.CRC32C;
 
 /**
@@ -41,7 +46,7 @@ public final class Fingerprints {
   /** Of a model that is about to train on {@code items}: its meaning, graph, features and sets. */
   public static Map<String, String> of(Learner model, ItemSet items) {
     Experience experience = model.experience();
-    Map<String, String> all = new LinkedHashMap<>(model.meaning());
+    Map<String, String> all = new LinkedHashMap<>(model.experience().meaning());
     all.put(TIMES, experience.isTimed() ? PAST : "all");
     all.put("training items", of(items));
     TaskSets task = ((Sight) items.visibility()).task();
@@ -50,33 +55,23 @@ public final class Fingerprints {
       all.put("test items", of(task.set(2)));
     }
     all.put("edges", of(CscGraph.of(experience.graph()).host()));
-    experience
-        .features()
-        .forEach(
-            (key, feature) -> {
-              int[] rows =
-                  TrainingChecks.spreadOver(
-                      feature.rows(),
-                      (int)
-                          Math.max(
-                              1,
-                              MOST_FEATURE_BYTES / Math.max(1, FeatureRows.bytesPerRow(feature))));
-              all.put(
-                  "values of the " + key,
-                  checksum(Stream.of(FeatureStore.empty().with(key, feature).read(key, rows))));
-            });
+    experience.features().forEach((key, feature) -> all.put("values of the " + key, of(feature)));
     return all;
   }
 
   /**
-   * Of a loader, which is any function: its stages as they name themselves, and its first batch.
+   * Of a loader, which is any function: its stages as they name themselves, and its first batch,
+   * after what {@code ofData} gives.
    */
   public static Map<String, String> of(
-      Items items, Stage<SeedBatch, MiniBatch> loader, Consumer<MiniBatch> reader) {
-    Map<String, String> all = new LinkedHashMap<>(Map.of("batches", items.toString()));
+      Items items,
+      Stage<SeedBatch, MiniBatch> loader,
+      Function<MiniBatch, Map<String, String>> ofData) {
+    Map<String, String> all = new LinkedHashMap<>();
     try (Batches<MiniBatch> batches = Batches.of(items.epoch(0).take(1).transform(loader))) {
       for (MiniBatch batch : batches) {
-        reader.accept(batch);
+        all.putAll(ofData.apply(batch));
+        all.put("batches", items.toString());
         all.put("stages", Trail.of(batch).steps().toString());
         all.put("contents of the first batch", checksum(tensors(batch)));
       }
@@ -90,42 +85,44 @@ public final class Fingerprints {
   }
 
   private static String of(ItemSet items) {
-    return items.size()
-        + " with "
-        + checksum(items.types().stream().flatMap(type -> items.columns(type).values().stream()));
+    List<Tensor> columns = new ArrayList<>();
+    items.types().forEach(type -> columns.addAll(items.columns(type).values()));
+    return items.size() + " with " + checksum(columns);
+  }
+
+  private static String of(Feature feature) {
+    long most = MOST_FEATURE_BYTES / Math.max(1, FeatureRows.bytesPerRow(feature));
+    int[] rows = TrainingChecks.spreadOver(feature.rows(), (int) Math.max(1, most));
+    return checksum(List.of(FeatureRows.read(feature, rows)));
   }
 
   private static String of(CscGraph graph) {
-    Stream<Tensor> edges =
-        graph.remote() != null
-            ? Stream.of()
-            : graph.edgeTypes().stream()
-                .map(type -> graph.adjacency(type.name()))
-                .flatMap(adjacency -> Stream.of(adjacency.indptr(), adjacency.indices()));
-    return graph.edgeCount()
-        + " with "
-        + checksum(Stream.concat(edges, graph.attributes().values().stream()));
+    List<Tensor> tables = new ArrayList<>(graph.attributes().values());
+    for (EdgeType type : graph.remote() == null ? graph.edgeTypes() : List.<EdgeType>of()) {
+      Adjacency edges = graph.adjacency(type.name());
+      tables.addAll(List.of(edges.indptr(), edges.indices()));
+    }
+    return graph.edgeCount() + " with " + checksum(tables);
   }
 
-  private static Stream<Tensor> tensors(MiniBatch batch) {
-    return Stream.of(
-            batch.itemTypes().stream()
-                .flatMap(
-                    type ->
-                        batch.columnNames(type).stream()
-                            .sorted()
-                            .map(name -> batch.column(type, name))),
-            batch.blocks().getFirst().nodeTypes().stream().map(batch::inputNodes),
-            batch.blocks().stream()
-                .flatMap(block -> block.allEdges().stream())
-                .flatMap(edges -> Stream.of(edges.indptr(), edges.indices())),
-            batch.featureKeys().stream()
-                .filter(key -> key.domain() == FeatureKey.Domain.NODE)
-                .map(key -> batch.nodeFeature(key.type(), key.name())))
-        .flatMap(tensors -> tensors);
+  private static List<Tensor> tensors(MiniBatch batch) {
+    List<Tensor> all = new ArrayList<>();
+    for (String type : batch.itemTypes()) {
+      new TreeSet<>(batch.columnNames(type)).forEach(name -> all.add(batch.column(type, name)));
+    }
+    for (Block block : batch.blocks()) {
+      block.nodeTypes().forEach(type -> all.add(block.sources(type)));
+      block.allEdges().forEach(edges -> all.addAll(List.of(edges.indptr(), edges.indices())));
+    }
+    for (FeatureKey key : batch.featureKeys()) {
+      if (key.domain() == FeatureKey.Domain.NODE) {
+        all.add(batch.nodeFeature(key.type(), key.name()));
+      }
+    }
+    return all;
   }
 
-  private static String checksum(Stream<Tensor> tensors) {
+  private static String checksum(List<Tensor> tensors) {
     CRC32C checksum = new CRC32C();
     tensors.forEach(tensor -> Digests.forEachChunk(tensor, checksum::update));
     return "checksum " + Long.toHexString(checksum.getValue());

@@ -10,7 +10,6 @@ import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Batches;
 import io.graphflux.pipeline.Stage;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.DoubleSupplier;
 import java.util.function.LongConsumer;
@@ -33,20 +32,13 @@ public record SampledSession(
 
   @Override
   public Map<String, String> fingerprints() {
-    Map<String, String> all = new LinkedHashMap<>();
-    Map<String, String> loading =
-        Fingerprints.of(
-            items,
-            loader,
-            batch -> {
-              model.experience().willTrainOn(batch);
-              all.putAll(
-                  Trail.of(batch).source() instanceof ItemSet source
-                      ? Fingerprints.of(model, source)
-                      : model.meaning());
-            });
-    all.putAll(loading);
-    return all;
+    return Fingerprints.of(
+        items,
+        loader,
+        batch -> {
+          model.experience().willTrainOn(batch);
+          return Fingerprints.of(model, (ItemSet) Trail.of(batch).source());
+        });
   }
 
   @Override

@@ -1,11 +1,13 @@
 package io.graphflux.internal.learner;
 
 import io.graphflux.batch.MiniBatch;
+import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.Ordered;
 import io.graphflux.internal.autograd.Value;
 import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.batch.Layered;
@@ -21,7 +23,6 @@ import java.lang.ref.WeakReference;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What a model was trained on, and the refusal of uses that would give a misleading result. */
@@ -41,7 +42,8 @@ public final class Experience {
     this.features = recipe.features;
     this.inputs = inputs;
     links = recipe.objective instanceof Objective.Links;
-    meaning = meaningOn(graph);
+    meaning = new LinkedHashMap<>(recipe.meaning());
+    meaning.putAll(meaningOn(graph));
   }
 
   /** The graph that the model was built on. */
@@ -82,9 +84,7 @@ public final class Experience {
 
   public void willTrainOn(MiniBatch batch) {
     requireSameNodes(graphOf(batch));
-    if (Trail.of(batch).source() instanceof ItemSet items) {
-      willTrainOn(items, graphOf(batch));
-    }
+    willTrainOn((ItemSet) Trail.of(batch).source(), graphOf(batch));
     timed = Trail.of(batch).isTimed();
   }
 
@@ -98,16 +98,12 @@ public final class Experience {
     }
     if (!Finite.sumOf(rows.values().stream().map(Value::tensor).toList(), false, batch.device())) {
       TensorLease lease = BaseBatch.of(batch).lease();
-      rows.forEach(
-          (type, values) ->
-              Finite.require(
-                  lease.onHost(values.tensor()),
-                  row ->
-                      Finite.ofNode(
-                          "an input",
-                          sampled,
-                          type,
-                          lease.onHost(batch.inputNodes(type)).getLong(row, 0))));
+      for (String type : rows.keySet()) {
+        Tensor nodes = lease.onHost(batch.inputNodes(type));
+        Finite.require(
+            lease.onHost(rows.get(type).tensor()),
+            row -> Finite.ofNode("an input", sampled, type, nodes.getLong(row, 0)));
+      }
     }
   }
 
@@ -118,11 +114,8 @@ public final class Experience {
           "the model was trained on each seed's past, and inference over the whole graph would see later edges; use evaluate, predict or embed on batches of seeds with times");
     }
     requireSameNodes(whole);
-    boolean sameTask =
-        Origin.of(whole).isEmpty() || CscGraph.of(whole).whole().equals(CscGraph.of(graph).whole());
-    return links
-        ? (sameTask ? sight : Sight.OWN).forLinksOf(whole).ignoringTimes().graph(whole)
-        : whole;
+    Sight known = isOwn(whole) || Origin.of(whole).isEmpty() ? sight : Sight.OWN;
+    return links ? known.forLinksOf(whole).ignoringTimes().graph(whole) : whole;
   }
 
   /** Reads the input features once, and refuses any that is not a number. */
@@ -136,44 +129,30 @@ public final class Experience {
     }
   }
 
-  /** What rows and columns of the weights stand for, as far as the graph's data set says. */
-  Map<String, String> meaning() {
-    return meaning;
+  /** What the weights stand for. Only a model that agrees on this can take them. */
+  public Map<String, String> meaning() {
+    return Ordered.copy(meaning);
   }
 
   private Map<String, String> meaningOn(Graph nodes) {
-    Map<String, String> meaning = new LinkedHashMap<>();
-    Origin.of(nodes)
-        .ifPresent(
-            origin -> {
-              for (String type : inputs.embeddings().keySet()) {
-                meaning.put(
-                    "node ids" + Checks.ofType(type),
-                    nodes.nodeCount(type)
-                        + " in the order "
-                        + Long.toHexString(origin.idsHash(type)));
-              }
-              for (FeatureKey key : inputs.keys()) {
-                Optional.ofNullable(origin.contents().columnNames().get(key))
-                    .ifPresent(names -> meaning.put("columns of the " + key, names.toString()));
-              }
-            });
-    return meaning;
+    return Origin.of(nodes)
+        .map(origin -> origin.meaning(inputs.embeddings().keySet(), inputs.keys()))
+        .orElse(Map.of());
   }
 
   private void requireSameNodes(Graph other) {
-    if (!CscGraph.of(other).whole().equals(CscGraph.of(graph).whole())) {
-
-      meaningOn(other)
-          .forEach(
-              (what, found) -> {
-                if (!meaning.getOrDefault(what, found).equals(found)) {
-                  throw Checks.refuse(
-                      "the model was built for other %s than this data set has; use one with the same, in the same order",
-                      what);
-                }
-              });
+    Map<String, String> found = isOwn(other) ? Map.of() : meaningOn(other);
+    for (String what : found.keySet()) {
+      if (meaning.containsKey(what) && !meaning.get(what).equals(found.get(what))) {
+        throw Checks.refuse(
+            "the model was built for other %s than this data set has; use one with the same, in the same order",
+            what);
+      }
     }
+  }
+
+  private boolean isOwn(Graph other) {
+    return CscGraph.of(other).whole().equals(CscGraph.of(graph).whole());
   }
 
   private static Graph graphOf(MiniBatch batch) {

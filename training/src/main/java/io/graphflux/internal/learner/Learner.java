@@ -61,7 +61,6 @@ public final class Learner implements Model {
   private final Tensor lossSum;
   private final Counter lossCount;
   private final Experience experience;
-  private final Map<String, String> meaning;
 
   Learner(Recipe recipe, Parameters parameters) {
     this.parameters = parameters;
@@ -79,8 +78,6 @@ public final class Learner implements Model {
     lossSum = parameters.addState("loss/sum", 1, 1);
     lossCount = parameters.addCounter("loss/count");
     experience = new Experience(recipe, inputs);
-    meaning = new LinkedHashMap<>(recipe.meaning());
-    meaning.putAll(experience.meaning());
   }
 
   public Parameters parameters() {
@@ -107,11 +104,6 @@ public final class Learner implements Model {
   /** The settings that the shapes of the tensors do not show. */
   public Map<String, String> description() {
     return description;
-  }
-
-  /** What the weights stand for. Only a model that agrees on this can take them. */
-  public Map<String, String> meaning() {
-    return Ordered.copy(meaning);
   }
 
   public Experience experience() {
@@ -238,7 +230,7 @@ public final class Learner implements Model {
 
   public void loadBest(CheckpointFile file) {
     file.requireSame(
-        meaning(),
+        experience.meaning(),
         "load it into a model with the same settings, on a data set with the same ids, classes and columns in the same order");
     // Release 0.1.0 stored no fingerprints.
     String layers = file.settings().getOrDefault("layers", file.settings().get("--layers"));

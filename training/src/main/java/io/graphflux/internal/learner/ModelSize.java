@@ -50,23 +50,13 @@ final class ModelSize {
           sage
               ? graph.edgeTypes().stream().filter(edges -> edges.source().equals(type)).count()
               : 0;
+      String nodes = " nodes" + Checks.ofType(type);
+      String squared = sage ? ", squared for each of " + leaving + " edge types" : "";
       floats.put(
-          "the "
-              + width
-              + " input columns of the nodes"
-              + Checks.ofType(type)
-              + (sage
-                  ? ", which sage multiplies by a square matrix for each of "
-                      + leaving
-                      + " edge types; use fewer columns or types, or gcn"
-                  : "; use fewer"),
+          "the " + width + " input columns of the" + nodes + squared + "; use fewer",
           copies * width * (leaving * (width + hidden) + hidden));
       floats.put(
-          "the embeddings of "
-              + graph.nodeCount(type)
-              + " nodes"
-              + Checks.ofType(type)
-              + "; lower the embedding width, or give them features",
+          "the embeddings of " + graph.nodeCount(type) + nodes + "; lower their width",
           given ? 0 : (copies - 1) * width * graph.nodeCount(type));
     }
     double squares =
@@ -76,26 +66,18 @@ final class ModelSize {
           case GCNII -> recipe.layers;
           case APPNP -> 0;
         };
+    boolean links = recipe.objective instanceof Objective.Links;
     floats.put(
-        "its "
-            + recipe.layers
-            + " layers of width "
+        "the hidden width "
             + recipe.hidden
             + " for each of "
             + relations
-            + " edge types; lower the hidden width, or merge edge types",
-        copies
-            * hidden
-            * hidden
-            * (squares + (recipe.objective instanceof Objective.Links ? 3 * relations : 0)));
+            + " edge types; lower it, or merge edge types",
+        copies * hidden * hidden * (squares + (links ? 3 * relations : 0)));
     int outputs = recipe.shape().outputs();
     floats.put(
-        "its "
-            + outputs
-            + " classes, one for every number up to the largest label; correct that label, or number the classes from 0",
-        recipe.objective instanceof Objective.Links
-            ? 0
-            : copies * (hidden + 1) * outputs * graph.nodeTypes().size());
+        outputs + " classes, one for every number up to the largest label; correct that label",
+        links ? 0 : copies * (hidden + 1) * outputs * graph.nodeTypes().size());
     return floats;
   }
 }

@@ -23,7 +23,6 @@ import io.graphflux.pipeline.Stage;
 import io.graphflux.spark.Shard;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
@@ -69,9 +68,8 @@ final class Replica implements Session {
   /** The same on every rank and wherever the data is. The data set's id stands for its contents. */
   @Override
   public Map<String, String> fingerprints() {
-    Map<String, String> all = new LinkedHashMap<>(model.meaning());
-    all.putAll(Fingerprints.of(batching.apply(shard.items("train")).shard(0, 1), loader, _ -> {}));
-    return all;
+    Items all = batching.apply(shard.items("train")).shard(0, 1);
+    return Fingerprints.of(all, loader, _ -> model.experience().meaning());
   }
 
   @Override
