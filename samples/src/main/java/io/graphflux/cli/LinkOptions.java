@@ -91,7 +91,9 @@ final class LinkOptions {
             .or(() -> Optional.ofNullable(saved.settings().get("--time-window")))
             .map(Long::valueOf)
             .orElse(null);
-    options.ignoreTimes = !Fingerprints.wasTimed(saved).orElse(true);
+    // Release 0.1.0 has no such fingerprint, but with times it always set the embedding width.
+    boolean widthSet = saved.settings().containsKey("--embedding-width");
+    options.ignoreTimes = !Fingerprints.wasTimed(saved).orElse(widthSet);
     return options;
   }
 

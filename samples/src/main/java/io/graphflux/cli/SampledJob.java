@@ -123,7 +123,17 @@ final class SampledJob implements TrainingJob {
 
   @Override
   public Scores test() {
-    return score("test", bench.task().test(), true, testNegatives);
+    ItemSet items = bench.task().test();
+    Scores scores = score("test", items, true, testNegatives);
+    if (bench.task().isLink() && isUnlabelled(items) && scores.rankedCount() < items.size()) {
+      common
+          .output()
+          .notice(
+              items.size()
+                  - scores.rankedCount()
+                  + " test links are not scored: they lead to a node with no time and no earlier edge, or have no true negative.");
+    }
+    return scores;
   }
 
   @Override
@@ -143,8 +153,7 @@ final class SampledJob implements TrainingJob {
 
   /** Links and times change the graph from seed to seed, so they are always sampled. */
   private Scores score(String name, ItemSet items, boolean wholeGraph, int negatives) {
-    boolean unlabelled =
-        items.types().stream().anyMatch(type -> !items.columns(type).containsKey("labels"));
+    boolean unlabelled = isUnlabelled(items);
     if (items.size() == 0 || (unlabelled && !bench.task().isLink())) {
       return Scores.of(model.objective());
     }
@@ -167,6 +176,10 @@ final class SampledJob implements TrainingJob {
           model.infer(bench.graph(), features, bench.placement().featureDevice(), lease),
           items);
     }
+  }
+
+  private static boolean isUnlabelled(ItemSet items) {
+    return items.types().stream().anyMatch(type -> !items.columns(type).containsKey("labels"));
   }
 
   private Stage<SeedBatch, MiniBatch> loader(String name, int negatives) {

@@ -212,11 +212,15 @@ class RightAnswersTest {
           .item(set, "", source, destination)
           .column(set, "", "timestamp", time);
     }
-    JsonObject result =
-        train(data.writeTo(work), "--fanout 3 --batch-size 100 --epochs 4 --time-window 2000");
+    Cli run =
+        TrainCommandTest.train(
+            data.writeTo(work), "--fanout 3 --batch-size 100 --epochs 4 --time-window 2000");
+    JsonObject result = run.lines().getLast();
 
     assertThat(number(result, "test_auc")).isCloseTo(0.5, within(0.05));
     assertThat(number(result, "test_links")).isBetween(300.0, 400.0);
+    assertThat(run.err())
+        .contains(500 - result.get("test_links").getAsInt() + " test links are not scored");
   }
 
   @Test

@@ -50,8 +50,9 @@ record Destinations(LongUnaryOperator countAt, LongToIntFunction node, IntToLong
     long[] sorted = new long[order.length];
     long[] first = never(nodeCount);
     for (int i = order.length - 1; i >= 0; i--) {
-      nodes[i] = node.applyAsInt((int) order[i]);
-      sorted[i] = arrivals[(int) order[i]];
+      int ticket = (int) order[i];
+      nodes[i] = node.applyAsInt(ticket);
+      sorted[i] = arrivals[ticket];
       first[nodes[i]] = sorted[i];
     }
     return new Destinations(
