@@ -2,9 +2,9 @@ package io.graphflux.internal.batch;
 
 import io.graphflux.batch.Batch;
 import io.graphflux.internal.kernels.Draw;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * How a batch came about, for the stages and models that come later.
@@ -23,7 +23,9 @@ public record Trail(Object source, List<String> steps, Map<String, Draw.Filter> 
   }
 
   Trail then(String step) {
-    return new Trail(source, Stream.concat(steps.stream(), Stream.of(step)).toList(), filters);
+    List<String> longer = new ArrayList<>(steps);
+    longer.add(step);
+    return new Trail(source, longer, filters);
   }
 
   public Trail drawnUnder(Map<String, Draw.Filter> newest) {

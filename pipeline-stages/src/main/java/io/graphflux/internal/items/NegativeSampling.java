@@ -18,6 +18,7 @@ import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.internal.visibility.Sight;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Function;
@@ -109,10 +110,11 @@ public record NegativeSampling(CscGraph graph, NegativeOptions negatives)
         }
       }
     }
-    return new Draws(
-        IntStream.range(0, links.count()).toArray(),
-        IntStream.range(0, links.count() * each).map(row -> row / each).toArray(),
-        pairs);
+    int[] positives = new int[links.count()];
+    int[] owners = new int[links.count() * each];
+    Arrays.setAll(positives, row -> row);
+    Arrays.setAll(owners, row -> row / each);
+    return new Draws(positives, owners, pairs);
   }
 
   private Draws drawOnHost(SeedBatch batch, HostSeeds links, Sight sight, CscGraph seen, long key) {

@@ -21,18 +21,18 @@ import io.graphflux.sampling.Sampler;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Samples each batch from what its items may see, with a {@link LayerSampler} for each sight. */
 public final class SightedSampler {
-  private record Key(CscGraph graph, SamplerOptions options) {}
-
-  private record Plan(LayerSampler sampler, String step) {}
+  private record Plan(
+      LayerSampler sampler, CscGraph graph, @Nullable TemporalOptions time, String step) {}
 
   private final String stage;
   private final Graph graph;
   private final Fanouts fanouts;
   private final SamplerOptions options;
-  private final Map<Key, Plan> plans = new ConcurrentHashMap<>();
+  private final Map<Sight, Plan> plans = new ConcurrentHashMap<>();
 
   public SightedSampler(String stage, Graph graph, Fanouts fanouts, Sampler sampler) {
     this.stage = stage;
@@ -40,19 +40,16 @@ public final class SightedSampler {
     this.fanouts = fanouts;
     this.options = (SamplerOptions) sampler;
     // What is wrong whatever the batch is refused now.
-    Plan _ = plan(new Key(Sight.OWN.withTime(options.time()).graph(graph), options));
+    Plan _ = plan(Sight.OWN);
   }
 
   /** Runs {@code draw} with the sampler that suits the batch. */
   public <B> B sample(Frontier batch, BiFunction<LayerSampler, Frontier, B> draw) {
     Sight own = Sight.of(batch, graph);
-    TemporalOptions time = options.time() == null ? own.time() : options.time();
-    CscGraph seen = own.withTime(time).graph(graph);
-    Plan plan =
-        plan(new Key(seen, time == null ? options : (SamplerOptions) options.temporal(time)));
+    Plan plan = plans.computeIfAbsent(own, this::plan);
     Frontier ready =
-        time != null && batch instanceof SeedBatch seeds
-            ? hideSeedLinks(seeds, own, seen, time.attribute())
+        plan.time() != null && batch instanceof SeedBatch seeds
+            ? hideSeedLinks(seeds, own, plan.graph(), plan.time().attribute())
             : batch;
     BatchCore core = BaseBatch.of(ready).core().then(plan.step());
     return draw.apply(
@@ -60,13 +57,12 @@ public final class SightedSampler {
         ready instanceof Sampled sampled ? new Sampled(core, sampled.layers()) : new Seeded(core));
   }
 
-  private Plan plan(Key key) {
-    return plans.computeIfAbsent(
-        key,
-        _ ->
-            new Plan(
-                new LayerSampler(stage, key.graph(), fanouts, key.options()),
-                stage + "(" + fanouts + ", " + key.options() + ")"));
+  private Plan plan(Sight sight) {
+    TemporalOptions time = options.time() == null ? sight.time() : options.time();
+    Sampler bounded = time == null ? options : options.temporal(time);
+    CscGraph seen = sight.withTime(time).graph(graph);
+    String step = stage + "(" + fanouts + ", " + bounded + ")";
+    return new Plan(new LayerSampler(stage, seen, fanouts, bounded), seen, time, step);
   }
 
   /** A time bound hides a seed link only if edges of its type have times of their own. */

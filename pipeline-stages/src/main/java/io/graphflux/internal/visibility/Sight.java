@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,11 +52,17 @@ public record Sight(
   /** Links from no task get the data set's first link task, and a column of times is obeyed. */
   private Sight completed(
       List<String> types, Function<String, Map<String, Tensor>> columns, Graph graph) {
-    List<Map<String, Tensor>> all = types.stream().map(columns).toList();
-    boolean links = all.stream().anyMatch(set -> requireNonNull(set.get("seeds")).columns() == 2);
-    Sight sight = links ? forLinksOf(graph) : this;
-    Predicate<String> isColumn = name -> all.stream().anyMatch(set -> set.containsKey(name));
-    return time != null || ignoresTimes ? sight : sight.before(Times.attributeFor(isColumn, graph));
+    Sight sight = this;
+    for (String type : types) {
+      Map<String, Tensor> own = columns.apply(type);
+      if (sight.task == null && requireNonNull(own.get("seeds")).columns() == 2) {
+        sight = sight.forLinksOf(graph);
+      }
+      if (sight.time == null && !ignoresTimes) {
+        sight = sight.before(Times.attributeFor(own::containsKey, graph));
+      }
+    }
+    return sight;
   }
 
   /** This sight, with a link task if it has no task and the graph's data set has one. */

@@ -57,14 +57,15 @@ public record Times(CscGraph graph, @Nullable String name) {
 
   /** The attribute that a column of items refers to. "time" may be a duration, if there is none. */
   static Optional<String> attributeFor(Predicate<String> isColumn, Graph graph) {
-    String column = NAMES.stream().filter(isColumn).findFirst().orElse(null);
-    if (column == null) {
-      return Optional.empty();
+    for (String column : NAMES) {
+      if (isColumn.test(column)) {
+        return Stream.concat(Stream.of(column), NAMES.stream())
+            .filter(name -> keys(graph).anyMatch(key -> key.name().equals(name)))
+            .findFirst()
+            .or(() -> Optional.of(column).filter(NAMES.getFirst()::equals));
+      }
     }
-    return Stream.concat(Stream.of(column), NAMES.stream())
-        .filter(name -> keys(graph).anyMatch(key -> key.name().equals(name)))
-        .findFirst()
-        .or(() -> Optional.of(column).filter(NAMES.getFirst()::equals));
+    return Optional.empty();
   }
 
   /** The column with the seeds' times for the attribute {@code name}. */
