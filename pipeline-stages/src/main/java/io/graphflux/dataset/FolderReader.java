@@ -14,7 +14,6 @@ import io.graphflux.internal.dataset.Contents;
 import io.graphflux.internal.dataset.FileFeature;
 import io.graphflux.internal.dataset.IdTable;
 import io.graphflux.internal.dataset.Lazy;
-import io.graphflux.internal.dataset.MappedFeature;
 import io.graphflux.internal.dataset.Metadata;
 import io.graphflux.internal.dataset.TaskData;
 import io.graphflux.internal.files.NpyFile;
@@ -126,7 +125,7 @@ final class FolderReader {
                 : new OverlayFeature(
                     wanted == DatasetOptions.Storage.DISK
                         ? DiskFeature.open(file, owner)
-                        : MappedFeature.open(file, owner));
+                        : Feature.of(file.map(owner)));
     return new FileFeature(file, new Lazy<>(owner, open));
   }
 

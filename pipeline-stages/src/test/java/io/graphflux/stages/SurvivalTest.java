@@ -90,7 +90,7 @@ class SurvivalTest {
       assertThat(data.features().read(key, 4).toFloatArray()).containsExactly(4, 40);
       cutShort(root, "node-feature", 0.9);
       assertThatThrownBy(() -> data.features().read(key, 4))
-          .hasMessageContainingAll("node-feature", "cut short to 151 bytes");
+          .hasMessageContainingAll("node-feature", "cut short");
     }
   }
 
@@ -102,7 +102,6 @@ class SurvivalTest {
             Pipelines.seeds(3).transform(Stages.inSubgraph(data.graph())).blockLast()) {
       cutShort(root, ".graphflux", 0);
       assertThatThrownBy(() -> batch.blocks().getFirst().edges("").edgeIds())
-          .isInstanceOf(IllegalStateException.class)
           .hasMessageContaining("cut short");
     }
   }

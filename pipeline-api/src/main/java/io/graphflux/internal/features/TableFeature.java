@@ -7,6 +7,7 @@ import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.memory.Backend;
+import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
 import java.util.function.UnaryOperator;
 
@@ -39,6 +40,7 @@ public record TableFeature(Tensor table) implements Feature {
     reader.requireReadable("the feature", device());
     reader.requireReadable("the ids", ids.device());
     reader.kernels(RowKernels.class).gather(table, ids, out);
+    DenseTensor.of(table).requireAlive();
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.graphflux.internal.kernels;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.memory.Backend;
+import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
 
 /** Moves rows of any type. Ids are int32 or int64 vectors. */
@@ -24,6 +25,7 @@ public interface RowKernels {
   static Tensor select(Tensor table, Tensor ids, TensorLease lease) {
     Tensor out = lease.allocate(ids.device(), table.dataType(), ids.rows(), table.columns());
     on(ids.device()).gather(table, ids, out);
+    DenseTensor.of(table).requireAlive();
     return out;
   }
 }

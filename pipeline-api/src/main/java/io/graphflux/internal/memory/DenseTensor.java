@@ -21,6 +21,7 @@ public final class DenseTensor implements Tensor {
   private final long rows;
   private final int columns;
   private final @Nullable TensorLease lease;
+  private @Nullable Runnable check;
 
   /** The tensor keeps {@code lease} reachable, so that no cleaner frees memory that is in use. */
   public DenseTensor(
@@ -36,6 +37,12 @@ public final class DenseTensor implements Tensor {
     this.rows = rows;
     this.columns = columns;
     this.lease = lease;
+  }
+
+  /** Runs {@code test} before each use of this new tensor and its views, as a mapped file needs. */
+  public DenseTensor checkedBy(@Nullable Runnable test) {
+    check = test;
+    return this;
   }
 
   public static DenseTensor of(Tensor tensor) {
@@ -98,7 +105,13 @@ public final class DenseTensor implements Tensor {
   public DenseTensor slice(long from, long count) {
     Objects.checkFromIndexSize(from, count, rows);
     return new DenseTensor(
-        device, memory.asSlice(from * rowBytes(), count * rowBytes()), type, count, columns, lease);
+            device,
+            memory.asSlice(from * rowBytes(), count * rowBytes()),
+            type,
+            count,
+            columns,
+            lease)
+        .checkedBy(check);
   }
 
   @Override
@@ -107,7 +120,7 @@ public final class DenseTensor implements Tensor {
       throw Checks.refuse(
           "cannot reshape %s to %d x %d; keep the number of elements", this, rows, columns);
     }
-    return new DenseTensor(device, memory, type, rows, columns, lease);
+    return new DenseTensor(device, memory, type, rows, columns, lease).checkedBy(check);
   }
 
   @Override
@@ -197,9 +210,13 @@ public final class DenseTensor implements Tensor {
     return Objects.checkIndex(row, rows) * columns + Objects.checkIndex(column, columns);
   }
 
-  private void requireAlive() {
+  /** After a read, this also tells that a mapped file was whole throughout it. */
+  public void requireAlive() {
     if (!memory.scope().isAlive()) {
       throw Holdings.closedError();
+    }
+    if (check != null) {
+      check.run();
     }
   }
 }

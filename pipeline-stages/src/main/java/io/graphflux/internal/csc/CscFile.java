@@ -7,9 +7,8 @@ import io.graphflux.device.Tensor;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.files.BulkRead;
 import io.graphflux.internal.files.Io;
+import io.graphflux.internal.files.Mapping;
 import io.graphflux.internal.graph.Adjacency;
-import io.graphflux.internal.memory.CpuBackend;
-import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -96,7 +95,7 @@ final class CscFile {
       if (header != null && header.source() == source) {
         FileTime sealed = FileTime.from(header.sealedSeconds(), TimeUnit.SECONDS);
         boolean touched = !Files.getLastModifiedTime(path).equals(sealed);
-        found = readSections(file, header, edges, mapped, touched, lease);
+        found = readSections(path, file, header, edges, mapped, touched, lease);
       }
     } catch (IOException _) {
       found = Optional.empty();
@@ -111,6 +110,7 @@ final class CscFile {
   }
 
   private static Optional<Adjacency> readSections(
+      Path path,
       FileChannel file,
       Header header,
       EdgeFile edges,
@@ -128,12 +128,8 @@ final class CscFile {
       boolean intact;
       if (mapped || tables.size() == 2) {
         intact = !touched || BulkRead.checksum(file, section.offset(), section.bytes()) == expected;
-        MemorySegment memory =
-            file.map(
-                FileChannel.MapMode.READ_ONLY, section.offset(), section.bytes(), lease.arena());
         tables.add(
-            new DenseTensor(
-                CpuBackend.INSTANCE, memory, section.type(), section.count(), 1, lease));
+            Mapping.of(path, file, section.offset(), section.type(), section.count(), 1, lease));
       } else {
         tables.add(lease.allocateTable(Device.cpu(), section.type(), section.count(), 1));
         intact =

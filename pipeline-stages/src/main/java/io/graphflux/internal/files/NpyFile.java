@@ -4,8 +4,6 @@ import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.memory.CpuBackend;
-import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -100,10 +98,7 @@ public record NpyFile(Path path, NpyHeader header, long rows, long columns, File
   /** A read-only view of a mappable file, valid until {@code lease} closes. */
   public Tensor map(TensorLease lease) {
     try (FileChannel file = reopen()) {
-      long bytes = rows * columns * type().bytes();
-      MemorySegment memory =
-          file.map(FileChannel.MapMode.READ_ONLY, header.dataOffset(), bytes, lease.arena());
-      return new DenseTensor(CpuBackend.INSTANCE, memory, type(), rows, width(), lease);
+      return Mapping.of(path, file, header.dataOffset(), type(), rows, width(), lease);
     } catch (IOException e) {
       throw Io.cannotRead(path, e);
     }

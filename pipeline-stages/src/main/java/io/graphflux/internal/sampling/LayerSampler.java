@@ -29,6 +29,7 @@ import io.graphflux.internal.kernels.Picks;
 import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.kernels.SamplingKernels;
 import io.graphflux.internal.memory.Backend;
+import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Sampler;
@@ -107,6 +108,7 @@ public final class LayerSampler {
                   draw,
                   kept(layers, relation, core),
                   core.lease());
+      DenseTensor.of(edges.indices()).requireAlive();
       picks.put(name, new TypedPicks(relation.type(), edges, drawn));
       filters.put(name, filter);
     }
