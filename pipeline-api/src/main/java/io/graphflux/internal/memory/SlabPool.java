@@ -78,7 +78,14 @@ public final class SlabPool {
 
   /** A slab of exactly this size, for data that outlives many batches. */
   public Slab takeTable(long bytes) {
-    Slab slab = allocate(Math.max(1, bytes));
+    Slab slab = tryAllocate(Math.max(1, bytes));
+    if (slab == null) {
+      throw new OutOfDeviceMemoryException(
+          device,
+          bytes,
+          use(),
+          "no batch wants them, but a graph, feature table, cache or model: leave the data on disk, or make the cache or the model smaller");
+    }
     tableBytes.add(slab.bytes());
     return slab;
   }
@@ -118,13 +125,18 @@ public final class SlabPool {
   }
 
   private Slab allocate(long bytes) {
+    Slab slab = tryAllocate(bytes);
+    if (slab == null) {
+      throw new OutOfDeviceMemoryException(device, bytes, use());
+    }
+    return slab;
+  }
+
+  private @Nullable Slab tryAllocate(long bytes) {
     Slab slab = memory.allocate(bytes);
     if (slab == null) {
       trim();
       slab = memory.allocate(bytes);
-    }
-    if (slab == null) {
-      throw new OutOfDeviceMemoryException(device, bytes, use());
     }
     return slab;
   }
