@@ -6,8 +6,10 @@ import io.graphflux.dataset.Dataset;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.valkey.ValkeyServer;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -46,6 +48,13 @@ final class DataOptions extends OpenOptions {
 
   @Mixin private ValkeyOptions valkey = new ValkeyOptions();
 
+  /** Of the folder's features, only some rows are read if a server has them. */
+  @Override
+  Dataset open(@Nullable Path folder) {
+    valkey.server().ifPresent(_ -> mapFeatures());
+    return super.open(folder);
+  }
+
   /** The features to fetch, with node features as float32. The caller closes them. */
   FeatureStack features(Dataset data) {
     return features(data, false);
@@ -60,7 +69,7 @@ final class DataOptions extends OpenOptions {
         new FeatureStack(
             data.features(), leavesFeaturesOnDisk() || cacheBytes > 0 || server.isPresent());
     try {
-      server.ifPresent(remote -> stack.readFrom(remote.open(valkey.name(data))));
+      server.ifPresent(remote -> stack.readFrom(valkey.open(remote, data)));
       if (cacheBytes > 0) {
         stack.cache(
             cacheBytes,

@@ -58,9 +58,13 @@ class OpenOptions {
    * As {@link #open}, for reading each feature once: nothing is loaded unless a flag asks for it.
    */
   Dataset openForOnePass(Path folder) {
-    storage = storage == DatasetOptions.Storage.LISTED ? DatasetOptions.Storage.MAPPED : storage;
+    mapFeatures();
     mapGraph = true;
     return open(folder);
+  }
+
+  void mapFeatures() {
+    storage = storage == DatasetOptions.Storage.LISTED ? DatasetOptions.Storage.MAPPED : storage;
   }
 
   boolean leavesFeaturesOnDisk() {

@@ -37,7 +37,7 @@ final class ValkeyLoadCommand implements Runnable {
             "valkey-load: %s has no features; list some under feature_data", folder);
       }
       String name = valkey.name(data);
-      long rows = server.load(name, data.features());
+      long rows = valkey.load(server, data);
       common
           .output()
           .result(

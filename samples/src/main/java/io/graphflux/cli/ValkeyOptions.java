@@ -1,7 +1,9 @@
 package io.graphflux.cli;
 
 import io.graphflux.dataset.Dataset;
+import io.graphflux.internal.Checks;
 import io.graphflux.valkey.ValkeyServer;
+import io.graphflux.valkey.ValkeyStore;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -18,7 +20,7 @@ final class ValkeyOptions {
       names = "--valkey",
       paramLabel = "URI",
       description =
-          "Keep features on this server: valkey://[:PASSWORD@]HOST[:PORT], or valkeys:// for TLS.")
+          "Keep features on this server: valkey://[USER@]HOST[:PORT], or valkeys:// for TLS. GRAPHFLUX_VALKEY_PASSWORD logs in.")
   private @Nullable String uri;
 
   @Option(
@@ -40,7 +42,9 @@ final class ValkeyOptions {
   private @Nullable Path certificates;
 
   Optional<ValkeyServer> server() {
-    if (uri == null) {
+    if (uri == null && (name != null || certificates != null)) {
+      throw Checks.refuse("--valkey-name and --valkey-ca need a server; add --valkey URI");
+    } else if (uri == null) {
       return Optional.empty();
     }
     CLIENT_LOG.setLevel(java.util.logging.Level.OFF);
@@ -51,5 +55,14 @@ final class ValkeyOptions {
 
   String name(Dataset data) {
     return name == null ? data.name() : name;
+  }
+
+  /** A name that the user gives is taken at its word. */
+  ValkeyStore open(ValkeyServer server, Dataset data) {
+    return name == null ? server.open(data) : server.open(name);
+  }
+
+  long load(ValkeyServer server, Dataset data) {
+    return name == null ? server.load(data) : server.load(name, data.features());
   }
 }

@@ -73,8 +73,8 @@ class DataDocsTest {
         LocalValkey local = new LocalValkey(folder)) {
       String uri = local.uri();
       ValkeyServer server = ValkeyServer.at(uri).timeout(Duration.ofSeconds(5));
-      server.load(data.name(), data.features());
-      try (ValkeyStore remote = server.open(data.name())) {
+      server.load(data);
+      try (ValkeyStore remote = server.open(data)) {
         Tensor rows = remote.features().read(FeatureKey.node("feat"), 0, 5, 7);
         assertThat(rows.rows()).isEqualTo(3);
       }

@@ -1,5 +1,6 @@
 package io.graphflux.valkey;
 
+import io.graphflux.dataset.Dataset;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.valkey.Connection;
 import io.graphflux.internal.valkey.Endpoint;
@@ -7,6 +8,7 @@ import io.graphflux.internal.valkey.Loader;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How to reach one Valkey or Redis server. Immutable, safe on any thread, and it holds no
@@ -22,7 +24,8 @@ public final class ValkeyServer {
 
   /**
    * The server at {@code valkey://[[user]:password@]host[:port][/database]}, with a time-out of 10
-   * seconds. {@code valkeys} means TLS, and {@code redis} and {@code rediss} are the same.
+   * seconds. {@code valkeys} means TLS, and {@code redis} and {@code rediss} are the same. Without
+   * a password in it, that in the variable {@code GRAPHFLUX_VALKEY_PASSWORD} is used.
    */
   public static ValkeyServer at(String uri) {
     return new ValkeyServer(Endpoint.parse(uri));
@@ -44,15 +47,37 @@ public final class ValkeyServer {
    */
   public long load(String name, FeatureStore features) {
     try (Connection connection = endpoint.connect()) {
-      return Loader.load(connection, name, features);
+      return Loader.load(connection, name, features, null);
     }
+  }
+
+  /**
+   * Copies a data set's features under its name, unless another data set's are there. The rows of
+   * an earlier load from the same folder are replaced.
+   */
+  public long load(Dataset data) {
+    try (Connection connection = endpoint.connect()) {
+      return Loader.load(connection, data);
+    }
+  }
+
+  /**
+   * Connects to a data set's features, after comparing some rows with its own; open it with mapped
+   * features, so that only those are read. The caller closes the store.
+   */
+  public ValkeyStore open(Dataset data) {
+    return open(data.name(), data);
   }
 
   /** Connects to the features that were loaded under {@code name}. The caller closes the store. */
   public ValkeyStore open(String name) {
+    return open(name, null);
+  }
+
+  private ValkeyStore open(String name, @Nullable Dataset data) {
     Connection connection = endpoint.connect();
     try {
-      return new ValkeyStore(connection, Loader.open(connection, name));
+      return new ValkeyStore(connection, Loader.open(connection, name, data));
     } catch (RuntimeException e) {
       connection.close();
       throw e;

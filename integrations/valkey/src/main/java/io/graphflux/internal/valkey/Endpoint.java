@@ -3,8 +3,11 @@ package io.graphflux.internal.valkey;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Io;
 import io.lettuce.core.RedisURI;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 
 /** One server's address, the limit for a request, and any certificates to trust for TLS. */
@@ -17,7 +20,7 @@ public record Endpoint(RedisURI uri, Duration timeout, Optional<Path> certificat
   }
 
   public static Endpoint parse(String text) {
-    return new Endpoint(uriOf(text), Duration.ofSeconds(10), Optional.empty());
+    return new Endpoint(uriOf(withPassword(text)), Duration.ofSeconds(10), Optional.empty());
   }
 
   public Endpoint timeout(Duration limit) {
@@ -43,6 +46,15 @@ public record Endpoint(RedisURI uri, Duration timeout, Optional<Path> certificat
   @Override
   public String toString() {
     return Connection.describe(uri);
+  }
+
+  /** An address without a password, such as {@code valkey://user:@host}, gets the variable's. */
+  private static String withPassword(String text) {
+    String password = Objects.requireNonNullElse(System.getenv("GRAPHFLUX_VALKEY_PASSWORD"), "");
+    String encoded = URLEncoder.encode(password, StandardCharsets.UTF_8).replace("+", "%20");
+    return password.isEmpty()
+        ? text
+        : text.replaceFirst("^(\\w+://)(?:([^:@/]*):?@)?(?=[^@]*$)", "$1$2:" + encoded + "@");
   }
 
   private static RedisURI uriOf(String text) {

@@ -20,6 +20,11 @@ record Keys(String name) {
     return prefix() + "r:" + generation + ":" + table + ":";
   }
 
+  /** Among the rows, so that it comes and goes with them. */
+  byte[] owner(long generation) {
+    return bytes(prefix() + "r:" + generation + ":owner");
+  }
+
   String allRowsPattern() {
     return prefix() + "r:*";
   }

@@ -1,5 +1,6 @@
 package io.graphflux.internal.valkey;
 
+import io.graphflux.dataset.Dataset;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
@@ -8,28 +9,83 @@ import io.graphflux.internal.store.FeatureRows;
 import io.lettuce.core.KeyScanCursor;
 import io.lettuce.core.ScanArgs;
 import io.lettuce.core.ScanCursor;
+import io.lettuce.core.ScriptOutputType;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Copies a store to the server, and finds it there again. Each load writes keys of its own and
- * publishes them with one {@code SET}, so no reader ever sees half a load, or rows from two.
+ * publishes them with one {@code SET}, so no reader ever sees half a load, or rows from two. Of
+ * loads that overlap, only the last to begin is published.
  */
 public final class Loader {
+  /** The manifest's own value counts too, since a request may be sent twice. */
+  private static final String PUBLISH =
+      """
+      if redis.call('GET', KEYS[1]) ~= ARGV[1] and redis.call('GET', KEYS[2]) ~= ARGV[2] then return 0 end
+      redis.call('SET', KEYS[2], ARGV[2])
+      return 1
+      """;
+
   private Loader() {}
 
-  /** The features under {@code name}, which read through {@code connection}. */
-  public static FeatureStore open(Connection connection, String name) {
+  /** The features under {@code name}, which must be those of {@code data} if that is given. */
+  public static FeatureStore open(Connection connection, String name, @Nullable Dataset data) {
     Keys keys = new Keys(name);
-    byte[] stored =
-        connection.call(redis -> redis.get(keys.manifest()).defaultIfEmpty(new byte[0]));
-    if (stored.length == 0) {
+    Manifest manifest = manifest(connection, keys);
+    if (manifest == null) {
       throw Checks.refuse(
           "%s has no features named \"%s\"; load them with graphflux valkey-load",
           connection, name);
     }
-    Manifest manifest = Manifest.decode(connection + ": \"" + name + "\"", stored);
+    FeatureStore stored = features(connection, keys, manifest);
+    String owner = owner(connection, keys, manifest);
+    if (data != null
+        && !(data.features().keys().isEmpty()
+            ? owner.isEmpty() || owner.endsWith(" " + Owner.of(data).graph())
+            : Owner.haveSameRows(data.features(), stored))) {
+      throw Checks.refuse(
+          "%s has other features under the name \"%s\" than this data set's; load them again with graphflux valkey-load, or say which to use with --valkey-name",
+          connection, name);
+    }
+    return stored;
+  }
+
+  /** Refuses to replace what was loaded from another folder and has other rows. */
+  public static long load(Connection connection, Dataset data) {
+    Keys keys = new Keys(data.name());
+    Owner owner = Owner.of(data);
+    Manifest old = manifest(connection, keys);
+    if (old != null
+        && !owner(connection, keys, old).startsWith(owner.place() + " ")
+        && !Owner.haveSameRows(data.features(), features(connection, keys, old))) {
+      throw Checks.refuse(
+          "%s has another data set's features under the name \"%s\"; choose a new name with --valkey-name, or give that one to replace them",
+          connection, data.name());
+    }
+    return load(connection, data.name(), data.features(), owner);
+  }
+
+  private static @Nullable Manifest manifest(Connection connection, Keys keys) {
+    byte[] stored = get(connection, keys.manifest());
+    return stored.length == 0
+        ? null
+        : Manifest.decode(connection + ": \"" + keys.name() + "\"", stored);
+  }
+
+  private static String owner(Connection connection, Keys keys, Manifest manifest) {
+    return new String(
+        get(connection, keys.owner(manifest.generation())), StandardCharsets.US_ASCII);
+  }
+
+  private static byte[] get(Connection connection, byte[] key) {
+    return connection.call(redis -> redis.get(key).defaultIfEmpty(new byte[0]));
+  }
+
+  private static FeatureStore features(Connection connection, Keys keys, Manifest manifest) {
     FeatureStore store = FeatureStore.empty();
     for (int table = 0; table < manifest.tables().size(); table++) {
       Manifest.Table shape = manifest.tables().get(table);
@@ -42,7 +98,8 @@ public final class Loader {
   }
 
   /** Returns the rows written. */
-  public static long load(Connection connection, String name, FeatureStore features) {
+  public static long load(
+      Connection connection, String name, FeatureStore features, @Nullable Owner owner) {
     Keys keys = new Keys(name);
     List<Manifest.Table> tables =
         features.keys().stream().map(key -> table(key, features.get(key))).toList();
@@ -55,6 +112,11 @@ public final class Loader {
             features.get(tables.get(i).key()),
             (first, rows) -> remote.write(row -> first + row, rows));
       }
+      if (owner != null) {
+        String _ =
+            connection.call(
+                redis -> redis.set(keys.owner(generation), Keys.bytes(owner.toString())));
+      }
     } catch (RuntimeException e) {
       try {
         delete(connection, keys, other -> other == generation);
@@ -64,9 +126,15 @@ public final class Loader {
       }
       throw e;
     }
-    String _ =
-        connection.call(
-            redis -> redis.set(keys.manifest(), new Manifest(generation, tables).encode()));
+    byte[][] names = {keys.generations(), keys.manifest()};
+    byte[][] values = {Keys.bytes("" + generation), new Manifest(generation, tables).encode()};
+    if (!connection.<Boolean>call(
+        redis -> redis.<Boolean>eval(PUBLISH, ScriptOutputType.BOOLEAN, names, values).single())) {
+      delete(connection, keys, other -> other == generation);
+      throw Checks.refuse(
+          "%s: another load under the name \"%s\" began meanwhile, so this one is given up; load one at a time, or choose another name",
+          connection, name);
+    }
     delete(connection, keys, other -> other < generation);
     return tables.stream().mapToLong(Manifest.Table::rows).sum();
   }
