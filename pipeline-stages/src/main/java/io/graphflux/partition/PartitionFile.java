@@ -30,8 +30,7 @@ final class PartitionFile {
   static int[] read(Path file, int nodes) {
     int[] parts = new int[nodes];
     long count = 0;
-    try (BufferedReader reader =
-        new BufferedReader(new LineLimit(Files.newBufferedReader(file), LONGEST_LINE))) {
+    try (BufferedReader reader = LineLimit.lines(Files.newBufferedReader(file), LONGEST_LINE)) {
       long number = 0;
       for (String line = reader.readLine(); line != null; line = reader.readLine()) {
         number++;

@@ -133,7 +133,7 @@ class FilesCasesTest {
   @Test
   void anEndlessLineIsRefused() throws IOException {
     Files.writeString(Folders.g(folder, "").resolve("edges.csv"), "1".repeat(100_000));
-    Folders.assertRefused(folder, "line 1", "1024 bytes");
+    Folders.assertRefused(folder, "line 1", "1024 characters");
   }
 
   private List<List<Integer>> batches(String edgeType, String seedType) throws IOException {

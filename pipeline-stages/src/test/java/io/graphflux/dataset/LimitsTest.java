@@ -72,7 +72,7 @@ class LimitsTest {
       Folders.assertRefused(folder, "feat.npy is cut");
 
       Path text = lengthen(Folders.g(folder, "").resolve("edges.csv"));
-      Folders.assertRefused(folder, "line 5 is longer than 1024 bytes");
+      Folders.assertRefused(folder, "line 5 is longer than 1024 characters");
       assertThatThrownBy(
               () -> Partition.read(lengthen(Files.writeString(text, "0\n")), TinyGraphs.star()))
           .hasMessageContaining("a line of over 65536 characters");

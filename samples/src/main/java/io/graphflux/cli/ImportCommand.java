@@ -1,8 +1,12 @@
 package io.graphflux.cli;
 
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.importer.AmbiguousInputException;
 import io.graphflux.importer.ImportReport;
 import io.graphflux.importer.Importer;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.Refusal;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -10,10 +14,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 @Command(
     name = "import",
@@ -52,7 +59,9 @@ final class ImportCommand implements Runnable {
       description = "A new or empty folder.")
   private Path out = Path.of("");
 
-  @Option(names = "--overwrite", description = "Replace the data set in --out.")
+  @Option(
+      names = "--overwrite",
+      description = "Replace the data set in --out. Other files there stay.")
   private boolean overwrite;
 
   @Option(names = "--undirected", description = "Add the reverse of each edge that has none.")
@@ -92,6 +101,7 @@ final class ImportCommand implements Runnable {
       description = "Memory for joins and sorts, beyond which they use the disk (default: 2G).")
   private @Nullable Long memory;
 
+  @Spec private @Nullable CommandSpec spec;
   @Mixin private TableOptions tables = new TableOptions();
   @Mixin private InputOptions sources = new InputOptions();
   @Mixin private CommonOptions common = new CommonOptions();
@@ -112,7 +122,35 @@ final class ImportCommand implements Runnable {
       print(
           output,
           importer.onNote(output.json() ? output::notice : output.out()::println).writeTo(out));
+    } catch (AmbiguousInputException e) {
+      throw new Refusal(e.describe(this::commandWith), e);
     }
+  }
+
+  /** This command, for a shell, with the flags of one reading. */
+  private String commandWith(List<String> flags) {
+    List<String> words =
+        new ArrayList<>(requireNonNull(spec).commandLine().getParseResult().originalArgs());
+    for (int i = 0; i < flags.size(); i++) {
+      if (i + 1 < flags.size() && flags.get(i + 1).endsWith("=")) {
+        String flag = flags.get(i);
+        String type = flags.get(++i);
+        for (int at = 1; at < words.size(); at++) {
+          String word = words.get(at);
+          words.set(
+              at,
+              words.get(at - 1).equals(flag)
+                  ? type + word
+                  : word.replaceFirst("^" + flag + "=", "$0" + type));
+        }
+      } else {
+        words.add(flags.get(i));
+      }
+    }
+    return words.stream()
+        .map(
+            word -> word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
+        .collect(Collectors.joining(" ", "graphflux ", ""));
   }
 
   private void configure(Importer importer) {

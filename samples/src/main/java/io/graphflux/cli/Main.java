@@ -14,8 +14,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExecutionException;
 import picocli.CommandLine.HelpCommand;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.RunLast;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -66,12 +69,22 @@ public final class Main {
       return commandLine(args)
           .setOut(out)
           .setErr(err)
+          .setExecutionStrategy(Main::execute)
           .setParameterExceptionHandler((e, _) -> badArguments(e, complain))
           .setExecutionExceptionHandler((e, _, _) -> failed(e, complain))
           .execute(args);
 
     } catch (VirtualMachineError e) {
       return failed(e, complain);
+    }
+  }
+
+  /** Help is printed outside any command, whose failures alone reach the handler. */
+  private static int execute(ParseResult parsed) {
+    try {
+      return new RunLast().execute(parsed);
+    } catch (UncheckedIOException e) {
+      throw new ExecutionException(parsed.commandSpec().commandLine(), "help", e);
     }
   }
 
@@ -110,7 +123,7 @@ public final class Main {
     return BAD_INPUT;
   }
 
-  static int failed(Throwable e, Consumer<String> complain) {
+  private static int failed(Throwable e, Consumer<String> complain) {
     Throwable cause = e instanceof StageException ? e.getCause() : e;
     if (Failures.isExternal(cause)) {
       complain.accept(

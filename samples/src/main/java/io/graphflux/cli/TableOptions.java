@@ -2,7 +2,6 @@ package io.graphflux.cli;
 
 import io.graphflux.importer.ColumnRole;
 import io.graphflux.importer.Importer;
-import io.graphflux.internal.Checks;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -49,7 +48,7 @@ final class TableOptions {
       names = "--relation-column",
       paramLabel = "NAME",
       split = ",",
-      description = "Make an edge type of each value in this column.")
+      description = "Make an edge type of each value in this column (default: relation).")
   private List<String> relation = new ArrayList<>();
 
   @Option(
@@ -88,6 +87,48 @@ final class TableOptions {
   private List<String> ignored = new ArrayList<>();
 
   @Option(
+      names = "--index-columns",
+      paramLabel = "NAME",
+      split = ",",
+      description = "Columns that list the places of a vector's ones, such as 5,9,11.")
+  private List<String> indices = new ArrayList<>();
+
+  @Option(
+      names = "--one-id-space",
+      description = "Both ends of the edges number the same nodes, whatever they are called.")
+  private boolean oneIdSpace;
+
+  @Option(
+      names = "--trim-ids",
+      negatable = true,
+      description = "Whether ids that differ in blanks around them or in accents' form are one.")
+  private @Nullable Boolean trimIds;
+
+  @Option(
+      names = "--first-id",
+      paramLabel = "N",
+      description = "The id that the first row of an array describes (default: found out).")
+  private @Nullable Integer firstId;
+
+  @Option(
+      names = "--unlisted",
+      paramLabel = "drop|add",
+      description = "Drop the edges to nodes that are not listed, or add those nodes.")
+  private Importer.@Nullable Unlisted unlisted;
+
+  @Option(
+      names = "--label-kind",
+      paramLabel = "KIND",
+      description = "classes or quantity (default: found out).")
+  private Importer.@Nullable LabelKind labelKind;
+
+  @Option(
+      names = "--missing-label",
+      paramLabel = "VALUE",
+      description = "The label of a node without one (default: nothing, -1 or -100).")
+  private @Nullable String missingLabel;
+
+  @Option(
       names = "--header",
       negatable = true,
       description = "Whether text tables start with column names (default: found out).")
@@ -101,8 +142,8 @@ final class TableOptions {
 
   @Option(
       names = "--delimiter",
-      paramLabel = "CHAR",
-      description = "A character, tab or space (default: found out).")
+      paramLabel = "TEXT",
+      description = "A character, several such as ::, tab or space (default: found out).")
   private @Nullable String delimiter;
 
   @Option(
@@ -140,20 +181,20 @@ final class TableOptions {
             ColumnRole.IGNORED,
             ignored)
         .forEach(importer::columns);
-    importer.encoding(encoding);
+    importer.columns(ColumnRole.INDICES, indices).encoding(encoding);
+    if (oneIdSpace) {
+      importer.oneIdSpace();
+    }
+    Optional.ofNullable(trimIds).ifPresent(importer::trimIds);
+    Optional.ofNullable(firstId).ifPresent(importer::firstId);
+    Optional.ofNullable(unlisted).ifPresent(importer::unlisted);
+    Optional.ofNullable(labelKind).ifPresent(importer::labelKind);
+    Optional.ofNullable(missingLabel).ifPresent(importer::missingLabel);
     Optional.ofNullable(header).ifPresent(importer::header);
     Optional.ofNullable(decimalComma).ifPresent(importer::decimalComma);
     Optional.ofNullable(timeFormat).ifPresent(importer::timeFormat);
-    Optional.ofNullable(delimiter).map(TableOptions::character).ifPresent(importer::delimiter);
-  }
-
-  private static char character(String name) {
-    return switch (name) {
-      case "tab", "\\t" -> '\t';
-      case "space" -> ' ';
-      case String one when one.length() == 1 -> one.charAt(0);
-      default ->
-          throw Checks.refuse("--delimiter is \"%s\"; give one character, tab or space", name);
-    };
+    Optional.ofNullable(delimiter)
+        .map(name -> Map.of("tab", "\t", "\\t", "\t", "space", " ").getOrDefault(name, name))
+        .ifPresent(importer::delimiter);
   }
 }

@@ -87,6 +87,9 @@ public final class BuiltinDatasets {
 
   /** Asks only this address, for archives under their publishers' file names. */
   public BuiltinDatasets mirror(URI base) {
+    if (String.valueOf(base.getRawAuthority()).contains("@")) {
+      throw Checks.refuse("the mirror's address has a login, which is never sent; leave it out");
+    }
     if (!String.valueOf(base.getScheme()).matches("https?") || base.getHost() == null) {
       throw Checks.refuse(
           "the mirror is \"%s\"; give an address that starts with http:// or https://", base);

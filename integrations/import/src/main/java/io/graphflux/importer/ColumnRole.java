@@ -13,7 +13,7 @@ public enum ColumnRole {
   WEIGHT,
   /** The time of an edge or a node: a number, or a date. */
   TIME,
-  /** An edge's relation, which makes one edge type for each value. Never taken unasked. */
+  /** An edge's relation, which makes one edge type for each value. */
   RELATION,
   /** A node's id. */
   ID,
@@ -24,5 +24,7 @@ public enum ColumnRole {
   /** Part of the feature {@code feat}. Without a choice, all other columns of numbers are. */
   FEATURE,
   /** To be left out. */
-  IGNORED
+  IGNORED,
+  /** Lists of indices, such as {@code 5,9,11}: the places at which a vector of zeros has ones. */
+  INDICES
 }

@@ -12,12 +12,24 @@ import java.util.function.Consumer;
  * Describes an import, then runs it on the calling thread. One thread at a time may use it.
  *
  * <p>Columns are found by their usual names, and every such choice is a note in the report. What is
- * wrong or ambiguous is an {@link IllegalArgumentException} that names the file, row and value.
- * There is nothing to close.
+ * wrong is an {@link IllegalArgumentException} that names the file, row and value, and what is
+ * ambiguous an {@link AmbiguousInputException}. There is nothing to close.
  */
 public final class Importer {
   private static final String STAGE = "import";
   private static final long LEAST_MEMORY = 256L << 20;
+
+  /** What a column of labels holds. */
+  public enum LabelKind {
+    CLASSES,
+    QUANTITY
+  }
+
+  /** What becomes of an edge to an id that the nodes do not list: it is dropped, or adds a node. */
+  public enum Unlisted {
+    DROP,
+    ADD
+  }
 
   private final Settings settings = new Settings();
 
@@ -126,11 +138,54 @@ public final class Importer {
 
   /** The character between the cells of text tables. A space stands for any run of blanks. */
   public Importer delimiter(char delimiter) {
-    if (delimiter > '~' || "\"\r\n\0".indexOf(delimiter) >= 0) {
+    return delimiter(String.valueOf(delimiter));
+  }
+
+  /** The same for several characters, such as {@code ::}. */
+  public Importer delimiter(String delimiter) {
+    if (!delimiter.matches("[\\x01-~&&[^\"\r\n]]{1,8}")) {
       throw Checks.refuse(
-          "import: the delimiter is '%s'; use an ASCII character such as ';'", delimiter);
+          "import: the delimiter is '%s'; use ASCII characters such as ';' or '::'", delimiter);
     }
     settings.delimiter = delimiter;
+    return this;
+  }
+
+  /** Says that both ends of edges without types number the same nodes, whatever they are called. */
+  public Importer oneIdSpace() {
+    settings.oneIdSpace = true;
+    return this;
+  }
+
+  /**
+   * Says whether ids that differ only in blanks around them, or in how accents are stored, are one.
+   */
+  public Importer trimIds(boolean same) {
+    settings.trimIds = same;
+    return this;
+  }
+
+  /** The id of the node that the first row of an array describes. */
+  public Importer firstId(int id) {
+    settings.firstId = id;
+    return this;
+  }
+
+  /** Allows edges to ids that are not listed. An added node has zeros as its features and time. */
+  public Importer unlisted(Unlisted remedy) {
+    settings.unlisted = remedy;
+    return this;
+  }
+
+  /** Says what the labels are, where their values do not. */
+  public Importer labelKind(LabelKind kind) {
+    settings.labelKind = kind;
+    return this;
+  }
+
+  /** The label that marks a node without one. */
+  public Importer missingLabel(String label) {
+    settings.missingLabel = label;
     return this;
   }
 
@@ -164,7 +219,7 @@ public final class Importer {
     return this;
   }
 
-  /** Allows a data set that is already in the folder to be replaced, once the new one is whole. */
+  /** Allows the folder's data set to be replaced, once the new one is whole. Other files stay. */
   public Importer overwrite() {
     settings.overwrite = true;
     return this;

@@ -37,8 +37,9 @@ class TextTablesTest {
         "Links, by week\n\nSOURCE,Target,WEIGHT\na,b,0.5\nb,a,2\na,c,1.25\n",
         "Links,,\nExported today,,\nsource,target,weight\na,b,0.5\nb,a,2\na,c,1.25\n",
         "sep=;\nweight;to;from\n0.5;b;a\n2;a;b\n1.25;c;a\n",
-        ",source,target,weight\n0, a ,b,0.5\n1,\"b\",a,2\n2,a,c, 1.25\n",
+        ",source,target,weight\n0, a ,\"b\",0.5\n1, b ,a,2\n2,a  ,c, 1.25\n",
         "# a comment\na  b\t0.5\n b a 2 \n% another\na c 1.25\n",
+        "\"# a, comment\",,\na,b,0.5\nb,a,2\na,c,1.25\n",
         "a\tb\t0,5\nb\ta\t2\na\tc\t1,25\n",
         "who|whom|weight\na|b|.5\nb|a|2e0\na|c|+1.25\n"
       })
@@ -51,8 +52,10 @@ class TextTablesTest {
       delimiter = '|',
       quoteCharacter = '`',
       value = {
-        "from,to/1,2/3,4,5/6,7|Line: 3|3,4,5",
-        "1,2,3/1,2/3,4/5,6|Line: 1|1,2,3",
+        "from,to/1,2/3,4,5/6,7|line 3|3 cells",
+        "1,2,3/1,2/3,4/5,6|line 1|3 cells",
+        "from,to/1,\"2/3,4|line 2|quote",
+        "from,to/\"1\"x,2|line 2|quote",
         "from,to/1,2/3,|data row 2|both ends",
         "from,to/1,2/from,to/3,4|data row 2|repeated header",
         "from,to,weight/1,2,0.5/2,3,heavy|data row 2 has \"heavy\"|\"weight\"",
@@ -64,6 +67,7 @@ class TextTablesTest {
         "1/2/3|need a source and a target|--delimiter",
         "from,to|has no edges|at least one",
         "from,to/1,2.0/2,3|data row 1 has the id \"2.0\"|whole numbers",
+        "from,to/1E+00,2/2E+00,1|has the id \"1E+00\"|whole numbers",
         "from,to/1,2/2,NaN|data row 2 has the id \"NaN\"|whole numbers",
         "from,to/id,id/1,2/2,3|data row 1 has the id \"id\"|row of units",
         "user,item/name,number/ann,2/bob,3|data row 1 has the id \"number\"|row of units",
@@ -163,8 +167,8 @@ class TextTablesTest {
   }
 
   @Test
-  void accentsAreTheSameComposedOrNot() {
-    assertThat(Imported.run(folder, edges("from,to\nJos\u00e9,Jose\u0301\n")).edges())
+  void accentsMayBeTheSameComposedOrNot() {
+    assertThat(Imported.run(folder, edges("from,to\nJos\u00e9,Jose\u0301\n").trimIds(true)).edges())
         .containsExactly("José>José");
   }
 
@@ -177,20 +181,17 @@ class TextTablesTest {
         Imported.run(folder, edges(wide).columns(ColumnRole.IGNORED, List.of("f7")))
             .values(FeatureKey.edge("", "feat"));
     assertThat(Arrays.copyOfRange(values, 97, 101)).containsExactly(1, 2, 3, 3);
-    assertRefused(folder, edges(wide + "2,0" + ",3".repeat(99) + "\n"), "Line: 5", "Found: 101");
+    assertRefused(folder, edges(wide + "2,0" + ",3".repeat(99) + "\n"), "line 5", "101 cells");
   }
 
   @Test
-  void veryWideRowsMayHaveNeedlessQuotesAndAreLimited() {
+  void veryWideRowsMayHaveQuotesAndAreLimited() {
     String cells = ",1".repeat(4999) + ",\"2\"\n";
     Imported quoted = Imported.run(folder, edges("\"a\",\"b\"" + cells).header(false));
     assertThat(quoted.edges()).containsExactly("a>b");
     assertThat(quoted.values(FeatureKey.edge("", "feat"))).hasSize(5000).endsWith(1, 2);
-    assertRefused(
-        folder,
-        edges("a,b" + cells + "a,\"b,c\"" + cells).header(false),
-        "line 2",
-        "up to 4096 columns");
+    assertThat(Imported.run(folder, edges("a,\"b,c\"" + cells).header(false)).edges())
+        .containsExactly("a>b,c");
     assertRefused(
         folder, edges("0" + ",1".repeat(100_000)), "100001 columns, and the limit is 100000");
   }

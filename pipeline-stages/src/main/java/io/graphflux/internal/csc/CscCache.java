@@ -103,7 +103,10 @@ public record CscCache(List<Path> folders, long budget) {
   private void replace(Path file, EdgeFile edges, long source) throws IOException {
     try (Draft draft = Draft.in(requireNonNull(file.getParent()))) {
       Path whole = draft.result().resolve(file.getFileName());
-      CscFile.write(whole, edges, source, budget);
+      // Text is parsed once, although the edges are read twice.
+      EdgeFile array =
+          edges.array() == null ? CsvEdges.copy(edges, draft.scratch().resolve("edges")) : edges;
+      CscFile.write(whole, array, source, budget);
       if (fingerprint(edges) != source) {
         throw CscWriter.changed(edges);
       }
@@ -163,7 +166,7 @@ public record CscCache(List<Path> folders, long budget) {
     try (java.io.InputStream in = Files.newInputStream(path)) {
       List<Object> facts =
           List.of(
-              edges.csv(),
+              edges.array() == null,
               edges.sourceCount(),
               edges.destinationCount(),
               attributes.size(),

@@ -1,146 +1,156 @@
 package io.graphflux.internal.csc;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import de.siegmar.fastcsv.reader.CommentStrategy;
+import io.graphflux.device.DataType;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.files.Cells;
 import io.graphflux.internal.files.Io;
+import io.graphflux.internal.files.LineLimit;
+import io.graphflux.internal.files.NpyHeader;
+import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 
-/**
- * Streams the edges of a text file with two ids on a line. Lines of the form {@code 12,34} are
- * parsed in place; only other spellings pay for a string and a pattern.
- */
-final class CsvEdges {
-  private static final int MOST_LINE_BYTES = 1024;
+/** Copies the edges of a text file, with two ids on a line, to an array that is quick to scan. */
+final class CsvEdges extends Cells {
+  private static final int LONGEST_LINE = 1024;
   private static final int MOST_DIGITS = 18;
-  private static final String ID = "([+-]?\\d{1,18})(?:\\.0)?";
-  private static final Pattern EDGE = twoFields(ID, ID);
-  private static final Pattern HEADER =
-      twoFields("(?i:src|source|from)", "(?i:dst|destination|target|to)");
+  private static final int HEADER_BYTES = 128;
+  private static final String SEPARATORS = ",;\t \u00A0";
 
   /** A comment needs its space, or a spreadsheet's #N/A would silently drop an edge. */
-  private static final Pattern SKIPPED =
-      Pattern.compile("[\\h\",;]*+|\\h*+#(\\h.*)?", Pattern.DOTALL);
+  private static final String COMMENT = "(?s)#,.*";
+
+  private static final String HEADER = "(?i)(src|source|from),(dst|destination|target|to),";
 
   private final EdgeFile edges;
-  private final EdgeFile.Sink sink;
-  private final int[] sources = new int[EdgeFile.CHUNK];
-  private final int[] destinations = new int[EdgeFile.CHUNK];
-  private final byte[] line = new byte[MOST_LINE_BYTES];
-  private long lineNumber = 1;
+  private final FileChannel out;
+  private final ByteBuffer pairs = ByteBuffer.allocate(1 << 16).order(ByteOrder.nativeOrder());
+  private final long[] ids = new long[2];
+
+  /** The row's cells that are no ids, each followed by a comma. */
+  private final StringBuilder words = new StringBuilder();
+
+  private int found;
   private long total;
-  private int count;
 
-  CsvEdges(EdgeFile edges, EdgeFile.Sink sink) {
+  private CsvEdges(EdgeFile edges, FileChannel out) {
     this.edges = edges;
-    this.sink = sink;
+    this.out = out;
   }
 
-  void scan() throws IOException {
-    byte[] buffer = new byte[1 << 16];
-    int length = 0;
-    byte previous = 0;
-    try (InputStream in = open()) {
-      for (int filled = fill(in, buffer); filled > 0; filled = fill(in, buffer)) {
-        for (int i = 0; i < filled; previous = buffer[i++]) {
-          byte next = buffer[i];
-          if (next != '\n' && next != '\r') {
-            if (length == line.length) {
-              throw Checks.refuse(
-                  "%s: line %d is longer than %d bytes; write one edge a line, such as 0,1",
-                  edges.path(), lineNumber, MOST_LINE_BYTES);
-            }
-            line[length++] = next;
-          } else if (next == '\r' || previous != '\r') {
-            parse(length);
-            length = 0;
-            lineNumber++;
-          }
-        }
-      }
+  /** The same edges in a new file. An {@link IOException} is that file's. */
+  static EdgeFile copy(EdgeFile edges, Path array) throws IOException {
+    try (FileChannel file =
+        FileChannel.open(array, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+      new CsvEdges(edges, file).copy();
     }
-    parse(length);
-    sink.accept(sources, destinations, count);
+    return new EdgeFile(
+        edges.type(), edges.path(), array, edges.sourceCount(), edges.destinationCount());
   }
 
-  private void parse(int length) throws IOException {
-    int comma = digitsEnd(0, length);
-    int secondDigits = length - comma - 1;
-    if (comma > 0
-        && secondDigits > 0
-        && line[comma] == ','
-        && digitsEnd(comma + 1, length) == length) {
-      add(number(0, comma), number(comma + 1, length));
-      return;
-    }
-    String text = new String(line, 0, length, StandardCharsets.UTF_8).replace("\uFEFF", "");
-    Matcher edge = EDGE.matcher(text);
-    if (edge.matches()) {
-      add(Long.parseLong(edge.group(1)), Long.parseLong(edge.group(2)));
-    } else if (!SKIPPED.matcher(text).matches()
-        && !(total == 0 && HEADER.matcher(text).matches())) {
+  private void copy() throws IOException {
+    try (Reader text = open()) {
+      read(separatedBy(",").commentStrategy(CommentStrategy.READ), text, SEPARATORS);
+    } catch (StrayQuote e) {
+      throw refuse(e.line);
+    } catch (LineLimit.Exceeded _) {
       throw Checks.refuse(
-          "%s: line %d is \"%s\"; write only a source id and a destination id on each line, such as 0,1, in UTF-8",
-          edges.path(), lineNumber, Io.excerpt(text));
+          "%s: line %d is longer than %d characters; write one edge a line, such as 0,1",
+          edges.path(), Math.max(1, getStartingLineNumber()), LONGEST_LINE);
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    } catch (IOException e) {
+      throw Io.cannotRead(edges.path(), e);
+    }
+    flush();
+    // In Fortran's order, the two ends of an edge are neighbours.
+    String header =
+        new String(NpyHeader.encodePadded(HEADER_BYTES, DataType.INT32, 2, total), ISO_8859_1);
+    Io.write(out, 0, MemorySegment.ofArray(header.replace("False", "True ").getBytes(ISO_8859_1)));
+  }
+
+  @Override
+  protected void handleField(int index, char[] text, int from, int length, boolean quoted) {
+    int end = from + length;
+    end -= length > 2 && text[end - 2] == '.' && text[end - 1] == '0' ? 2 : 0;
+    int start = from + (end - from > 1 && (text[from] == '+' || text[from] == '-') ? 1 : 0);
+    boolean digits = end - start <= MOST_DIGITS;
+    long id = 0;
+    for (int i = start; i < end; i++) {
+      digits &= text[i] >= '0' && text[i] <= '9';
+      id = 10 * id + text[i] - '0';
+    }
+    if (!digits) {
+      words.append(found == 0 ? "" : ",").append(text, from, length).append(',');
+    } else if (length > 0) {
+      ids[found++ & 1] = text[from] == '-' ? -id : id;
     }
   }
 
-  private void add(long source, long destination) throws IOException {
+  @Override
+  protected void handleComment(char[] text, int from, int length) {
+    words.append('#').append(text, from, length).append(',');
+  }
+
+  @Override
+  protected void endRow() throws IOException {
+    if (found == 2 && words.isEmpty()) {
+      add(ids[0], ids[1]);
+    } else if (found > 0 || !words.isEmpty()) {
+      String text = words.toString();
+      if (!text.matches(COMMENT) && !(total == 0 && found == 0 && text.matches(HEADER))) {
+        throw refuse(getStartingLineNumber());
+      }
+      words.setLength(0);
+    }
+    found = 0;
+  }
+
+  private void add(long source, long destination) {
     if (!edges.holds(source, destination)) {
-      throw edges.outOfRange("row " + total + " (line " + lineNumber + ")", source, destination);
+      throw edges.outOfRange(
+          "row " + total + " (line " + getStartingLineNumber() + ")", source, destination);
     }
-    sources[count] = (int) source;
-    destinations[count] = (int) destination;
     total++;
-    if (++count == EdgeFile.CHUNK) {
-      sink.accept(sources, destinations, count);
-      count = 0;
-    }
-  }
-
-  private int digitsEnd(int from, int length) {
-    int end = from;
-    while (end < length && end - from < MOST_DIGITS && line[end] >= '0' && line[end] <= '9') {
-      end++;
-    }
-    return end;
-  }
-
-  private long number(int from, int to) {
-    long value = 0;
-    for (int i = from; i < to; i++) {
-      value = value * 10 + (line[i] - '0');
-    }
-    return value;
-  }
-
-  private InputStream open() {
     try {
-      return Files.newInputStream(edges.path());
+      if (!pairs.putInt((int) source).putInt((int) destination).hasRemaining()) {
+        flush();
+      }
     } catch (IOException e) {
-      throw Io.cannotRead(edges.path(), e);
+      throw new UncheckedIOException(e);
     }
   }
 
-  private int fill(InputStream in, byte[] buffer) {
-    try {
-      return in.read(buffer);
-    } catch (IOException e) {
-      throw Io.cannotRead(edges.path(), e);
+  private void flush() throws IOException {
+    Io.write(
+        out, HEADER_BYTES + 8 * total - pairs.position(), MemorySegment.ofBuffer(pairs.flip()));
+    pairs.clear();
+  }
+
+  private IllegalArgumentException refuse(long line) throws IOException {
+    try (BufferedReader text = open()) {
+      return Checks.refuse(
+          "%s: line %d is \"%s\"; write only a source id and a destination id on each line, such as 0,1, in UTF-8",
+          edges.path(), line, Io.excerpt(text.lines().skip(line - 1).findFirst().orElse("")));
     }
   }
 
-  /** Quotes go around a whole field, so that a quoted "1,234" is never taken for two ids. */
-  private static Pattern twoFields(String first, String second) {
-    String field = "(?:(?=\"[^\",;\\h]++\")\"|(?=[^\",;\\h]++(?!\")))%s\"?";
-    return Pattern.compile(
-        "\\h*+"
-            + field.formatted(first)
-            + "(?:\\h*+[,;]\\h*+|\\h++)"
-            + field.formatted(second)
-            + "[\\h,;]*+");
+  private BufferedReader open() throws IOException {
+    return LineLimit.lines(
+        new InputStreamReader(Files.newInputStream(edges.path()), StandardCharsets.UTF_8),
+        LONGEST_LINE);
   }
 }

@@ -3,14 +3,20 @@ package io.graphflux.internal.csc;
 import io.graphflux.internal.Checks;
 import java.io.IOException;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The file that lists the edges of one type.
  *
- * @param csv whether it is text; otherwise it is a NumPy array of shape (2, E)
+ * @param array the NumPy array of shape (2, E) that holds them; null while they are only text
  */
-public record EdgeFile(String type, Path path, boolean csv, int sourceCount, int destinationCount) {
+public record EdgeFile(
+    String type, Path path, @Nullable Path array, int sourceCount, int destinationCount) {
   static final int CHUNK = 1 << 14;
+
+  public EdgeFile(String type, Path path, boolean csv, int sourceCount, int destinationCount) {
+    this(type, path, csv ? null : path, sourceCount, destinationCount);
+  }
 
   /** Receives the next {@code count} edges, with ids in range. */
   @FunctionalInterface
@@ -20,11 +26,7 @@ public record EdgeFile(String type, Path path, boolean csv, int sourceCount, int
 
   /** Passes all edges in file order. An {@link IOException} is the sink's own. */
   void scan(Sink sink) throws IOException {
-    if (csv) {
-      new CsvEdges(this, sink).scan();
-    } else {
-      NpyEdges.scan(this, sink);
-    }
+    NpyEdges.scan(this, sink);
   }
 
   boolean holds(long source, long destination) {

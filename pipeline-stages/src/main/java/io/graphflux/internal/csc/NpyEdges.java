@@ -1,5 +1,7 @@
 package io.graphflux.internal.csc;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.device.DataType;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Io;
@@ -16,7 +18,7 @@ final class NpyEdges {
   private NpyEdges() {}
 
   static void scan(EdgeFile edges, EdgeFile.Sink sink) throws IOException {
-    NpyFile array = open(edges.path());
+    NpyFile array = open(requireNonNull(edges.array()));
     NpyType element = array.header().element();
     boolean interleaved = array.header().fortran();
     long total = array.columns();

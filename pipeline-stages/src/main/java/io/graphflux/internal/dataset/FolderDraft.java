@@ -3,17 +3,17 @@ package io.graphflux.internal.dataset;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.device.DataType;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.csc.CscCache;
 import io.graphflux.internal.files.Draft;
+import io.graphflux.internal.files.NpyStream;
 import io.graphflux.internal.files.Permissions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /**
  * A data set in the making. A new folder appears whole. One that exists stays where it is, with its
@@ -22,6 +22,12 @@ import java.util.Map;
  */
 public final class FolderDraft implements AutoCloseable {
   private static final String ARRAY = "[a-z_-]+-\\d+\\.npy";
+
+  /** Writes an array's values. */
+  @FunctionalInterface
+  public interface Body {
+    void write(NpyStream out) throws IOException;
+  }
 
   private final Path target;
   private final boolean inPlace;
@@ -83,7 +89,7 @@ public final class FolderDraft implements AutoCloseable {
   }
 
   /** Where the files are until they are published. */
-  public Path folder() {
+  Path folder() {
     return draft.result();
   }
 
@@ -91,24 +97,18 @@ public final class FolderDraft implements AutoCloseable {
     return draft.scratch();
   }
 
-  /** The path for one more array, which its writer forces to the disk. */
-  public Path newArray(String kind) {
+  /** Writes one more array, and gives its name. */
+  public String array(String kind, DataType type, long[] shape, Body body) throws IOException {
     String name;
     do {
       name = kind + "-" + number++ + ".npy";
     } while (replaced.contains(name) || Files.exists(target.resolve(name), NOFOLLOW_LINKS));
     added.add(name);
-    return folder().resolve(name);
-  }
-
-  /** Writes metadata.yaml, and reads it as opening will. */
-  public Metadata describe(Map<String, Object> metadata) throws IOException {
-    Files.writeString(
-        folder().resolve(Metadata.FILE),
-        FolderWriter.yaml(metadata),
-        StandardOpenOption.CREATE_NEW,
-        StandardOpenOption.SYNC);
-    return Metadata.read(folder());
+    try (NpyStream out = new NpyStream(folder().resolve(name), type, shape)) {
+      body.write(out);
+      out.finish();
+    }
+    return name;
   }
 
   /** Puts the described data set in its place. No array is more open than any that it replaces. */

@@ -11,6 +11,7 @@ import io.graphflux.internal.Hash;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.NpyFile;
 import io.graphflux.internal.files.YamlNode;
+import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import java.nio.charset.StandardCharsets;
@@ -72,12 +73,12 @@ public final class IdTable {
   }
 
   /** What to list under {@link #KEY} for files in the data set's folder. */
-  public static Map<String, Object> describe(Map<String, Entry> entries) {
+  static Map<String, Object> describe(Map<String, Entry> entries) {
     List<Object> types = new ArrayList<>();
     entries.forEach(
         (type, entry) ->
             types.add(
-                FolderWriter.mapping(
+                Listing.mapping(
                     "type",
                     type,
                     entry.text().isPresent() ? "ends" : "numbers",
@@ -86,7 +87,7 @@ public final class IdTable {
                     entry.text().map(Path::toString).orElse(""))));
     return types.isEmpty()
         ? Map.of()
-        : Map.of(KEY, FolderWriter.mapping("version", VERSION, "types", types));
+        : Map.of(KEY, Listing.mapping("version", VERSION, "types", types));
   }
 
   /** The tables of a data set, valid until {@code lease} closes. */
@@ -133,16 +134,18 @@ public final class IdTable {
   /** A String or a Long. */
   public Object id(int node) {
     Ids values = new Ids(numbers);
-    if (text == null) {
-      return values.get(node);
-    }
     long start = node == 0 ? 0 : values.get(node - 1);
     long end = values.get(node);
+    DenseTensor.of(numbers).requireAlive();
+    if (text == null) {
+      return end;
+    }
     if (start < 0 || end < start || end > text.rows()) {
       throw Checks.refuse("%s is damaged at row %d; import the data set again", file, node);
     }
-    return new String(
-        text.segment().asSlice(start, end - start).toArray(JAVA_BYTE), StandardCharsets.UTF_8);
+    byte[] bytes = text.segment().asSlice(start, end - start).toArray(JAVA_BYTE);
+    DenseTensor.of(text).requireAlive();
+    return new String(bytes, StandardCharsets.UTF_8);
   }
 
   /** The node with this id, or -1. */

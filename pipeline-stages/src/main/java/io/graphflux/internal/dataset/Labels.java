@@ -11,11 +11,12 @@ import java.nio.file.Path;
 final class Labels {
   private final Metadata.TaskEntry task;
   private long width = -1;
-  private boolean classes = true;
+  private boolean classes;
   private double largest = -1;
 
   Labels(Metadata.TaskEntry task) {
     this.task = task;
+    this.classes = !task.regression();
   }
 
   void check(Path file, Tensor labels) {

@@ -55,6 +55,7 @@ public record Metadata(
       int classCount,
       List<String> classNames,
       boolean multilabel,
+      boolean regression,
       String metric,
       List<List<SetEntry>> splits) {}
 
@@ -171,6 +172,7 @@ public record Metadata(
               classes.isAbsent() ? 0 : classes.count(),
               NameLists.read(node.get("class_names")),
               node.get("multilabel").flagOr(false),
+              node.get("regression").flagOr(false),
               node.get("metric").textOr(""),
               SPLITS.stream().map(split -> sets(node.get(split))).toList()));
     }

@@ -4,16 +4,13 @@ import io.graphflux.device.DataType;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.NpyFile;
-import io.graphflux.internal.files.NpyHeader;
 import io.graphflux.internal.files.YamlNode;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -21,7 +18,7 @@ import java.util.List;
  * The names of classes or columns: a list in metadata.yaml or, if that would be long, an array of
  * their UTF-8 bytes, each name ended by a byte that UTF-8 never uses.
  */
-public final class NameLists {
+final class NameLists {
   private static final int VERSION = 1;
   private static final int MOST_LISTED_CHARACTERS = 1 << 15;
   private static final int MOST_BYTES = 1 << 26;
@@ -30,7 +27,7 @@ public final class NameLists {
   private NameLists() {}
 
   /** The value to put in metadata.yaml. */
-  public static Object store(List<String> names, FolderDraft draft) throws IOException {
+  static Object store(List<String> names, FolderDraft draft) throws IOException {
     if (names.stream().mapToLong(name -> name.length() + 8).sum() <= MOST_LISTED_CHARACTERS) {
       return names;
     }
@@ -44,10 +41,10 @@ public final class NameLists {
           "names such as \"%s\" take over %d bytes together; shorten them",
           Io.excerpt(names.getFirst()), MOST_BYTES);
     }
-    Path file =
-        Files.write(draft.newArray("names"), NpyHeader.encode(DataType.UINT8, bytes.size()));
-    Files.write(file, bytes.toByteArray(), StandardOpenOption.APPEND, StandardOpenOption.SYNC);
-    return FolderWriter.mapping("version", VERSION, "path", file.getFileName().toString());
+    MemorySegment text = MemorySegment.ofArray(bytes.toByteArray());
+    String file =
+        draft.array("names", DataType.UINT8, new long[] {bytes.size()}, out -> out.write(text));
+    return Listing.mapping("version", VERSION, "path", file);
   }
 
   static List<String> read(YamlNode node) {

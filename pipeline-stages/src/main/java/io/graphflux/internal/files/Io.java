@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.zip.ZipException;
 
@@ -71,6 +72,21 @@ public final class Io {
     return new UncheckedIOException(
         path + " cannot be written: " + reason(cause) + "; " + remedy + "choose another folder",
         cause);
+  }
+
+  /** Refuses to start on a file that its disk has no room for. */
+  public static void requireRoom(Path file, double bytes, String what) throws IOException {
+    long free = Files.getFileStore(Objects.requireNonNull(file.getParent())).getUsableSpace();
+    if (bytes > free) {
+      String message =
+          String.format(
+              Locale.ROOT,
+              "%s takes %,.1f MB but the disk has %,.1f MB free; make room, or choose a folder on another disk",
+              what,
+              bytes / 1e6,
+              free / 1e6);
+      throw new UncheckedIOException(message, new IOException(message));
+    }
   }
 
   /** The refusal of a stored format in a version that this release does not read. */

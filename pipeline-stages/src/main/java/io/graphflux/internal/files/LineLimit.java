@@ -1,5 +1,6 @@
 package io.graphflux.internal.files;
 
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Reader;
 
@@ -18,9 +19,24 @@ public final class LineLimit extends Reader {
   private final int most;
   private int openLine;
 
-  public LineLimit(Reader text, int most) {
+  private LineLimit(Reader text, int most) {
     this.text = text;
     this.most = most;
+  }
+
+  /** The text, past any byte-order mark, in lines of at most {@code most} characters. */
+  public static BufferedReader lines(Reader text, int most) throws IOException {
+    BufferedReader lines = new BufferedReader(new LineLimit(text, most));
+    try {
+      lines.mark(1);
+      if (lines.read() != '\uFEFF') {
+        lines.reset();
+      }
+      return lines;
+    } catch (IOException e) {
+      lines.close();
+      throw e;
+    }
   }
 
   @Override

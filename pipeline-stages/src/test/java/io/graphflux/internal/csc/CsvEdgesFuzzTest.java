@@ -20,7 +20,9 @@ public final class CsvEdgesFuzzTest extends FuzzTarget {
   protected void parse(byte[] bytes, Path folder) throws IOException {
 
     List<Integer> counts = new ArrayList<>();
-    new EdgeFile("", Files.write(folder.resolve("e.csv"), bytes), true, 100, 100)
+    CsvEdges.copy(
+            new EdgeFile("", Files.write(folder.resolve("e.csv"), bytes), true, 100, 100),
+            folder.resolve("e.npy"))
         .scan((_, _, count) -> counts.add(count));
     long rows =
         new String(bytes, StandardCharsets.UTF_8)

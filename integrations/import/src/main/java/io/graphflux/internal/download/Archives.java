@@ -2,7 +2,6 @@ package io.graphflux.internal.download;
 
 import static java.util.Objects.requireNonNull;
 
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Io;
 import java.io.IOException;
 import java.io.InputStream;
@@ -58,7 +57,7 @@ public final class Archives {
 
   /** Writes one entry to a new file. */
   public static void copy(ZipFile zip, ZipEntry entry, Path target) throws IOException {
-    requireRoom(
+    Io.requireRoom(
         target,
         (double) entry.getSize(),
         '"' + Io.excerpt(entry.getName()) + "\" of " + zip.getName());
@@ -73,16 +72,6 @@ public final class Archives {
     }
     if (left != 0 || sum.getValue() != entry.getCrc()) {
       throw new ZipException("the entry \"" + Io.excerpt(entry.getName()) + "\" is damaged");
-    }
-  }
-
-  /** Refuses to start on a file that its disk has no room for. */
-  public static void requireRoom(Path file, double bytes, String what) throws IOException {
-    long free = Files.getFileStore(requireNonNull(file.getParent())).getUsableSpace();
-    if (bytes > free) {
-      throw Checks.refuse(
-          "%s takes %.1f GB but the disk has %.1f GB free; make room, or choose a folder on another disk",
-          what, bytes / 1e9, free / 1e9);
     }
   }
 }

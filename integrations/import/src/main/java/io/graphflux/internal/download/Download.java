@@ -2,6 +2,7 @@ package io.graphflux.internal.download;
 
 import io.graphflux.importer.BuiltinDatasets;
 import io.graphflux.internal.files.Draft;
+import io.graphflux.internal.files.Io;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -92,7 +93,7 @@ public record Download(URI address, Path file, BuiltinDatasets.Listener listener
 
   /** Appends the body. {@code total} is -1 if the server does not say it. */
   private void receive(HttpURLConnection connection, long from, long total) throws IOException {
-    Archives.requireRoom(file, (double) (total - from), address.toString());
+    Io.requireRoom(file, (double) (total - from), address.toString());
     long have = from;
     byte[] buffer = new byte[1 << 16];
     try (InputStream in = connection.getInputStream();

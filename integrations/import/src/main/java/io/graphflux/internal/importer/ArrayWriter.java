@@ -1,248 +1,185 @@
 package io.graphflux.internal.importer;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.graphflux.device.DataType;
-import io.graphflux.internal.Checks;
+import io.graphflux.features.FeatureKey;
 import io.graphflux.internal.dataset.FolderDraft;
 import io.graphflux.internal.dataset.IdTable;
+import io.graphflux.internal.dataset.Listing;
 import io.graphflux.internal.files.NpyFile;
+import io.graphflux.internal.files.NpyStream;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.LongStream;
 import org.duckdb.DuckDBReadableVector;
 
-/** Streams queries and matrices into numbered NumPy files, and gives their names. */
-final class ArrayWriter {
-  @FunctionalInterface
-  private interface Body {
-    void write(NpyStream out) throws IOException;
+/**
+ * Streams queries and matrices into numbered NumPy files, and gives their names.
+ *
+ * @param blankRows how many rows of zeros follow those that are given
+ */
+record ArrayWriter(Context context, FolderDraft draft, Listing listing, long blankRows) {
+  private static final String FEATURE = "node-feature";
+
+  ArrayWriter padded(long rows) {
+    return new ArrayWriter(context, draft, listing, rows);
   }
 
-  @FunctionalInterface
-  private interface Cell {
-    void accept(DuckDBReadableVector values, int row) throws IOException;
+  /** One column of a relation as int32, int64 or float32; of lists if {@code width} is over 1. */
+  String values(String kind, String column, String from, DataType type, int width)
+      throws IOException {
+    String query = "SELECT %s(%s) FROM %s".formatted(width > 1 ? "unnest" : "", column, from);
+    long rows = context.db().count(from);
+    return write(kind, type, rows, width > 1 ? width : 0, out -> append(out, query, type));
   }
 
-  private final Context context;
-  private final FolderDraft draft;
-
-  ArrayWriter(Context context, FolderDraft draft) {
-    this.context = context;
-    this.draft = draft;
+  /** Writes such a column as an attribute, which it is called after. */
+  void attribute(FeatureKey key, String from, DataType type, int width) throws IOException {
+    listing.attribute(key, values(key.domain() + "-" + key.name(), key.name(), from, type, width));
   }
 
-  /**
-   * A query's one column as int32, int64 or float32: a matrix, or a vector if {@code width} is 0.
-   */
-  String values(String kind, String query, DataType type, long rows, int width) throws IOException {
-    return write(
-        kind,
-        type,
-        width == 0 ? new long[] {rows} : new long[] {rows, width},
-        out -> append(out, query, type));
-  }
-
-  /** A table's {@code s} and {@code d} in the shape (2, E). */
-  String edges(String table, long count) throws IOException {
-    return write(
-        "edges",
-        DataType.INT32,
-        new long[] {2, count},
+  /** The {@code s} and {@code d} of a table, in the shape (2, E). */
+  String edges(Table table) throws IOException {
+    FolderDraft.Body ends =
         out -> {
           append(out, "SELECT s FROM " + table, DataType.INT32);
           append(out, "SELECT d FROM " + table, DataType.INT32);
-        });
+        };
+    return draft.array("edges", DataType.INT32, new long[] {2, table.size()}, ends);
   }
 
-  /**
-   * The "list" of each row of a query, whose number in the input is "r", as float32. A missing
-   * value becomes 0.
-   */
-  String features(String kind, String origin, String lists, long rows, int width)
-      throws IOException {
-    long[] written = {0};
-    long[] missing = {0};
-    long[] unfit = {-1};
+  /** Writes the vectors of a stored table's rows as float32. A missing value becomes 0. */
+  void feature(FeatureKey key, Table table, Vectors vectors) throws IOException {
+    long[] missingAndUnfit = {0, 0};
+    String query = "SELECT unnest(%s)::DOUBLE FROM %s".formatted(vectors.sql(), table);
+    FolderDraft.Body values =
+        out ->
+            context
+                .db()
+                .scan(
+                    query,
+                    (chunk, row) -> {
+                      DuckDBReadableVector column = chunk.vector(0);
+                      float value = column.isNull(row) ? Float.NaN : (float) column.getDouble(row);
+                      missingAndUnfit[0] += Float.isNaN(value) ? 1 : 0;
+                      missingAndUnfit[1] += Float.isInfinite(value) ? 1 : 0;
+                      out.next().putFloat(Float.isNaN(value) ? 0 : value);
+                    });
     String name =
-        write(
-            kind,
-            DataType.FLOAT32,
-            new long[] {rows, width},
-            out ->
-                each(
-                    "SELECT unnest(list)::DOUBLE FROM (" + lists + ")",
-                    (values, row) -> {
-                      double value = values.isNull(row) ? Double.NaN : values.getDouble(row);
-                      if (unfit[0] < 0 && Float.isInfinite((float) value)) {
-                        unfit[0] = written[0];
-                      }
-                      written[0]++;
-                      missing[0] += Double.isNaN(value) ? 1 : 0;
-                      out.next().putFloat(Double.isNaN(value) ? 0 : (float) value);
-                    }));
-    if (unfit[0] >= 0) {
-      List<String> found =
-          context
-              .db()
-              .rows(
-                  origin,
-                  "SELECT r, list[%s] FROM (%s) LIMIT 1 OFFSET %s"
-                      .formatted(unfit[0] % width + 1, lists, unfit[0] / width))
-              .getFirst();
-      throw Checks.refuse(
-          "%s: data row %s has the value %s, which float32 cannot hold; scale or replace it",
-          origin, found.get(0), found.get(1));
+        write(key.domain() + "-feature", DataType.FLOAT32, table.size(), vectors.width(), values);
+    if (missingAndUnfit[1] > 0) {
+      String unfit =
+          "FROM (SELECT %s, unnest(%s) AS v FROM %s) WHERE abs(v) > 3.4e38 AND NOT isnan(v) ORDER BY 1"
+              .formatted(table.row(), vectors.sql(), table);
+      context
+          .db()
+          .refuseAny(
+              table.origin(),
+              unfit,
+              "data row %s has the value %s, which float32 cannot hold; scale or replace it");
     }
-    if (missing[0] > 0) {
+    if (missingAndUnfit[0] > 0) {
       context.note(
-          "%s: %,d values of the feature are missing, and are stored as 0", origin, missing[0]);
+          "%s: %,d values of the feature are missing, and are stored as 0",
+          table.origin(), missingAndUnfit[0]);
     }
-    return name;
+    listing.feature(key, name, table.named() ? Column.names(vectors.columns()) : List.of());
   }
 
   /** An array as a matrix in C order and this machine's byte order, which can be mapped. */
-  String copy(String kind, Source.Dense array) throws IOException {
+  String copy(Source.Dense array) throws IOException {
     NpyFile file = array.file();
     try (TensorLease lease = new TensorLease()) {
       Elementwise values = Elementwise.of(file, lease);
+      long floats = file.type().isFloat() ? values.size() : 0;
       long unfit =
-          !file.type().isFloat()
-              ? 0
-              : LongStream.range(0, values.size())
-                  .filter(i -> !Double.isFinite(values.real(i)))
-                  .count();
+          LongStream.range(0, floats).filter(i -> !Double.isFinite(values.real(i))).count();
       if (unfit > 0) {
         context.note(
             "%s: %,d values are NaN or infinite; they are kept, and no model can learn from them",
             array.origin(), unfit);
       }
-      DataType type = array.narrow() ? DataType.FLOAT32 : file.type();
-      return write(
-          kind,
-          type,
-          new long[] {file.rows(), file.width()},
+      if (!array.narrow() || file.type() == DataType.FLOAT32) {
+        return write(
+            FEATURE, file.type(), file.rows(), file.width(), out -> out.write(values.memory()));
+      }
+      FolderDraft.Body narrowed =
           out -> {
-            if (type == file.type()) {
-              out.write(values.memory());
-            } else {
-              for (long i = 0; i < values.size(); i++) {
-                out.next().putFloat((float) values.real(i));
-              }
+            for (long i = 0; i < values.size(); i++) {
+              out.next().putFloat((float) values.real(i));
             }
-          });
+          };
+      return write(FEATURE, DataType.FLOAT32, file.rows(), file.width(), narrowed);
     }
   }
 
   /** A sparse matrix as dense float32. Repeated entries add up, as in SciPy. */
-  String expand(String kind, Source.Sparse matrix) throws IOException {
+  String expand(Source.Sparse matrix) throws IOException {
     Table entries = matrix.entries();
-    entries.require(
-        context.db(),
-        entries.column(2),
-        "NOT abs(c2) < 3.4e38",
-        "give a number that float32 can hold");
+    entries.require(entries.column(2), "NOT abs(c2) < 3.4e38", "give a number that fits float32");
     String query =
         "SELECT (c0 - %1$s) * %2$s + c1 - %1$s AS place, sum(c2 ORDER BY rowid) FROM %3$s GROUP BY place ORDER BY place"
-            .formatted(matrix.firstId(), matrix.columns(), entries.relation());
-    return write(
-        kind,
-        DataType.FLOAT32,
-        new long[] {matrix.rows(), matrix.columns()},
+            .formatted(matrix.firstId(), matrix.columns(), entries);
+    FolderDraft.Body values =
         out -> {
-          long[] next = {0};
-          context
-              .db()
-              .scan(
-                  query,
-                  chunk -> {
-                    for (int row = 0; row < chunk.rowCount(); row++) {
-                      long place = chunk.vector(0).getLong(row);
-                      zeros(out, place - next[0]);
-                      out.next().putFloat((float) chunk.vector(1).getDouble(row));
-                      next[0] = place + 1;
-                    }
-                  });
-          zeros(out, matrix.rows() * matrix.columns() - next[0]);
-        });
+          Database.Sink entry =
+              (chunk, row) -> {
+                out.padTo(Float.BYTES * chunk.vector(0).getLong(row));
+                out.next().putFloat((float) chunk.vector(1).getDouble(row));
+              };
+          context.db().scan(query, entry);
+          out.padTo(Long.MAX_VALUE);
+        };
+    return write(FEATURE, DataType.FLOAT32, matrix.rows(), (int) matrix.columns(), values);
   }
 
   /** The ids in a table of {@link NodeSet}'s, in the form of {@link IdTable}. */
-  IdTable.Entry ids(String table, int count, boolean text) throws IOException {
+  IdTable.Entry ids(String table, boolean text) throws IOException {
+    String numbers = text ? "sum(strlen(" + NodeSet.ID + ")) OVER (ORDER BY node)" : "id_k";
+    String from = "(SELECT %s AS v FROM %s ORDER BY node)".formatted(numbers, table);
+    Path first = Path.of(values(text ? "id-ends" : "ids", "v", from, DataType.INT64, 1));
     if (!text) {
-      return new IdTable.Entry(
-          Path.of(values("ids", "SELECT id_k FROM " + table, DataType.INT64, count, 0)),
-          Optional.empty());
+      return new IdTable.Entry(first, Optional.empty());
     }
-    String length = "strlen(" + NodeSet.ID + ")";
-    long[] end = {0};
-    String ends =
-        write(
-            "id-ends",
-            DataType.INT64,
-            new long[] {count},
-            out ->
-                each(
-                    "SELECT " + length + " FROM " + table,
-                    (lengths, row) -> out.next().putLong(end[0] += lengths.getLong(row))));
-    String bytes =
-        write(
-            "id-text",
-            DataType.UINT8,
-            new long[] {end[0]},
-            out ->
-                each(
+    long bytes = context.db().numbers("SELECT sum(strlen(%s)) FROM %s", NodeSet.ID, table)[0];
+    FolderDraft.Body ids =
+        out ->
+            context
+                .db()
+                .scan(
                     "SELECT " + NodeSet.ID + " FROM " + table,
-                    (ids, row) -> {
-                      for (byte unit : ids.getString(row).getBytes(StandardCharsets.UTF_8)) {
-                        out.next().put(unit);
-                      }
-                    }));
-    return new IdTable.Entry(Path.of(ends), Optional.of(Path.of(bytes)));
-  }
-
-  private static void zeros(NpyStream out, long count) throws IOException {
-    for (long i = 0; i < count; i++) {
-      out.next().putFloat(0);
-    }
+                    (chunk, row) -> out.put(chunk.vector(0).getString(row).getBytes(UTF_8)));
+    return new IdTable.Entry(
+        first, Optional.of(Path.of(write("id-text", DataType.UINT8, bytes, 0, ids))));
   }
 
   private void append(NpyStream out, String query, DataType type) throws IOException {
+    Database db = context.db();
+    String cast =
+        "SELECT #1::"
+            + (type == DataType.INT32 ? "INTEGER" : type == DataType.INT64 ? "BIGINT" : "FLOAT")
+            + " FROM ("
+            + query
+            + ")";
     switch (type) {
-      case INT32 ->
-          each(cast(query, "INTEGER"), (values, row) -> out.next().putInt(values.getInt(row)));
-      case INT64 ->
-          each(cast(query, "BIGINT"), (values, row) -> out.next().putLong(values.getLong(row)));
-      default ->
-          each(cast(query, "FLOAT"), (values, row) -> out.next().putFloat(values.getFloat(row)));
+      case INT32 -> db.scan(cast, (chunk, row) -> out.next().putInt(chunk.vector(0).getInt(row)));
+      case INT64 -> db.scan(cast, (chunk, row) -> out.next().putLong(chunk.vector(0).getLong(row)));
+      default -> db.scan(cast, (chunk, row) -> out.next().putFloat(chunk.vector(0).getFloat(row)));
     }
   }
 
-  private static String cast(String query, String type) {
-    return "SELECT #1::" + type + " FROM (" + query + ")";
-  }
-
-  private void each(String query, Cell cell) throws IOException {
-    context
-        .db()
-        .scan(
-            query,
-            chunk -> {
-              DuckDBReadableVector values = chunk.vector(0);
-              for (int row = 0; row < chunk.rowCount(); row++) {
-                cell.accept(values, row);
-              }
-            });
-  }
-
-  private String write(String kind, DataType type, long[] shape, Body body) throws IOException {
-    Path file = draft.newArray(kind);
-    try (NpyStream out = new NpyStream(file, type, shape)) {
-      body.write(out);
-      out.finish();
-    }
-    return Sources.name(file);
+  private String write(String kind, DataType type, long rows, int width, FolderDraft.Body body)
+      throws IOException {
+    long all = rows + blankRows;
+    FolderDraft.Body padded =
+        out -> {
+          body.write(out);
+          out.padTo(blankRows > 0 ? Long.MAX_VALUE : 0);
+        };
+    return draft.array(kind, type, width == 0 ? new long[] {all} : new long[] {all, width}, padded);
   }
 }

@@ -1,6 +1,7 @@
 package io.graphflux.internal.importer;
 
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.files.Io;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -14,12 +15,14 @@ import java.util.stream.IntStream;
  */
 record Column(String name, String sql, Kind kind) {
   enum Kind {
-    /** VARCHAR, without blanks around it, and null if empty. */
+    /** VARCHAR as the input spells it, and null if blank. */
     TEXT,
     /** BIGINT. */
     INTEGER,
     /** DOUBLE. */
     REAL,
+    /** DOUBLE that was float32, which rounds whole numbers from 2^24 on. */
+    FLOAT,
     /** A list of numbers. */
     LIST
   }
@@ -43,7 +46,7 @@ record Column(String name, String sql, Kind kind) {
     String first = columns.getFirst().sql;
     String holder = columns.getFirst().holder();
     if (!first.equals(holder)) {
-      int from = Integer.parseInt(first.replaceAll("\\D", ""));
+      int from = Integer.parseInt(first.replaceAll(".*\\[|]", ""));
       if (IntStream.range(0, columns.size())
           .allMatch(i -> columns.get(i).sql.equals(holder + "[" + (from + i) + "]"))) {
         return holder + "[" + from + ":" + (from + columns.size() - 1) + "]";
@@ -52,12 +55,31 @@ record Column(String name, String sql, Kind kind) {
     return columns.stream().map(Column::sql).collect(Collectors.joining(", ", "[", "]"));
   }
 
+  static List<String> names(List<Column> columns) {
+    return columns.stream().map(Column::name).toList();
+  }
+
+  /** The names, for a message. */
+  static String show(List<Column> columns) {
+    return Context.list(names(columns));
+  }
+
   Column named(String newName) {
     return new Column(newName, sql, kind);
   }
 
+  /** The value without blanks around it and with composed accents, as all but ids are read. */
   String text() {
-    return kind == Kind.TEXT ? sql : sql + "::VARCHAR";
+    return kind == Kind.TEXT ? tidy(sql) : sql + "::VARCHAR";
+  }
+
+  static String tidy(String text) {
+    return "nfc_normalize(trim(" + text + "))";
+  }
+
+  @Override
+  public String toString() {
+    return '"' + Io.excerpt(name) + '"';
   }
 
   /**
@@ -69,11 +91,11 @@ record Column(String name, String sql, Kind kind) {
         switch (kind) {
           case INTEGER -> "true";
           case REAL -> "%1$s = floor(%1$s) AND abs(%1$s) <= 9007199254740992".formatted(sql);
+          case FLOAT -> "%1$s = floor(%1$s) AND abs(%1$s) < 16777216".formatted(sql);
           case TEXT -> "try_cast(%1$s AS BIGINT)::VARCHAR = %1$s".formatted(sql);
-          case LIST ->
-              throw Checks.refuse("the column \"%s\" holds lists; give a column of ids", this.name);
+          case LIST -> throw Checks.refuse("the column %s holds lists, not ids", this);
         };
-    return "CASE WHEN %1$s THEN %2$s::BIGINT END AS %4$s_k, CASE WHEN %1$s THEN NULL ELSE %3$s END AS %4$s_t"
-        .formatted(whole, sql, text(), name);
+    return "CASE WHEN %1$s THEN %2$s::BIGINT END AS %3$s_k, CASE WHEN %1$s THEN NULL ELSE %2$s::VARCHAR END AS %3$s_t"
+        .formatted(whole, sql, name);
   }
 }

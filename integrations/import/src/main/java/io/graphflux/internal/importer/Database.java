@@ -1,8 +1,10 @@
 package io.graphflux.internal.importer;
 
+import io.graphflux.internal.Checks;
 import io.graphflux.internal.Refusal;
 import io.graphflux.internal.files.Io;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -24,7 +26,7 @@ import org.duckdb.DuckDBPreparedStatement;
 /**
  * A private DuckDB that spills into a scratch folder. Its tables keep the order they were filled
  * in, and {@code rowid} counts their rows from 0. Users' text reaches it only through {@link
- * #literal}: tables and columns have generated names.
+ * #literal}: tables and columns have generated names. A query with arguments is a format for them.
  */
 final class Database implements AutoCloseable {
   /** Each thread holds buffers of its own, so more threads than this allows run out of memory. */
@@ -34,17 +36,17 @@ final class Database implements AutoCloseable {
       """
       SET TimeZone = 'UTC';
       CREATE MACRO is_blank(v) AS v IS NULL
-        OR lower(v) IN ('na', 'n/a', '#n/a', 'nan', 'null', '\\n', '-', '?');
+        OR lower(trim(v)) IN ('na', 'n/a', '#n/a', 'nan', 'null', '\\n', '-', '?');
       CREATE MACRO point_number(v) AS coalesce(try_cast(v AS DOUBLE),
-        CASE lower(v) WHEN 'true' THEN 1 WHEN 'yes' THEN 1 WHEN 'false' THEN 0 WHEN 'no' THEN 0 END);
+        CASE lower(trim(v)) WHEN 'true' THEN 1 WHEN 'yes' THEN 1 WHEN 'false' THEN 0 WHEN 'no' THEN 0 END);
       CREATE MACRO comma_number(v) AS
         CASE WHEN NOT contains(v, '.') THEN point_number(replace(v, ',', '.')) END;
       """;
 
-  /** Receives some of a result's rows. */
+  /** Receives one of a result's rows. */
   @FunctionalInterface
-  interface Chunks {
-    void accept(DuckDBDataChunkReader chunk) throws IOException;
+  interface Sink {
+    void accept(DuckDBDataChunkReader chunk, int row) throws IOException;
   }
 
   /** Fills a new table. */
@@ -55,6 +57,7 @@ final class Database implements AutoCloseable {
 
   private final DuckDBConnection connection;
   private final Path scratch;
+  private String origin = "import";
   private int names;
 
   Database(Path scratch, Settings settings) {
@@ -70,7 +73,12 @@ final class Database implements AutoCloseable {
     try {
       connection = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", options);
     } catch (SQLException e) {
-      throw failure("import", e);
+      throw failure(e);
+    } catch (ExceptionInInitializerError e) {
+      throw new UncheckedIOException(
+          "DuckDB's library cannot be unpacked and loaded in %s: %s; make room there, or name another folder with GRAPHFLUX_OPTS=-Djava.io.tmpdir=DIR"
+              .formatted(System.getProperty("java.io.tmpdir"), e.getCause()),
+          new IOException(e));
     }
     run(MACROS);
   }
@@ -90,44 +98,58 @@ final class Database implements AutoCloseable {
   }
 
   void run(String sql) {
-    run("import", sql);
-  }
-
-  private void run(String origin, String sql) {
     try (Statement statement = connection.createStatement()) {
       statement.execute(sql);
     } catch (SQLException e) {
-      throw failure(origin, e);
+      throw failure(e);
     }
   }
 
-  /** The name of a new table with a query's rows. Faults in them are blamed on {@code origin}. */
-  String store(String origin, String query) {
+  /** Frees a stored table. A query needs none of that. */
+  void drop(Object relation) {
+    if (!relation.toString().startsWith("(")) {
+      run("DROP TABLE " + relation);
+    }
+  }
+
+  /** The name of a new table with a query's rows. */
+  String store(String query, Object... arguments) {
     String table = "t" + names++;
-    run(origin, "CREATE TABLE " + table + " AS " + query);
+    run("CREATE TABLE " + table + " AS " + sql(query, arguments));
     return table;
   }
 
+  @SuppressWarnings("AnnotateFormatMethod") // Without arguments, a query is no format.
+  private static String sql(String query, Object... arguments) {
+    return arguments.length == 0 ? query : query.formatted(arguments);
+  }
+
+  /** Blames the faults that the database finds from now on on this input. */
+  Database reading(String input) {
+    origin = input;
+    return this;
+  }
+
   /** The name of a new table, whose columns c0, c1 and so on have these types. */
-  String fill(String origin, List<String> types, Filler filler) {
-    String table = "t" + names++;
-    run(
-        IntStream.range(0, types.size())
-            .mapToObj(i -> "c" + i + " " + types.get(i))
-            .collect(Collectors.joining(", ", "CREATE TABLE " + table + " (", ")")));
+  String fill(List<String> types, Filler filler) {
+    String table =
+        store(
+            IntStream.range(0, types.size())
+                .mapToObj(i -> "NULL::" + types.get(i) + " AS c" + i)
+                .collect(Collectors.joining(", ", "SELECT ", " LIMIT 0")));
     try (DuckDBAppender rows = connection.createAppender(table)) {
       filler.fill(rows);
       rows.flush();
     } catch (SQLException | IOException e) {
-      throw failure(origin, e);
+      throw failure(e);
     }
     return table;
   }
 
   /** A small result as text, with an empty text for null. */
-  List<List<String>> rows(String origin, String query) {
+  List<List<String>> rows(String query, Object... arguments) {
     try (Statement statement = connection.createStatement();
-        ResultSet result = statement.executeQuery(query)) {
+        ResultSet result = statement.executeQuery(sql(query, arguments))) {
       List<List<String>> rows = new ArrayList<>();
       int width = result.getMetaData().getColumnCount();
       while (result.next()) {
@@ -139,39 +161,55 @@ final class Database implements AutoCloseable {
       }
       return rows;
     } catch (SQLException e) {
-      throw failure(origin, e);
+      throw failure(e);
     }
   }
 
-  Optional<List<String>> first(String query) {
-    return rows("import", query + " LIMIT 1").stream().findFirst();
+  Optional<List<String>> first(String query, Object... arguments) {
+    return rows(query + " LIMIT 1", arguments).stream().findFirst();
   }
 
   /** The whole numbers of a query's first row, with 0 for null. */
-  long[] numbers(String query) {
-    return first(query).orElseThrow().stream()
+  long[] numbers(String query, Object... arguments) {
+    return first(query, arguments).orElseThrow().stream()
         .mapToLong(text -> text.isEmpty() ? 0 : Long.parseLong(text))
         .toArray();
   }
 
-  long count(String from) {
-    return numbers("SELECT count(*) FROM " + from)[0];
+  long count(Object from, Object... arguments) {
+    return numbers("SELECT count(*) FROM " + from, arguments)[0];
   }
 
-  /** Streams a result of any size. */
-  void scan(String query, Chunks sink) throws IOException {
-    try (DuckDBPreparedStatement statement = connection.prepare(query);
-        DuckDBChunkedResult result = statement.query()) {
-      while (result.nextChunk()) {
-        sink.accept(result.chunk());
-      }
-    } catch (SQLException e) {
-      throw failure("import", e);
+  /** Refuses if a query has a row: {@code message} is a format for its cells. */
+  void refuseAny(String input, String query, String message) {
+    Optional<List<String>> found = first(query);
+    if (found.isPresent()) {
+      throw Checks.refuse(
+          "%s: %s", input, message.formatted(found.get().stream().map(Io::excerpt).toArray()));
     }
   }
 
+  /** Streams a result of any size. */
+  void scan(String query, Sink sink) throws IOException {
+    try (DuckDBPreparedStatement statement = connection.prepare(query);
+        DuckDBChunkedResult result = statement.query()) {
+      while (result.nextChunk()) {
+        DuckDBDataChunkReader chunk = result.chunk();
+        for (int row = 0; row < chunk.rowCount(); row++) {
+          sink.accept(chunk, row);
+        }
+      }
+    } catch (SQLException e) {
+      throw failure(e);
+    }
+  }
+
+  UncheckedIOException cannotWrite(IOException cause) {
+    return Io.cannotWrite(scratch.resolve("../..").normalize(), cause);
+  }
+
   /** Keeps what DuckDB found, and drops its advice, which names options that users lack. */
-  private static IllegalArgumentException failure(String origin, Exception cause) {
+  private RuntimeException failure(Exception cause) {
     String message = String.valueOf(cause.getMessage());
     String found =
         message
@@ -182,12 +220,14 @@ final class Database implements AutoCloseable {
             .map(line -> line.length() > 200 ? Io.excerpt(line) : line.strip())
             .limit(4)
             .collect(Collectors.joining("; "));
-    String remedy =
-        message.contains("Out of Memory")
-            ? "give the import more --memory, or make room on the disk"
-            : message.contains("CSV Error")
-                ? "correct that line, quote cells that hold the delimiter, or give --delimiter"
-                : "correct it and import again";
+    if (message.matches(
+        "(?is).*(No space left|quota exceeded|File too large|to offload|not write).*")) {
+      return cannotWrite(new IOException(found, cause));
+    }
+    if (message.matches("(?s)(Parser|Catalog|INTERNAL|FATAL) Error.*")) {
+      return new IllegalStateException(cause);
+    }
+    String remedy = message.contains("Out of Memory") ? "give more --memory" : "correct that";
     return new Refusal(origin + ": " + found + "; " + remedy, cause);
   }
 
@@ -196,7 +236,7 @@ final class Database implements AutoCloseable {
     try {
       connection.close();
     } catch (SQLException e) {
-      throw failure("import", e);
+      throw failure(e);
     }
   }
 }

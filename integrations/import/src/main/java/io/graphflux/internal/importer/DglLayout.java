@@ -45,7 +45,7 @@ record DglLayout(Context context, Plan plan) {
       if (plan.nodes(type).table != null || type.contains(":")) {
         throw entry.get("ntype").expected("each node table a type of its own, without a colon");
       }
-      plan.nodes(type).table = keyed(table(entry), entry, "node_id", "id").stored(context.db());
+      plan.nodes(type).table = keyed(table(entry), entry, "node_id", "id").stored();
     }
     if (!meta.get("graph_data").isAbsent()) {
       context.note("%s: graph_data describes whole graphs, and is not imported", file);
@@ -88,7 +88,7 @@ record DglLayout(Context context, Plan plan) {
     return table
         .in(
             "(SELECT *, %s || '/' || %s AS %s FROM %s)"
-                .formatted(graph.get().sql(), id.sql(), field, table.relation()))
+                .formatted(graph.get().sql(), id.sql(), field, table))
         .with(columns);
   }
 }

@@ -1,8 +1,14 @@
 package io.graphflux.internal.importer;
 
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.StringArrayHandler;
+import io.graphflux.importer.AmbiguousInputException;
+import io.graphflux.importer.AmbiguousInputException.Reading;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.files.Cells;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -16,25 +22,27 @@ import java.util.stream.IntStream;
  * @param skipped the lines before the first data row
  * @param names the header's cells, or none
  * @param titles the lines above the header that are neither empty nor comments
+ * @param padded the columns that are laid out with blanks
  */
 record Dialect(
-    char delimiter,
+    String delimiter,
     int width,
     int skipped,
     List<String> names,
     List<String> titles,
-    boolean decimalComma) {
-  private static final List<Character> DELIMITERS = List.of('\t', ';', '|', ',', ' ');
+    Table.Commas commas,
+    BitSet padded) {
+  private static final List<String> DELIMITERS = List.of("\t", ";", "|", ",", "::", " ");
   private static final int MOST_TITLES = 20;
   private static final Pattern NUMBER =
       Pattern.compile("[-+]?[.,]?\\d[-+:.,\\dTZ eE]*|(?i:true|false)");
   private static final Pattern DECIMAL = Pattern.compile("[-+]?\\d*,\\d+([eE][-+]?\\d+)?");
   private static final Pattern THOUSANDS = Pattern.compile("[-+]?[1-9]\\d{0,2},\\d{3}");
 
-  private record Row(int line, List<String> cells) {}
+  private record Row(int line, List<String> raw, List<String> cells) {}
 
   static Dialect of(Path file, List<String> lines, Settings settings, Roles roles) {
-    char delimiter = settings.delimiter != null ? settings.delimiter : delimiter(lines);
+    String delimiter = settings.delimiter != null ? settings.delimiter : delimiter(lines);
     List<Row> rows = rows(lines, delimiter);
     if (rows.isEmpty()) {
       throw Checks.refuse("%s has no rows; give a table with one row a line", file);
@@ -45,10 +53,13 @@ record Dialect(
     return new Dialect(
         delimiter,
         header < 0 ? usualWidth(rows) : names.size(),
-        header < 0 ? 0 : rows.get(header).line() + 1,
+        header < 0 ? rows.getFirst().line() : rows.get(header).line() + 1,
         names,
         rows.subList(0, Math.max(header, 0)).stream().map(row -> lines.get(row.line())).toList(),
-        settings.decimalComma != null ? settings.decimalComma : hasDecimalCommas(data, delimiter));
+        (settings.decimalComma != null ? settings.decimalComma : hasDecimalCommas(data, delimiter))
+            ? Table.Commas.DECIMAL
+            : settings.decimalComma != null ? Table.Commas.NOT_DECIMAL : Table.Commas.UNKNOWN,
+        padded(data, usualWidth(data)));
   }
 
   /** DuckDB spends time and memory on each column, so these rows are best kept as one list. */
@@ -56,35 +67,65 @@ record Dialect(
     return width > 64;
   }
 
+  boolean isSpaced() {
+    return delimiter.equals(" ");
+  }
+
   /** A table of a layout that fixes its form: no header, and decimal points. */
-  static Dialect bare(List<String> lines, char delimiter, int skipped) {
-    int width =
-        rows(lines.subList(skipped, lines.size()), delimiter).stream()
-            .findFirst()
-            .map(row -> row.cells().size())
-            .orElse(1);
-    return new Dialect(delimiter, width, skipped, List.of(), List.of(), false);
+  static Dialect bare(String delimiter, int width, int skipped) {
+    return new Dialect(
+        delimiter, width, skipped, List.of(), List.of(), Table.Commas.NOT_DECIMAL, new BitSet());
+  }
+
+  static CsvReader.CsvReaderBuilder format(String delimiter) {
+    return Cells.separatedBy(delimiter).trimWhitespacesAroundQuotes(true);
+  }
+
+  /** Those columns whose cells all have a blank on one side, or are filled up to one length. */
+  private static BitSet padded(List<Row> rows, int width) {
+    BitSet padded = new BitSet();
+    for (int i = 0; i < width; i++) {
+      int at = i;
+      List<String> cells =
+          rows.stream()
+              .filter(row -> row.raw().size() == width)
+              .map(row -> row.raw().get(at))
+              .filter(cell -> !cell.isBlank())
+              .toList();
+      padded.set(
+          i,
+          cells.stream().allMatch(cell -> cell.startsWith(" "))
+              || cells.stream().allMatch(cell -> cell.endsWith(" "))
+              || (cells.stream().map(String::length).distinct().count() == 1
+                  && cells.stream().anyMatch(cell -> !cell.equals(cell.strip()))));
+    }
+    return padded;
   }
 
   /**
    * The one that splits the most rows alike. Spaces also occur in text, so they must do clearly
    * better.
    */
-  private static char delimiter(List<String> lines) {
-    char best = ',';
+  private static String delimiter(List<String> lines) {
+    String best = ",";
     double most = 0;
-    for (char delimiter : DELIMITERS) {
+    for (String delimiter : DELIMITERS) {
       List<Row> rows = rows(lines, delimiter);
+      // Between blanks, a double colon belongs to a name.
+      if (delimiter.equals("::")
+          && rows.stream().allMatch(row -> lines.get(row.line()).matches("\\D\\S*\\s.*"))) {
+        continue;
+      }
       int width = usualWidth(rows);
       double alike =
           width < 2 ? 0 : rows.stream().filter(row -> row.cells().size() == width).count();
       boolean mixedBlanks =
-          delimiter == ' '
-              && best == '\t'
+          delimiter.equals(" ")
+              && best.equals("\t")
               && alike == rows.size()
               && rows.size() > 1
               && rows.stream().allMatch(row -> isNumber(row.cells().getFirst()));
-      if (alike > (delimiter == ' ' && !mixedBlanks ? 2 * most : most)) {
+      if (alike > (delimiter.equals(" ") && !mixedBlanks ? 2 * most : most)) {
         best = delimiter;
         most = alike;
       }
@@ -92,32 +133,27 @@ record Dialect(
     return best;
   }
 
-  private static List<Row> rows(List<String> lines, char delimiter) {
+  private static List<Row> rows(List<String> lines, String delimiter) {
     return IntStream.range(0, lines.size())
-        .filter(i -> !Lines.isComment(lines.get(i)))
-        .mapToObj(i -> new Row(i, cells(lines.get(i), delimiter)))
+        .filter(i -> !lines.get(i).isBlank() && !Lines.isComment(lines.get(i)))
+        .mapToObj(i -> row(i, lines.get(i), delimiter))
         .filter(row -> !row.cells().stream().allMatch(String::isEmpty))
         .toList();
   }
 
-  private static List<String> cells(String line, char delimiter) {
-    List<String> cells = new ArrayList<>();
-    StringBuilder cell = new StringBuilder();
-    boolean quoted = false;
-    String text = (delimiter == ' ' ? Lines.singleSpaced(line) : line);
-    for (int i = 0; i < text.length(); i++) {
-      char next = text.charAt(i);
-      if (next == '"') {
-        quoted = !quoted;
-      } else if (next == delimiter && !quoted) {
-        cells.add(cell.toString().strip());
-        cell.setLength(0);
-      } else {
-        cell.append(next);
-      }
+  private static Row row(int number, String line, String delimiter) {
+    List<String> raw;
+    try {
+      StringArrayHandler cells = StringArrayHandler.builder().maxFields(line.length() + 1).build();
+      raw =
+          List.of(
+              format(delimiter)
+                  .ofSingleCsvRecord(
+                      cells, delimiter.equals(" ") ? Lines.singleSpaced(line) : line));
+    } catch (CsvParseException _) {
+      raw = List.of(line);
     }
-    cells.add(cell.toString().strip());
-    return cells;
+    return new Row(number, raw, raw.stream().map(String::strip).toList());
   }
 
   private static int usualWidth(List<Row> rows) {
@@ -171,8 +207,8 @@ record Dialect(
           && IntStream.range(1, first.size())
               .allMatch(i -> first.get(i).equals(String.valueOf(i - 1)));
     }
-    if (rest.isEmpty()
-        || rest.stream()
+    if (!first.getFirst().isEmpty()
+        && rest.stream()
             .flatMap(List::stream)
             .anyMatch(cell -> !cell.isEmpty() && first.contains(cell))) {
       return false;
@@ -182,9 +218,13 @@ record Dialect(
             i -> 2 * rest.stream().filter(cells -> isNumber(cells.get(i))).count() > rest.size())) {
       return true;
     }
-    throw Checks.refuse(
-        "%s starts with %s, which may be names of columns or data; say which with --header or --no-header",
-        file, Context.list(first));
+    throw new AmbiguousInputException(
+        "%s starts with %s, which may be names of columns or data"
+            .formatted(file, Context.list(first)),
+        List.of(
+                new Reading("if it is data", "--no-header"),
+                new Reading("if they are names", "--header"))
+            .subList(0, rest.isEmpty() ? 1 : 2));
   }
 
   private static boolean isNumber(String cell) {
@@ -194,13 +234,16 @@ record Dialect(
   /**
    * 1,234 alone decides nothing, except between semicolons, which decimal commas are the cause of.
    */
-  private static boolean hasDecimalCommas(List<Row> rows, char delimiter) {
-    return delimiter != ','
+  private static boolean hasDecimalCommas(List<Row> rows, String delimiter) {
+    return !delimiter.equals(",")
+        && rows.stream()
+            .flatMap(row -> row.cells().stream())
+            .noneMatch(cell -> cell.matches("\\d++(,\\d++){2,}+"))
         && rows.stream()
             .flatMap(row -> row.cells().stream())
             .anyMatch(
                 cell ->
                     DECIMAL.matcher(cell).matches()
-                        && (delimiter == ';' || !THOUSANDS.matcher(cell).matches()));
+                        && (delimiter.equals(";") || !THOUSANDS.matcher(cell).matches()));
   }
 }

@@ -3,121 +3,122 @@ package io.graphflux.internal.importer;
 import io.graphflux.device.DataType;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.importer.ImportReport;
+import io.graphflux.importer.ImportReport.EdgeCounts;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.dataset.Listing;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Maps, counts, splits, mirrors and writes edges. */
 final class EdgeImport {
+  /** The name of a relation that reverses another. Such relations are written last. */
+  static final String REVERSE = "(?i)(rev|inv)(erse)?[-_].*|.*[-_](rev|inv)(erse)?";
+
+  private static final String MIRRORED = "e.s = o.d AND e.d = o.s";
   private static final int MOST_RELATIONS = 1000;
 
   private final Context context;
   private final Database db;
-  private final Manifest manifest;
-  private final boolean links;
-  private final Map<String, ImportReport.EdgeCounts> counts = new TreeMap<>();
+  private final ArrayWriter arrays;
+  private final Listing.@Nullable Task task;
+  private final Map<String, EdgeCounts> counts = new TreeMap<>();
+
+  /** The links that have been split, each with its {@code part}. */
+  private final Map<EdgeType, String> split = new LinkedHashMap<>();
 
   /** If {@code links}, the edges are split into a task. */
-  EdgeImport(Context context, Manifest manifest, boolean links) {
+  EdgeImport(Context context, ArrayWriter arrays, boolean links) throws IOException {
     this.context = context;
     this.db = context.db();
-    this.manifest = manifest;
-    this.links = links;
+    this.arrays = arrays;
+    this.task = links ? arrays.listing().task("link_prediction", 0, List.of(), false, true) : null;
   }
 
-  Map<String, ImportReport.EdgeCounts> counts() {
+  Map<String, EdgeCounts> counts() {
     return Collections.unmodifiableMap(counts);
   }
 
-  void write(EdgeRows rows, NodeSet sources, NodeSet targets) throws IOException {
+  void write(EdgeRows rows, NodeSet from, NodeSet to) throws IOException {
     Table table = rows.table();
-    StringBuilder values = new StringBuilder();
-    rows.values()
-        .forEach((name, sql) -> values.append(", ").append(sql).append(" AS ").append(name));
-    rows.relation()
-        .ifPresent(
-            column -> {
-              table.require(
-                  db,
-                  column,
-                  "%1$s IS NULL OR contains(%1$s, ':')".formatted(column.text()),
-                  "give every edge a relation without a colon");
-              values.append(", ").append(column.text()).append(" AS relation");
-            });
+    List<String> values =
+        new ArrayList<>(List.of(from.node("s") + " AS s", to.node("d") + " AS d"));
+    rows.values().forEach((name, sql) -> values.add(sql + " AS " + name));
+    Column column = rows.relation().orElse(null);
+    if (column != null) {
+      table.require(column, column.sql() + " IS NULL", "give every edge a relation");
+      // A colon parts the three names of an edge type.
+      values.add("replace(" + column.text() + ", ':', '%3A') AS relation");
+    }
+    String known =
+        from.join("s") + to.join("d") + " WHERE " + from.holds("s") + " AND " + to.holds("d");
     String mapped =
         db.store(
-            table.origin(),
-            "SELECT %s AS s, %s AS d, e.rowid + 1 AS r%s FROM %s e%s%s"
-                .formatted(
-                    sources.node("s"),
-                    targets.node("d"),
-                    values,
-                    table.relation(),
-                    sources.join("s"),
-                    targets.join("d")));
-    db.run("DROP TABLE " + table.relation());
-    if (rows.relation().isEmpty()) {
+            "SELECT %s, e.rowid + 1 AS r FROM %s e%s", String.join(", ", values), table, known);
+    long dropped = table.size() - db.count(mapped);
+    if (dropped == table.size()) {
+      throw Checks.refuse(
+          "%s has no edge between listed nodes; name the column of ids with --id-column",
+          table.origin());
+    } else if (dropped > 0) {
+      context.note("%s: %,d edges to unlisted nodes are dropped", table.origin(), dropped);
+    }
+    db.drop(table);
+    if (column == null) {
       writeType(rows, rows.type(), mapped);
     } else {
-      List<List<String>> relations =
-          db.rows(
-              table.origin(),
-              "SELECT DISTINCT relation FROM %s ORDER BY 1 LIMIT %s"
-                  .formatted(mapped, MOST_RELATIONS + 1));
-      if (relations.isEmpty() || relations.size() > MOST_RELATIONS) {
+      String names =
+          "SELECT DISTINCT relation FROM %s ORDER BY regexp_full_match(relation, '%s'), 1 LIMIT %s";
+      List<List<String>> relations = db.rows(names, mapped, REVERSE, MOST_RELATIONS + 1);
+      if (relations.size() > MOST_RELATIONS) {
         throw Checks.refuse(
-            "%s: the column \"%s\" must hold 1 to %d different relations; name another",
-            table.origin(), rows.relation().get().name(), MOST_RELATIONS);
+            "%s: the column %s holds over %d different relations; name another, or leave it out with --ignore-columns",
+            table.origin(), column, MOST_RELATIONS);
       }
-      for (List<String> relation : relations) {
+      for (List<String> found : relations) {
+        EdgeType type = new EdgeType(rows.type().source(), found.get(0), rows.type().destination());
         writeType(
             rows,
-            new EdgeType(rows.type().source(), relation.getFirst(), rows.type().destination()),
-            "(SELECT * FROM %s WHERE relation = %s)"
-                .formatted(mapped, Database.literal(relation.getFirst())));
+            type,
+            "(FROM " + mapped + " WHERE relation = " + Database.literal(found.get(0)) + ")");
       }
     }
-    db.run("DROP TABLE " + mapped);
+    db.drop(mapped);
   }
 
   private void writeType(EdgeRows rows, EdgeType type, String edges) throws IOException {
     boolean oneType = type.source().equals(type.destination());
     boolean undirected = context.settings().undirected;
     long read = db.count(edges);
-    long duplicates = read - db.count("(SELECT DISTINCT (s::BIGINT << 32) + d FROM " + edges + ")");
+    long duplicates = read - db.count("(SELECT DISTINCT (s::BIGINT << 32) + d FROM %s)", edges);
     long loops = oneType ? db.count(edges + " WHERE s = d") : 0;
-    String kept = links ? split(rows, type, edges) : edges;
+    String kept = task != null ? split(rows, type, edges, task) : edges;
     long heldOut = read - db.count(kept);
     String forward = "SELECT *, false AS mirror FROM " + kept;
     String backward = "SELECT e.* REPLACE (e.d AS s, e.s AS d), true AS mirror FROM " + kept + " e";
-    String sameTime =
-        rows.values().containsKey(EdgeRows.TIME) ? " AND e.timestamp = o.timestamp" : "";
-    long stored =
-        store(
-            rows,
-            type,
-            undirected && oneType
-                ? "%s UNION ALL %s ANTI JOIN %s o ON e.s = o.d AND e.d = o.s%s"
-                    .formatted(forward, backward, kept, sameTime)
-                : forward);
-    report(
-        type,
-        new ImportReport.EdgeCounts(read, duplicates, loops, heldOut, stored - read + heldOut));
+    if (undirected && oneType) {
+      boolean timed = rows.values().containsKey(EdgeRows.TIME);
+      forward += " UNION ALL " + backward + " ANTI JOIN " + kept + " o ON " + MIRRORED;
+      forward += timed ? " AND e.timestamp = o.timestamp" : "";
+    }
+    long stored = store(rows, type, forward);
+    report(type, new EdgeCounts(read, duplicates, loops, heldOut, stored - read + heldOut));
     if (undirected && !oneType) {
       EdgeType reverse = new EdgeType(type.destination(), "rev_" + type.relation(), type.source());
-      report(reverse, new ImportReport.EdgeCounts(0, 0, 0, 0, store(rows, reverse, backward)));
+      report(reverse, new EdgeCounts(0, 0, 0, 0, store(rows, reverse, backward)));
     }
   }
 
   /** Adds the sets, and gives the edges that stay in the graph. */
-  private String split(EdgeRows rows, EdgeType type, String edges) throws IOException {
+  private String split(EdgeRows rows, EdgeType type, String edges, Listing.Task into)
+      throws IOException {
     boolean byTime = context.settings().byTime;
     if (byTime && !rows.values().containsKey(EdgeRows.TIME)) {
       throw Checks.refuse(
@@ -125,57 +126,44 @@ final class EdgeImport {
           rows.table().origin());
     }
     // A held-out link's copies and reverses would give it away, so they share its part.
-    String key =
-        type.source().equals(type.destination())
-            ? "least(s, d) || ':' || greatest(s, d)"
-            : "s || ':' || d";
-    String parts =
-        db.store(rows.table().origin(), Splits.deal(context, edges, key) + " ORDER BY r");
-    List<String> sizes = new ArrayList<>();
-    for (int part = 0; part < Splits.NAMES.size(); part++) {
-      String name = Splits.NAMES.get(part);
-      String items = parts + " WHERE part = " + part;
-      long count = db.count(items);
-      sizes.add(String.format(Locale.ROOT, "%,d %s", count, name));
-      if (count > 0) {
-        Manifest.Task task = manifest.linkTask();
-        task.add(
-            part,
-            type.name(),
-            "seeds",
-            manifest
-                .arrays()
-                .values(
-                    name + "-seeds",
-                    "SELECT unnest([s, d]) FROM " + items,
-                    DataType.INT32,
-                    count,
-                    2));
-        if (byTime) {
-          task.add(
-              part,
-              type.name(),
-              EdgeRows.TIME,
-              manifest
-                  .arrays()
-                  .values(
-                      name + "-timestamp",
-                      "SELECT timestamp FROM " + items,
-                      DataType.INT64,
-                      count,
-                      0));
-        }
+    boolean oneType = type.source().equals(type.destination());
+    String key = oneType ? "least(s, d) || ':' || greatest(s, d)" : "s || ':' || d";
+    String links = "links" + Checks.ofType(type.name());
+    for (EdgeType other : split.keySet()) {
+      if (reverses(type, edges, other)) {
+        context.note("%s reverse \"%s\", and are not split on their own", links, other.name());
+        String heldOut =
+            "SELECT %s FROM (SELECT d AS s, s AS d FROM %s WHERE part > 0)"
+                .formatted(key, split.get(other));
+        return byTime ? edges : "(FROM %s WHERE (%s) NOT IN (%s))".formatted(edges, key, heldOut);
       }
     }
-    context.note(
-        "links%s are split %s: %s; %s",
-        Checks.ofType(type.name()),
-        Splits.how(context.settings()),
-        String.join(", ", sizes),
+    String parts = db.store("FROM %s ORDER BY r", Splits.deal(context, edges, key));
+    split.put(type, parts);
+    String sizes =
+        Splits.write(
+            arrays,
+            into,
+            type.name(),
+            parts,
+            new Splits.Field("seeds", "[s, d]", DataType.INT32, 2));
+    String left =
         byTime
             ? "all stay in the graph, as a link sees only earlier edges"
-            : "only the training links stay in the graph");
-    return byTime ? edges : "(SELECT * FROM " + parts + " WHERE part = 0)";
+            : "only the training links stay in the graph";
+    context.note("%s are split %s: %s; %s", links, Splits.how(context.settings()), sizes, left);
+    return byTime ? edges : "(FROM " + parts + " WHERE part = 0)";
+  }
+
+  /** Whether edges run against those of a type that is split: by their name, or most of them. */
+  private boolean reverses(EdgeType type, String edges, EdgeType other) {
+    String name =
+        type.relation().replaceFirst("(?i)^(rev|inv)(erse)?[-_]|[-_](rev|inv)(erse)?$", "");
+    String mirrored = edges + " e SEMI JOIN " + split.get(other) + " o ON " + MIRRORED;
+    return type.source().equals(other.destination())
+        && type.destination().equals(other.source())
+        && ((type.relation().matches(REVERSE) && name.equals(other.relation()))
+            || 2 * db.count(mirrored) > db.count(edges));
   }
 
   /**
@@ -184,46 +172,26 @@ final class EdgeImport {
    */
   private long store(EdgeRows rows, EdgeType type, String query) throws IOException {
     Set<String> values = rows.values().keySet();
-    boolean attributes = values.contains(EdgeRows.WEIGHT) || values.contains(EdgeRows.TIME);
-    String origin = rows.table().origin();
-    String edges =
-        db.store(
-            origin,
-            "SELECT s, d%s FROM (%s) ORDER BY %smirror, r"
-                .formatted(
-                    values.isEmpty() ? "" : ", r, " + String.join(", ", values),
-                    query,
-                    attributes ? "d, " : ""));
-    long count = db.count(edges);
-    ArrayWriter arrays = manifest.arrays();
-    manifest.edges(type, arrays.edges(edges, count));
+    String order = values.contains(EdgeRows.WEIGHT) || values.contains(EdgeRows.TIME) ? "d, " : "";
+    String columns = values.isEmpty() ? "" : ", r, " + String.join(", ", values);
+    String sorted = db.store("SELECT s, d%s FROM (%s) ORDER BY %smirror, r", columns, query, order);
+    Table edges = rows.table().reorderedIn(sorted);
+    arrays.listing().edges(type.name(), arrays.edges(edges));
     for (String name : values) {
       FeatureKey key = FeatureKey.edge(type.name(), name);
       if (name.equals(Plan.FEATURE)) {
-        manifest.feature(
-            key,
-            arrays.features(
-                "edge-feature",
-                origin,
-                "SELECT feat AS list, r FROM " + edges,
-                count,
-                rows.featureWidth()));
+        arrays.feature(key, edges, new Vectors(name, rows.width(), List.of()));
       } else {
-        manifest.attribute(
-            key,
-            arrays.values(
-                "edge-" + name,
-                "SELECT " + name + " FROM " + edges,
-                name.equals(EdgeRows.TIME) ? DataType.INT64 : DataType.FLOAT32,
-                count,
-                0));
+        arrays.attribute(
+            key, sorted, name.equals(EdgeRows.TIME) ? DataType.INT64 : DataType.FLOAT32, 1);
       }
     }
-    db.run("DROP TABLE " + edges);
+    long count = edges.size();
+    db.drop(edges);
     return count;
   }
 
-  private void report(EdgeType type, ImportReport.EdgeCounts found) {
+  private void report(EdgeType type, EdgeCounts found) {
     if (counts.put(type.name(), found) != null) {
       throw Checks.refuse(
           "the edge type \"%s\" is made twice; rename a relation, or import without --undirected",

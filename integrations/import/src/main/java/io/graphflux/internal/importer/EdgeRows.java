@@ -1,17 +1,18 @@
 package io.graphflux.internal.importer;
 
+import static java.util.function.Predicate.not;
+
 import io.graphflux.graph.EdgeType;
 import io.graphflux.importer.ColumnRole;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.files.Io;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -21,156 +22,96 @@ import java.util.stream.Stream;
  * @param values the expressions for those of weight, timestamp and feat that it has
  */
 record EdgeRows(
-    EdgeType type,
-    Table table,
-    Optional<Column> relation,
-    Map<String, String> values,
-    int featureWidth) {
+    EdgeType type, Table table, Optional<Column> relation, Map<String, String> values, int width) {
+  /** The type of edges that have relations but were given no types. */
+  static final EdgeType PLAIN = new EdgeType("node", "edge", "node");
+
   static final String WEIGHT = "weight";
   static final String TIME = "timestamp";
 
-  /** Whole numbers from here on are taken for seconds since 1970, in a column without a name. */
-  private static final long LEAST_UNIX_TIME = 100_000_000;
+  /** In a column without a name, dates and numbers from 10^8 on are times. */
+  private static final String IS_TIME = "%s >= 1e8 OR regexp_matches(%s, '^\\d{4}-\\d\\d-')";
 
   static EdgeRows read(Context context, Plan.Edges edges) {
     Table input = edges.table();
-    Roles roles = context.roles();
-    List<Column> taken = ends(context, input);
-    List<Column> others =
-        input.columns().stream().filter(column -> !taken.contains(column)).toList();
-    Table table =
-        input.in(
-            context
-                .db()
-                .store(
-                    input.origin(),
-                    "SELECT %s, %s%s FROM %s"
-                        .formatted(
-                            taken.get(0).asId("s"),
-                            taken.get(1).asId("d"),
-                            others.stream()
-                                .map(column -> ", " + column.holder())
-                                .distinct()
-                                .collect(Collectors.joining()),
-                            input.relation())));
-    requireIds(context.db(), table, taken.get(0), "s");
-    requireIds(context.db(), table, taken.get(1), "d");
+    Database db = context.db().reading(input.origin());
+    Ends ends = Ends.of(context, edges);
+    context.note("%s: edges go from %s", input.origin(), ends);
+    List<Column> taken = new ArrayList<>(List.of(ends.source(), ends.target()));
+    Set<String> kept =
+        new LinkedHashSet<>(List.of(ends.source().asId("s"), ends.target().asId("d")));
+    input.columns().stream().filter(not(taken::contains)).map(Column::holder).forEach(kept::add);
+    Table table = input.in(db.store("SELECT %s FROM %s", String.join(", ", kept), input));
+    db.drop(input);
+    if (table.size() == 0) {
+      throw Checks.refuse("%s has no edges; give a table with at least one", table.origin());
+    }
+    requireIds(table, ends.source(), "s");
+    requireIds(table, ends.target(), "d");
+    IdSpaces.requireOne(context, edges, ends, table);
 
-    Optional<Column> relation = roles.one(table, ColumnRole.RELATION, taken);
-    relation.ifPresent(taken::add);
-    Optional<Column> time =
-        roles.one(table, ColumnRole.TIME, taken).or(() -> unnamed(context, table, taken, true));
-    time.ifPresent(taken::add);
-    Optional<Column> weight =
-        roles.one(table, ColumnRole.WEIGHT, taken).or(() -> unnamed(context, table, taken, false));
-    weight.ifPresent(taken::add);
+    Rows rows = new Rows(context, table, "", taken);
+    Column first = table.column(0);
+    if (rows.free().contains(first) && FirstColumns.countsRows(table, first)) {
+      context.note("%s: the column %s only counts the rows", table.origin(), first);
+      taken.add(first);
+    }
+    boolean plain = rows.take(ends.relation()).isPresent() && edges.isUntyped();
+    Optional<Column> time = rows.take(rows.find(ColumnRole.TIME).or(() -> unnamed(rows, true)));
     Map<String, String> values = new LinkedHashMap<>();
-    weight.ifPresent(column -> values.put(WEIGHT, weights(context, table, column)));
-    time.ifPresent(column -> values.put(TIME, Times.of(context, table, column)));
-    Optional<Vectors> features = Vectors.features(context, table, taken);
+    rows.take(rows.find(ColumnRole.WEIGHT).or(() -> unnamed(rows, false)))
+        .ifPresent(column -> values.put(WEIGHT, weights(context, table, column)));
+    time.ifPresent(column -> values.put(TIME, context.times().of(table, column)));
+    Optional<Vectors> features = Vectors.features(rows);
     features.ifPresent(vectors -> values.put(Plan.FEATURE, vectors.sql()));
-    return new EdgeRows(
-        edges.type(), table, relation, values, features.map(Vectors::width).orElse(0));
+    int width = features.map(Vectors::width).orElse(0);
+    return new EdgeRows(plain ? PLAIN : edges.type(), table, ends.relation(), values, width);
   }
 
-  /** The source and the target: by name, or else the first columns that do not number the rows. */
-  private static List<Column> ends(Context context, Table table) {
-    Roles roles = context.roles();
-    Optional<Column> source = roles.one(table, ColumnRole.SOURCE, List.of());
-    Optional<Column> target = roles.one(table, ColumnRole.TARGET, source.stream().toList());
-    List<Column> taken = new ArrayList<>(Stream.concat(source.stream(), target.stream()).toList());
-    int missing = 2 - taken.size();
-    Stream.of(ColumnRole.WEIGHT, ColumnRole.TIME)
-        .forEach(role -> roles.one(table, role, List.of()).ifPresent(taken::add));
-    Deque<Column> free = new ArrayDeque<>(roles.free(table, taken));
-    if (free.size() > missing
-        && Column.plain(free.getFirst().name()).matches("|id|edgeid|index|unnamed0")) {
-      free.removeFirst();
-    }
-    if (free.size() < missing) {
-      throw Checks.refuse(
-          "%s has the columns %s, but edges need a source and a target; give --delimiter, or --source-column and --target-column",
-          table.origin(), Context.list(table.columns().stream().map(Column::name).toList()));
-    }
-    List<Column> ends =
-        new ArrayList<>(
-            List.of(source.orElseGet(free::removeFirst), target.orElseGet(free::removeFirst)));
-    context.note(
-        "%s: edges go from the column \"%s\" to \"%s\"",
-        table.origin(), Io.excerpt(ends.get(0).name()), Io.excerpt(ends.get(1).name()));
-    return ends;
-  }
-
-  private static void requireIds(Database db, Table table, Column column, String end) {
+  private static void requireIds(Table table, Column column, String end) {
     Column id = new Column(column.name(), end + "_t", Column.Kind.TEXT);
-    table.require(
-        db,
-        id,
-        "%1$s_k IS NULL AND %1$s_t IS NULL".formatted(end),
-        "give every edge both ends, or remove the row");
-    if (column.kind() == Column.Kind.REAL) {
-      table.require(db, id, id.sql() + " IS NOT NULL", "save ids as integers");
+    String absent = "%1$s_k IS NULL AND %1$s_t IS NULL".formatted(end);
+    table.require(id, absent, "give every edge both ends, or remove the row");
+    if (column.kind() == Column.Kind.REAL || column.kind() == Column.Kind.FLOAT) {
+      table.require(id, id.sql() + " IS NOT NULL", "save ids as integers");
     } else if (table.named() && column.name().length() > 1) {
       table.require(
-          db, id, id.sql() + " = " + Database.literal(column.name()), "remove the repeated header");
+          id, id.sql() + " = " + Database.literal(column.name()), "remove the repeated header");
     }
   }
 
   /** Edge lists without a header have a weight, a time or both after the ends. */
-  private static Optional<Column> unnamed(
-      Context context, Table table, List<Column> taken, boolean time) {
-    if (table.named() || table.columns().size() > 4) {
-      return Optional.empty();
-    }
-    return context.roles().free(table, taken).stream()
-        .filter(
-            column -> {
-              String number = table.number(column);
-              String fits =
-                  time
-                      ? "%s >= %s OR regexp_matches(%s, '^\\d{4}-\\d\\d-')"
-                          .formatted(number, LEAST_UNIX_TIME, column.text())
-                      : number + " IS NOT NULL";
-              long[] counts =
-                  context
-                      .db()
-                      .numbers(
-                          "SELECT count(*), count(*) FILTER (%s) FROM %s"
-                              .formatted(fits, table.relation()));
-              return time ? counts[1] == counts[0] : 2 * counts[1] > counts[0];
-            })
-        .findFirst();
+  private static Optional<Column> unnamed(Rows rows, boolean time) {
+    Table table = rows.table();
+    Predicate<Column> fits =
+        time
+            ? column -> table.count(IS_TIME, table.number(column), column.text()) == table.size()
+            : column -> 2 * table.count(table.number(column) + " IS NOT NULL") > table.size();
+    boolean list = !table.named() && table.columns().size() <= 4;
+    return rows.free().stream().filter(column -> list && fits.test(column)).findFirst();
   }
 
   private static String weights(Context context, Table table, Column column) {
     String number = table.number(column);
-    table.require(
-        context.db(),
-        column,
-        "NOT coalesce(abs(%s) < 3.4e38, false)".formatted(number),
-        "every edge needs a weight: " + table.numberRemedy());
-    long negative = context.db().count("%s WHERE %s < 0".formatted(table.relation(), number));
-    context.note(
-        "%s: weights from the column \"%s\"%s",
-        table.origin(),
-        Io.excerpt(column.name()),
-        negative == 0 ? "" : "; " + negative + " are negative, so they cannot guide sampling");
+    String unfit = "NOT coalesce(abs(%s) < 3.4e38, false)".formatted(number);
+    table.require(column, unfit, "every edge needs a weight: " + table.numberRemedy());
+    long negative = table.count(number + " < 0");
+    String warning =
+        negative == 0 ? "" : "; " + negative + " are negative, so they cannot guide sampling";
+    context.note("%s: weights from the column %s%s", table.origin(), column, warning);
     return number + "::FLOAT";
   }
 
   /** The ends of one node type, each as a query of {@code id_k, id_t} and the row {@code r}. */
   List<NodeSet.Use> uses(String nodeType) {
-    List<NodeSet.Use> uses = new ArrayList<>();
-    List<String> types = List.of(type.source(), type.destination());
-    for (int end = 0; end < 2; end++) {
-      if (types.get(end).equals(nodeType)) {
-        uses.add(
-            new NodeSet.Use(
-                table.origin(),
-                "(SELECT %1$s_k AS id_k, %1$s_t AS id_t, rowid + 1 AS r FROM %2$s)"
-                    .formatted(end == 0 ? "s" : "d", table.relation())));
-      }
-    }
-    return uses;
+    return Stream.of("s", "d")
+        .filter(end -> nodeType.equals(end.equals("s") ? type.source() : type.destination()))
+        .map(
+            end ->
+                new NodeSet.Use(
+                    table.origin(),
+                    "(SELECT %1$s_k AS id_k, %1$s_t AS id_t, rowid + 1 AS r FROM %2$s)"
+                        .formatted(end, table)))
+        .toList();
   }
 }

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  */
 final class MatrixMarket {
   private static final String BANNER =
-      "%%?matrixmarket matrix (coordinate|array) (real|double|integer|pattern) (general|symmetric|skew-symmetric)";
+      "%%?matrixmarket matrix (coordinate|array) (real|double|integer|unsigned-integer|pattern) (general|symmetric|skew-symmetric)";
 
   private MatrixMarket() {}
 
@@ -56,55 +56,42 @@ final class MatrixMarket {
     Database db = context.db();
     Table cells =
         TextTables.open(
-                context,
-                file,
-                context.settings().encoding,
-                new Dialect(' ', width, at + 1, List.of(), List.of(), false))
-            .stored(db);
-    long found = db.count(cells.relation());
+                context, file, context.settings().encoding, Dialect.bare(" ", width, at + 1))
+            .stored();
+    long found = db.count(cells);
     if (found != expected) {
       throw Checks.refuse(
           "%s has %d entries but its line %d promises %d; restore the file",
           file, found, at + 1, expected);
     }
     String value = width == 2 ? "1::DOUBLE" : cells.number(cells.column(width - 1));
-    cells.require(
-        db, cells.column(width - 1), value + " IS NULL", "write a plain number such as 0.5");
+    cells.require(cells.column(width - 1), value + " IS NULL", "write a plain number such as 0.5");
     String entries =
-        dense
-            ? denseEntries(cells, value, rows, general, skew)
-            : listedEntries(db, cells, value, size);
+        dense ? denseEntries(cells, value, rows, general, skew) : listedEntries(cells, value, size);
     if (!general) {
       entries =
           "WITH half AS (%s) SELECT c0, c1, c2 FROM (SELECT *, 0 AS mirror FROM half UNION ALL SELECT c1, c0, %sc2, r, 1 FROM half WHERE c0 <> c1) ORDER BY mirror, r"
               .formatted(entries, skew ? "-" : "");
     }
+    String form =
+        (dense ? ", of which zeros are no edges" : "")
+            + (general ? "" : ", each mirrored across the diagonal");
     context.note(
-        "%s: a %,d x %,d matrix with %,d entries%s%s, numbered from 1",
-        file,
-        rows,
-        columns,
-        found,
-        dense ? ", of which zeros are no edges" : "",
-        general ? "" : ", each mirrored across the diagonal");
-    return new Source.Sparse(
-        NumpyArchive.entries(file.toString(), db.store(file.toString(), entries)),
-        rows,
-        columns,
-        1);
+        "%s: a %,d x %,d matrix with %,d entries%s, numbered from 1",
+        file, rows, columns, found, form);
+    return new Source.Sparse(Source.Sparse.entries(db, file, db.store(entries)), rows, columns, 1);
   }
 
-  private static String listedEntries(Database db, Table cells, String value, long[] size) {
+  private static String listedEntries(Table cells, String value, long[] size) {
     for (int axis = 0; axis < 2; axis++) {
       cells.require(
-          db,
           cells.column(axis),
           "NOT coalesce(regexp_full_match(c%1$s, '\\d+') AND try_cast(c%1$s AS BIGINT) BETWEEN 1 AND %2$s, false)"
               .formatted(axis, size[axis]),
           "give a number in 1.." + size[axis]);
     }
     return "SELECT c0::BIGINT AS c0, c1::BIGINT AS c1, %s AS c2, rowid AS r FROM %s"
-        .formatted(value, cells.relation());
+        .formatted(value, cells);
   }
 
   /** Values are listed column by column; of a symmetric matrix, only the lower triangle is. */
@@ -113,10 +100,10 @@ final class MatrixMarket {
     String places =
         general
             ? "SELECT rowid %% %1$s AS i, rowid // %1$s AS j, rowid AS r FROM %2$s"
-                .formatted(rows, cells.relation())
+                .formatted(rows, cells)
             : "SELECT i, j, row_number() OVER (ORDER BY j, i) - 1 AS r FROM range(%1$s) a(i), range(%1$s) b(j) WHERE i %2$s j"
                 .formatted(rows, skew ? ">" : ">=");
     return "SELECT i + 1 AS c0, j + 1 AS c1, %s AS c2, r FROM (%s) JOIN %s cells ON cells.rowid = r WHERE c2 <> 0 ORDER BY r"
-        .formatted(value, places, cells.relation());
+        .formatted(value, places, cells);
   }
 }

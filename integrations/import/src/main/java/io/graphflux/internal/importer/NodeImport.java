@@ -4,45 +4,45 @@ import io.graphflux.device.DataType;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.importer.ColumnRole;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.files.Io;
+import io.graphflux.internal.Refusal;
+import io.graphflux.internal.dataset.Listing;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the features, times, labels and sets of one node type. */
 final class NodeImport {
   private final Context context;
-  private final Database db;
   private final String type;
   private final Plan.Nodes plan;
   private final NodeInputs inputs;
   private final ArrayWriter arrays;
-  private final Manifest manifest;
   private final Map<Integer, String> sets = new TreeMap<>();
   private @Nullable NodeLabels labels;
 
   /** A query of {@code node} and {@code timestamp}. */
   private @Nullable String times;
 
-  NodeImport(Context context, String type, Plan.Nodes plan, NodeInputs inputs, Manifest manifest) {
+  NodeImport(Context context, String type, Plan.Nodes plan, NodeInputs inputs, ArrayWriter arrays) {
     this.context = context;
-    this.db = context.db();
     this.type = type;
     this.plan = plan;
     this.inputs = inputs;
-    this.arrays = manifest.arrays();
-    this.manifest = manifest;
+    this.arrays = arrays;
   }
 
-  /** Writes them all, and says whether the nodes have labels. */
-  boolean write() throws IOException {
-    manifest.nodes(type, inputs.nodes());
+  /** Reads all inputs, and writes the ids and features. */
+  void writeFeatures() throws IOException {
+    NodeSet nodes = inputs.reached();
+    arrays.listing().nodes(type, nodes.count());
+    if (nodes.ids().isPresent()) {
+      arrays.listing().ids(type, arrays.ids(nodes.ids().get(), nodes.text()));
+    }
     if (plan.labels != null) {
       readLabels(inputs.rows(plan.labels, false));
     }
@@ -51,22 +51,18 @@ final class NodeImport {
     }
     if (plan.table != null) {
       // Beside a matrix of features, the table's own numbers get another name.
-      writeTable(
-          inputs.rows(plan.table, true),
-          plan.features.containsKey(Plan.FEATURE) ? "columns" : Plan.FEATURE);
+      String name = plan.features.containsKey(Plan.FEATURE) ? "columns" : Plan.FEATURE;
+      writeTable(inputs.rows(plan.table, true), name);
     }
     for (Map.Entry<String, Source> feature : plan.features.entrySet()) {
       writeFeature(feature.getKey(), feature.getValue());
     }
+  }
+
+  /** Writes the rest, once the time line is settled, and says whether the nodes have labels. */
+  boolean finish() throws IOException {
     if (times != null) {
-      manifest.attribute(
-          FeatureKey.node(type, EdgeRows.TIME),
-          arrays.values(
-              "node-timestamp",
-              "SELECT timestamp FROM " + times,
-              DataType.INT64,
-              inputs.nodes().count(),
-              0));
+      padded().attribute(FeatureKey.node(type, EdgeRows.TIME), times, DataType.INT64, 1);
     }
     plan.sets.forEach((part, members) -> sets.put(part, Splits.members(context, inputs, members)));
     if (labels != null) {
@@ -78,187 +74,147 @@ final class NodeImport {
     return labels != null;
   }
 
-  private void readLabels(NodeInputs.Rows rows) {
+  /** For rows of the listed nodes, after which come any that the edges add. */
+  private ArrayWriter padded() {
+    return arrays.padded(inputs.reached().count() - inputs.nodes().count());
+  }
+
+  private void readLabels(Rows rows) {
     Table table = rows.table();
-    List<Column> columns =
-        context
-            .roles()
-            .one(table, ColumnRole.LABEL, rows.taken())
-            .filter(_ -> table.named() || !rows.taken().isEmpty())
-            .map(List::of)
-            .orElseGet(
-                () ->
-                    table.columns().stream()
-                        .filter(column -> !rows.taken().contains(column))
-                        .toList());
+    List<Column> columns = new ArrayList<>(table.columns());
+    columns.removeAll(rows.taken());
     if (columns.isEmpty()) {
       throw Checks.refuse("%s has only ids; add a column of labels", table.origin());
     }
-    labels = NodeLabels.read(context, rows, columns);
-    sets.putAll(Splits.inColumns(context, rows));
+    if (table.named() || !rows.taken().isEmpty()) {
+      columns = rows.find(ColumnRole.LABEL).map(List::of).orElse(columns);
+    }
+    labels = NodeLabels.read(rows, columns, plan.positional);
+    sets.putAll(Splits.inColumns(rows));
   }
 
-  private void readTimes(NodeInputs.Rows rows, Column column) {
-    times =
-        "(SELECT %s::INTEGER AS node, %s AS timestamp FROM %s)"
-            .formatted(
-                rows.node(), Times.of(context, rows.table(), column), rows.table().relation());
-    rows.taken().add(column);
+  /** A column that nobody asked for, and that does not give every node a time, is left out. */
+  private void readTimes(Rows rows, Column column) {
+    try {
+      times = rows.select(context.times().of(rows.table(), column) + " AS timestamp", "true");
+    } catch (Refusal e) {
+      if (context.settings().byTime || !rows.chosen(ColumnRole.TIME).isEmpty()) {
+        throw e;
+      }
+      context.note("the nodes' times are not imported: %s", String.valueOf(e.getMessage()));
+    }
   }
 
   private void writeFeature(String name, Source source) throws IOException {
     if (source instanceof Table table) {
       if (!writeTable(inputs.rows(table, true), name)) {
-        throw Checks.refuse(
-            "%s has no column of numbers; give features as numbers", table.origin());
+        throw Checks.refuse("%s has no column of numbers; give features as such", table.origin());
       }
       return;
     }
     inputs.requireOneRowEach(source);
+    String order = inputs.nodes().ids().isEmpty() ? "the ids" : inputs.nodes().origin();
     context.note(
-        "%s: the feature \"%s\", with rows in the order of %s",
-        source.origin(),
-        name,
-        inputs.nodes().ids().isEmpty() ? "the ids" : inputs.nodes().origin());
-    manifest.feature(
-        FeatureKey.node(type, name),
+        "%s: the feature \"%s\", with rows in the order of %s", source.origin(), name, order);
+    String path =
         source instanceof Source.Dense array
-            ? arrays.copy("node-feature", array)
-            : arrays.expand("node-feature", (Source.Sparse) source));
+            ? padded().copy(array)
+            : padded().expand((Source.Sparse) source);
+    arrays.listing().feature(FeatureKey.node(type, name), path, List.of());
   }
 
   /** Takes the columns that have a role, and says whether the rest made a feature. */
-  private boolean writeTable(NodeInputs.Rows rows, String name) throws IOException {
+  private boolean writeTable(Rows rows, String name) throws IOException {
     Table table = rows.table();
-    labelColumn(rows)
-        .ifPresent(
-            column -> {
-              rows.taken().add(column);
-              if (labels == null) {
-                labels = NodeLabels.read(context, rows, List.of(column));
-              } else {
-                context.note(
-                    "%s: the column \"%s\" is not imported, as the labels come from elsewhere",
-                    table.origin(), Io.excerpt(column.name()));
-              }
-            });
-    if (context.settings().byTime || context.roles().isChosen(ColumnRole.TIME)) {
-      context
-          .roles()
-          .one(table, ColumnRole.TIME, rows.taken())
-          .filter(_ -> table.named())
-          .ifPresent(column -> readTimes(rows, column));
+    Column label = rows.take(NodeLabels.column(rows)).orElse(null);
+    if (label != null && rows.chosen(ColumnRole.FEATURE).contains(label)) {
+      throw Checks.refuse(
+          "%s: the column %s is both the label and a feature, which gives the answer away; take it out of --feature-columns",
+          table.origin(), label);
+    } else if (label != null && labels != null) {
+      context.note(
+          "%s: the column %s is not imported, as the labels come from elsewhere",
+          table.origin(), label);
+    } else if (label != null) {
+      labels = NodeLabels.read(rows, List.of(label), false);
     }
-    sets.putAll(Splits.inColumns(context, rows));
-    Optional<Vectors> vectors = Vectors.features(context, table, rows.taken());
+    if (table.named()) {
+      rows.take(rows.find(ColumnRole.TIME)).ifPresent(column -> readTimes(rows, column));
+    }
+    sets.putAll(Splits.inColumns(rows));
+    Optional<Vectors> vectors = Vectors.features(rows);
     if (vectors.isPresent()) {
-      String lists =
-          "SELECT %s AS list, %s AS r FROM %s"
-              .formatted(vectors.get().sql(), table.row(), table.relation());
-      manifest.feature(
-          FeatureKey.node(type, name),
-          arrays.features(
-              "node-feature",
-              table.origin(),
-              lists,
-              inputs.nodes().count(),
-              vectors.get().width()));
-      if (table.named()) {
-        manifest.columnNames(FeatureKey.node(type, name), vectors.get().columns());
-      }
+      padded().feature(FeatureKey.node(type, name), table, vectors.get());
     }
     return vectors.isPresent();
   }
 
-  /** By name; or, without a header, a last column of words, as LINQS has it. */
-  private Optional<Column> labelColumn(NodeInputs.Rows rows) {
-    Table table = rows.table();
-    Roles roles = context.roles();
-    List<Column> free = roles.free(table, rows.taken());
-    Optional<Column> last =
-        Optional.of(table.columns().getLast())
-            .filter(column -> !table.named() && free.contains(column) && !rows.taken().isEmpty())
-            .filter(
-                column ->
-                    db.count(
-                            "%s WHERE regexp_matches(%s, '^[-+.\\d\\[]')"
-                                .formatted(table.relation(), column.text()))
-                        == 0);
-    // Beside a column x, y is a coordinate.
-    boolean coordinates =
-        Roles.named(free, List.of("x")).filter(x -> x.kind() != Column.Kind.LIST).isPresent();
-    return roles.all(table, ColumnRole.LABEL).stream()
-        .findFirst()
-        .or(
-            () ->
-                roles
-                    .one(table, ColumnRole.LABEL, rows.taken())
-                    .filter(column -> !(coordinates && column.name().equalsIgnoreCase("y")))
-                    .or(() -> last)
-                    .filter(column -> !NodeLabels.areCaptions(db, table, column)));
-  }
-
   private void writeTask(NodeLabels known) throws IOException {
     Settings settings = context.settings();
-    String how = "as given";
-    if (settings.splitAsked || sets.isEmpty()) {
-      if (settings.byTime && times == null) {
-        throw Checks.refuse(
-            "the labelled nodes%s have no times to be split by; name their column with --time-column",
-            Checks.ofType(type));
-      }
-      how = Splits.how(settings) + (sets.isEmpty() ? "" : ", in place of the given sets");
-      String items =
-          "(SELECT * EXCLUDE (label) FROM "
-              + known.table()
-              + (settings.byTime ? " JOIN " + times + " USING (node))" : ")");
-      String parts = db.store("import", Splits.deal(context, items, "node"));
-      IntStream.range(0, Splits.NAMES.size())
-          .forEach(part -> sets.put(part, "SELECT node FROM " + parts + " WHERE part = " + part));
+    Database db = context.db();
+    String nodes = "nodes" + Checks.ofType(type);
+    if (settings.byTime && times == null) {
+      throw Checks.refuse(
+          "the labelled %s have no times to be split by; name their column with --time-column",
+          nodes);
     }
-    Manifest.Task task = manifest.nodeTask(type, known);
-    List<String> sizes = new ArrayList<>();
-    for (Map.Entry<Integer, String> set : sets.entrySet()) {
-      String name = Splits.NAMES.get(set.getKey());
-      String items =
-          db.store(
-              "import",
-              "SELECT node, label FROM (%s) JOIN %s USING (node) ORDER BY node"
-                  .formatted(set.getValue(), known.table()));
-      long count = db.count(items);
-      long unlabelled = db.count("(" + set.getValue() + ")") - count;
-      sizes.add(
-          String.format(Locale.ROOT, "%,d %s", count, name)
-              + (unlabelled == 0 ? "" : " (without " + unlabelled + " that have no label)"));
-      if (count > 0) {
-        boolean lists = known.width() > 1;
-        task.add(
-            set.getKey(),
+    String items = known.table() + (settings.byTime ? " JOIN " + times + " USING (node)" : "");
+    boolean given = !settings.splitAsked && !sets.isEmpty();
+    String parts =
+        db.store(
+            "FROM %s ORDER BY node",
+            given
+                ? items + " JOIN " + givenSets(known) + " USING (node)"
+                : Splits.deal(context, items, "node"));
+
+    boolean classes = known.classCount() > 0;
+    boolean lists = known.width() > 1;
+    DataType as = lists || !classes ? DataType.FLOAT32 : DataType.INT64;
+    String name = (type.isEmpty() ? "node" : type) + (classes ? "_classification" : "_regression");
+    Listing.Task task =
+        arrays.listing().task(name, known.classCount(), known.names(), classes && lists, false);
+    Splits.Field seeds = new Splits.Field("seeds", "node", DataType.INT32, 1);
+    String sizes =
+        Splits.write(
+            arrays,
+            task,
             type,
-            "seeds",
-            arrays.values(name + "-seeds", "SELECT node FROM " + items, DataType.INT32, count, 0));
-        task.add(
-            set.getKey(),
-            type,
-            "labels",
-            arrays.values(
-                name + "-labels",
-                "SELECT %s FROM %s".formatted(lists ? "unnest(label)" : "label", items),
-                lists || known.classCount() == 0 ? DataType.FLOAT32 : DataType.INT64,
-                count,
-                lists ? known.width() : 0));
-      }
+            parts,
+            seeds,
+            new Splits.Field("labels", "label", as, known.width()));
+    String how =
+        given
+            ? "as given"
+            : Splits.how(settings) + (sets.isEmpty() ? "" : ", in place of the given sets");
+    context.note("%s are split %s: %s", nodes, how, sizes);
+
+    if (db.count(parts) < db.count(known.table())) {
+      context.note("labelled %s are in no set, so all labels are the attribute \"label\"", nodes);
+      String none =
+          lists
+              ? "list_resize([]::FLOAT[], " + known.width() + ", 'nan')"
+              : classes ? "-1" : "'nan'";
+      String all =
+          "(SELECT coalesce(label, %s) AS label FROM range(%s) r(node) LEFT JOIN %s USING (node) ORDER BY node)"
+              .formatted(none, inputs.reached().count(), known.table());
+      arrays.attribute(FeatureKey.node(type, "label"), all, as, known.width());
     }
-    long shared =
-        db.numbers(
-                "SELECT count(*) - count(DISTINCT node) FROM ("
-                    + String.join(" UNION ALL ", sets.values())
-                    + ")")[0];
-    context.note(
-        "nodes%s are split %s: %s%s",
-        Checks.ofType(type),
-        how,
-        String.join(", ", sizes),
-        shared == 0 ? "" : "; " + shared + " are in more than one set, so scores will be too high");
+  }
+
+  /** A query of {@code node} and {@code part}, in which no node is twice. */
+  private String givenSets(NodeLabels known) {
+    StringJoiner all = new StringJoiner(" UNION ALL ", "(", ")");
+    sets.forEach((part, nodes) -> all.add("SELECT node, " + part + " AS part FROM " + nodes));
+    long twice = context.db().count("(SELECT node FROM %s GROUP BY node HAVING count(*) > 1)", all);
+    if (twice > 0) {
+      throw Checks.refuse(
+          "%d nodes%s are in more than one of the training, validation and test sets, so scores would be too high; list each in one, or split anew with --split 0.8,0.1,0.1",
+          twice, Checks.ofType(type));
+    }
+    long unlabelled = context.db().count("%s ANTI JOIN %s USING (node)", all, known.table());
+    if (unlabelled > 0) {
+      context.note("the sets are taken without %d that have no label", unlabelled);
+    }
+    return all.toString();
   }
 }

@@ -2,9 +2,11 @@ package io.graphflux.internal.importer;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.importer.AmbiguousInputException;
+import io.graphflux.importer.AmbiguousInputException.Reading;
 import io.graphflux.importer.ColumnRole;
+import io.graphflux.importer.Importer;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.files.Io;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,18 +17,8 @@ import java.util.stream.Stream;
 
 /** Finds which nodes a type has, and which node each row of its inputs describes. */
 final class NodeInputs {
-  private static final String UNIT = "'-+|\\(.*\\)|\\[.*\\]'";
-  private static final String THOUSANDS = "'-?[1-9]\\d{0,2}([.,\\pZ]\\d{3})+'";
-  private static final String FLOAT = "'-?(\\d+[.,]0+|\\d([.,]\\d+)?[eE]\\+\\d\\d)'";
   private static final int MOST_ID_CANDIDATES = 16;
-
-  /**
-   * A stored table whose rows are known to be nodes, in their order.
-   *
-   * @param node the expression for a row's node
-   * @param taken the columns that have a role; callers add to it
-   */
-  record Rows(Table table, String node, List<Column> taken) {}
+  private static final String FROM_EDGES = "the edges";
 
   private final Context context;
   private final Database db;
@@ -39,42 +31,91 @@ final class NodeInputs {
   private final Map<Source, Table> stored = new HashMap<>();
   private final Map<Source, Column> idColumns = new HashMap<>();
   private final NodeSet nodes;
+  private final NodeSet reached;
 
   NodeInputs(Context context, String type, Plan.Nodes plan, List<NodeSet.Use> uses) {
     this.context = context;
     this.db = context.db();
     this.type = type;
     this.uses = uses;
+    String all = uses.stream().map(use -> " UNION ALL FROM " + use).collect(Collectors.joining());
+    // Numbers alone are hashed faster than pairs of a number and a text.
+    String distinct =
+        "SELECT DISTINCT id_k, NULL::VARCHAR AS id_t FROM %1$s WHERE id_k IS NOT NULL UNION ALL SELECT DISTINCT NULL, id_t FROM %1$s WHERE id_t IS NOT NULL";
     this.used =
-        db.store(
-            "import",
-            uses.isEmpty()
-                ? "SELECT 0::BIGINT AS id_k, '' AS id_t WHERE false"
-                : uses.stream()
-                    .map(use -> "SELECT id_k, id_t FROM " + use.query())
-                    .collect(Collectors.joining(" UNION ALL ", "SELECT DISTINCT * FROM (", ")")));
+        db.store(distinct, "(SELECT 0::BIGINT AS id_k, '' AS id_t, 0 WHERE false" + all + ")");
     List<Source> inputs = new ArrayList<>(Stream.<Source>ofNullable(plan.table).toList());
     inputs.addAll(plan.features.values());
     int listing = inputs.size();
     Optional.ofNullable(plan.labels).ifPresent(inputs::add);
     for (Source input : inputs) {
-      if (input instanceof Table table) {
-        stored.put(table, table.stored(db));
-        if (!plan.positional) {
-          boolean needed =
-              input.equals(plan.table)
-                  ? plan.range == null
-                  : input.equals(plan.labels) && table.columns().size() == 2;
-          idColumn(table(table), needed).ifPresent(id -> idColumns.put(table, id));
-        }
+      if (input instanceof Table table && !plan.positional) {
+        boolean needed =
+            input.equals(plan.table)
+                ? plan.range == null
+                : input.equals(plan.labels) && table.columns().size() == 2;
+        idColumn(table(table), needed).ifPresent(id -> idColumns.put(table, id));
       }
     }
     this.nodes = findNodes(plan, inputs, listing);
-    nodes.describe(context, type);
+    this.reached = nodes.origin().equals(FROM_EDGES) ? nodes : withUnlisted();
+    reached.describe(context, type);
   }
 
+  /** The nodes that the inputs describe. */
   NodeSet nodes() {
     return nodes;
+  }
+
+  /** Those, and after them any that the edges add. */
+  NodeSet reached() {
+    return reached;
+  }
+
+  private NodeSet withUnlisted() {
+    long unlisted = db.count(nodes.unknown(used));
+    if (unlisted == 0 || context.settings().unlisted == Importer.Unlisted.DROP) {
+      return nodes;
+    }
+    if (context.settings().unlisted == Importer.Unlisted.ADD) {
+      context.note(
+          "%,d nodes%s are only in the edges; their features are 0", unlisted, Checks.ofType(type));
+      return nodes.and(db, used);
+    }
+    List<Reading> readings = new ArrayList<>();
+    String strangers =
+        "(SELECT %1$s FROM %2$s EXCEPT SELECT %1$s FROM %3$s WHERE id_t IS NOT NULL)";
+    if (nodes.text()
+        && db.count(strangers, Column.tidy("id_t"), nodes.unknown(used), nodes.ids().get()) == 0) {
+      readings.add(Spellings.TRIM);
+    }
+    readings.add(new Reading("to drop such edges", "--unlisted", "drop"));
+    readings.add(new Reading("to add such nodes", "--unlisted", "add"));
+    String remedy =
+        idColumns.isEmpty()
+            ? "; that file's rows describe the ids in turn, unless --nodes lists them"
+            : "; correct it, or name the column of ids with --id-column";
+    throw new AmbiguousInputException(nodes.firstUnknown(db, uses) + remedy, readings);
+  }
+
+  /** Rows count from 0, unless the edges use 1 to the last row, or are a TU data set's. */
+  private int firstId(String origin, long rows) {
+    long[] ids = db.numbers("SELECT min(id_k), max(id_k), count(id_k) FROM " + used);
+    if (context.settings().firstId != null) {
+      return context.settings().firstId;
+    }
+    if (ids[0] > 0 && (ids[1] == rows || uses.getFirst().origin().endsWith("_A.txt"))) {
+      context.note("%s: its first row describes the id 1, as the edges count from 1", origin);
+      return 1;
+    }
+    if (ids[0] == 1 && ids[1] == rows - 1 && ids[2] == ids[1]) {
+      throw new AmbiguousInputException(
+          "%s has %s rows, and the edges have the ids 1..%s".formatted(origin, rows, ids[1]),
+          List.of(
+              new Reading("if its first row is a node 0 without edges", "--first-id", "0"),
+              new Reading("if its first row is the node 1", "--first-id", "1")));
+    }
+    return 0;
   }
 
   /** The first {@code listing} inputs have a row for every node; labels need not. */
@@ -83,46 +124,35 @@ final class NodeInputs {
         inputs.stream().limit(listing).filter(idColumns::containsKey).findFirst();
     Optional<Source> positional =
         inputs.stream().filter(input -> !idColumns.containsKey(input)).findFirst();
-    NodeSet found;
-    String remedy = "correct the id, or the number of nodes";
+    if (context.settings().firstId != null && (plan.range != null || keyed.isPresent())) {
+      context.note("--first-id does not apply to the nodes%s, which have ids", Checks.ofType(type));
+    }
     if (plan.range != null) {
-      found = NodeSet.of(db, plan.range);
-    } else if (keyed.isPresent()) {
+      return NodeSet.of(db, plan.range);
+    }
+    if (keyed.isPresent()) {
       Table table = table(keyed.get());
       Column id = requireNonNull(idColumns.get(keyed.get()));
-      NodeSet.requireDistinct(db, table, id);
+      NodeSet.requireDistinct(table, id);
       table.require(
-          db,
           id,
           "rowid = (SELECT max(rowid) FROM %s) AND lower(%2$s) IN ('total', 'totals', 'sum') AND %2$s NOT IN (SELECT %3$s FROM %4$s)"
-              .formatted(table.relation(), id.text(), NodeSet.ID, used),
+              .formatted(table, id.text(), NodeSet.ID, used),
           "remove the row of totals, or move it up if it is a node");
       boolean followed =
           positional.isPresent() || plan.sets.values().stream().anyMatch(Plan.Members::mask);
-      found = NodeSet.of(db, table.origin(), NodeSet.Use.of(table, id).query(), "r", !followed);
-      remedy = "add that node, remove the edge, or name the column of ids with --id-column";
-    } else if (positional.isPresent()) {
+      return NodeSet.of(db, table.origin(), NodeSet.Use.of(table, id).query(), "r", !followed);
+    }
+    if (positional.isPresent()) {
       String origin = positional.get().origin();
-      found =
-          NodeSet.of(
-              db,
-              new Plan.Range(origin, NodeSet.checkedCount(origin, rowCount(positional.get())), 0));
-      remedy =
-          "row i of that file describes the node with the id i, unless --nodes lists the ids in the order of its rows";
-    } else {
-      requireOneSpelling();
-      return NodeSet.of(db, "the edges", used, "id_k NULLS LAST, id_t", true);
+      int rows = NodeSet.checkedCount(origin, rowCount(positional.get()));
+      return NodeSet.of(db, new Plan.Range(origin, rows, firstId(origin, rows)));
     }
-    if (db.count(found.unknown(used)) > 0) {
-      found.requireKnown(db, uses, remedy);
-    }
-    return found;
+    Spellings.requireOne(context, used, uses);
+    return NodeSet.of(db, FROM_EDGES, used, "id_k NULLS LAST, id_t", true);
   }
 
-  /**
-   * The column of ids: as chosen, by its name if the edges agree, or else the one that the edges
-   * refer to.
-   */
+  /** As chosen, by its name if the edges agree, or else the one that the edges refer to. */
   private Optional<Column> idColumn(Table table, boolean needed) {
     Optional<Column> chosen = context.roles().all(table, ColumnRole.ID).stream().findFirst();
     if (chosen.isPresent() || (table.columns().size() == 1 && !needed)) {
@@ -146,28 +176,18 @@ final class NodeInputs {
       found = fitting.size() == 1 ? Optional.of(fitting.getFirst()) : found;
     }
     Optional<Column> id = found.or(() -> needed ? likely : named);
+    String why = id.equals(likely) ? "" : ", the only one that holds all ids of the edges";
     id.ifPresent(
-        column ->
-            context.note(
-                "%s: ids from the column \"%s\"%s",
-                table.origin(),
-                Io.excerpt(column.name()),
-                id.equals(likely) ? "" : ", the only one that holds all ids of the edges"));
+        column -> context.note("%s: ids from the column %s%s", table.origin(), column, why));
     return id;
   }
 
   /** How many of the edges' ids a column holds; -1 if it must be {@code distinct} and is not. */
   private long matches(Table table, Column column, boolean distinct) {
-    if (distinct
-        && db.numbers(
-                    "SELECT count(*) - count(DISTINCT %s) FROM %s"
-                        .formatted(column.sql(), table.relation()))[0]
-            > 0) {
-      return -1;
-    }
-    return db.count(
-        "%s e SEMI JOIN %s i ON e.id_k IS NOT DISTINCT FROM i.id_k AND e.id_t IS NOT DISTINCT FROM i.id_t"
-            .formatted(used, NodeSet.Use.of(table, column).query()));
+    String repeats = "SELECT count(*) - count(DISTINCT %s) FROM %s";
+    return distinct && db.numbers(repeats, column.sql(), table)[0] > 0
+        ? -1
+        : db.count("%s e SEMI JOIN %s i ON %s", used, NodeSet.Use.of(table, column), NodeSet.SAME);
   }
 
   /** An input's rows by node. If {@code complete}, every node must have one. */
@@ -176,9 +196,9 @@ final class NodeInputs {
     Column id = idColumns.get(input);
     if (id == null) {
       requireOneRowEach(table);
-      return new Rows(table, "rowid", new ArrayList<>());
+      return new Rows(context, table, "rowid", new ArrayList<>());
     }
-    NodeSet.requireDistinct(db, table, id);
+    NodeSet.requireDistinct(table, id);
     Rows rows = byId(table, id);
     if (complete) {
       requireOneRowEach(table);
@@ -189,18 +209,18 @@ final class NodeInputs {
   /** The rows of a stored table, by the nodes that a column names. */
   Rows byId(Table table, Column id) {
     NodeSet.Use use = NodeSet.Use.of(table, id);
-    nodes.requireKnown(db, List.of(use), "correct the id, or list all nodes with --nodes");
+    String fault = nodes.firstUnknown(db, List.of(use));
+    if (!fault.isEmpty()) {
+      throw Checks.refuse("%s; correct the id, or list all nodes with --nodes", fault);
+    }
     String join = " e" + nodes.join("id");
     List<Column> taken = new ArrayList<>(List.of(id));
-    if (db.count(use.query() + join + " WHERE " + nodes.node("id") + " <> e.r - 1") == 0) {
-      return new Rows(table, "rowid", taken);
+    if (db.count(use + join + " WHERE " + nodes.node("id") + " <> e.r - 1") == 0) {
+      return new Rows(context, table, "rowid", taken);
     }
-    String ordered =
-        db.store(
-            table.origin(),
-            "SELECT %s AS node, e.* FROM (SELECT %s, %s AS r, * FROM %s)%s ORDER BY 1"
-                .formatted(nodes.node("id"), id.asId("id"), table.row(), table.relation(), join));
-    return new Rows(table.reorderedIn(ordered), "node", taken);
+    String query = "SELECT %s AS node, e.* FROM (SELECT %s, %s AS r, * FROM %s)%s ORDER BY 1";
+    String ordered = db.store(query, nodes.node("id"), id.asId("id"), table.row(), table, join);
+    return new Rows(context, table.reorderedIn(ordered), "node", taken);
   }
 
   void requireOneRowEach(Source input) {
@@ -214,83 +234,10 @@ final class NodeInputs {
 
   private long rowCount(Source input) {
     return switch (input) {
-      case Table table -> db.count(table(table).relation());
+      case Table table -> table(table).size();
       case Source.Dense array -> array.file().rows();
       case Source.Sparse matrix -> matrix.rows();
     };
-  }
-
-  /**
-   * Where only the edges list the nodes, any slip would become a node. Among numbers, a missing
-   * value or a spreadsheet's second spelling of a number is surely one.
-   */
-  private void requireOneSpelling() {
-    if (db.count(used + " WHERE id_t IS NOT NULL") == 0) {
-      return;
-    }
-    if (db.first(
-            "SELECT 1 FROM %s WHERE NOT coalesce(regexp_full_match(id_t, %s), false)"
-                .formatted(used, FLOAT))
-        .isEmpty()) {
-      throw Checks.refuse(
-          "%s has ids written as floating-point numbers, such as \"%s\"; save them as integers, as with astype(int) or fmt=\"%%d\", or list them with --nodes if they are text",
-          uses.getFirst().origin(),
-          Io.excerpt(db.first("SELECT min(id_t) FROM " + used).orElseThrow().getFirst()));
-    }
-    String slips =
-        db.store(
-            "import",
-            """
-            SELECT id_t FROM %1$s WHERE id_t IS NOT NULL AND (
-              regexp_matches(id_t, '^-?\\d+\\.(0+|\\d+[eE][-+]?\\d+)$')
-                AND try_cast(id_t AS DOUBLE) IN (SELECT id_k::DOUBLE FROM %1$s)
-              OR (is_blank(id_t) OR regexp_matches(id_t, '^#[A-Z/0]+[!?]$'))
-                AND (SELECT count(id_k) > count(id_t) FROM %1$s)
-              OR (SELECT count(id_k) > 0 AND bool_and(regexp_full_match(id_t, %2$s)) FROM %1$s))
-            """
-                .formatted(used, THOUSANDS));
-    for (NodeSet.Use use : uses) {
-      db.first(
-              "SELECT r, id_t FROM %s SEMI JOIN %s USING (id_t) ORDER BY r"
-                  .formatted(use.query(), slips))
-          .ifPresent(
-              found -> {
-                throw Checks.refuse(
-                    "%s: data row %s has the id \"%s\" among whole numbers; write it as one, or list it with --nodes if it is a node of its own",
-                    use.origin(), found.get(0), Io.excerpt(found.get(1)));
-              });
-    }
-    uses.forEach(this::requireNoCaption);
-  }
-
-  /**
-   * Units under the header, or a total under the rows, would become nodes. They show as a word
-   * found in no other row: the only one among numbers, or the only dash or text in brackets.
-   */
-  private void requireNoCaption(NodeSet.Use use) {
-    long last = db.count(use.query());
-    String outer =
-        "SELECT r, id_t, regexp_full_match(id_t, %s) FROM %s WHERE r IN (1, %s) AND regexp_matches(id_t, '[^-+.,\\deE\\pZ]|^-+$') ORDER BY r"
-            .formatted(UNIT, use.query(), last);
-    for (List<String> found : last < 2 ? List.<List<String>>of() : db.rows(use.origin(), outer)) {
-      String row = found.get(0);
-      String alike =
-          found.get(2).equals("true")
-              ? "regexp_full_match(id_t, " + UNIT + ")"
-              : "id_t IS NOT NULL";
-      String same = "id_t = " + Database.literal(found.get(1));
-      if (!occursElsewhere(use, row, alike)
-          && uses.stream().noneMatch(other -> occursElsewhere(other, row, same))) {
-        throw Checks.refuse(
-            "%s: data row %s has the id \"%s\", unlike all the others, as a row of %s would; remove the row, or list the nodes with --nodes if it is an edge",
-            use.origin(), row, Io.excerpt(found.get(1)), row.equals("1") ? "units" : "totals");
-      }
-    }
-  }
-
-  private boolean occursElsewhere(NodeSet.Use use, String row, String condition) {
-    return db.first("SELECT r FROM %s WHERE r <> %s AND %s".formatted(use.query(), row, condition))
-        .isPresent();
   }
 
   private Table table(Source input) {

@@ -4,8 +4,6 @@ import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Io;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /**
  * The nodes of one type, and the numbers that their ids map to.
@@ -20,12 +18,20 @@ record NodeSet(String origin, int count, Optional<String> ids, boolean text) {
   /** An id as text. */
   static final String ID = "coalesce(id_t, id_k::VARCHAR)";
 
-  /** A place where ids occur: a query of {@code id_k, id_t} and the row {@code r}. */
+  /** The condition that the ids of {@code e} and {@code i} are the same. */
+  static final String SAME =
+      "e.id_k IS NOT DISTINCT FROM i.id_k AND e.id_t IS NOT DISTINCT FROM i.id_t";
+
+  /** A place where ids occur. As text, a query of {@code id_k, id_t} and the row {@code r}. */
   record Use(String origin, String query) {
     static Use of(Table table, Column id) {
-      return new Use(
-          table.origin(),
-          "(SELECT %s, %s AS r FROM %s)".formatted(id.asId("id"), table.row(), table.relation()));
+      String query = "(SELECT %s, %s AS r FROM %s)".formatted(id.asId("id"), table.row(), table);
+      return new Use(table.origin(), query);
+    }
+
+    @Override
+    public String toString() {
+      return query;
     }
   }
 
@@ -39,17 +45,13 @@ record NodeSet(String origin, int count, Optional<String> ids, boolean text) {
   }
 
   static NodeSet of(Database db, Plan.Range range) {
-    return new NodeSet(
-        range.origin(),
-        range.count(),
-        range.firstId() == 0
-            ? Optional.empty()
-            : Optional.of(
-                db.store(
-                    range.origin(),
-                    "SELECT i + %s AS id_k, NULL::VARCHAR AS id_t, i::INTEGER AS node FROM range(%s) r(i)"
-                        .formatted(range.firstId(), range.count()))),
-        false);
+    Optional<String> ids = Optional.of(range).filter(_ -> range.firstId() != 0).map(NodeSet::list);
+    return new NodeSet(range.origin(), range.count(), ids.map(db::store), false);
+  }
+
+  private static String list(Plan.Range range) {
+    return "(SELECT i + %s AS id_k, NULL::VARCHAR AS id_t, i::INTEGER AS node FROM range(%s) r(i))"
+        .formatted(range.firstId(), range.count());
   }
 
   /**
@@ -65,115 +67,94 @@ record NodeSet(String origin, int count, Optional<String> ids, boolean text) {
     if (dense && (mayReorder || db.count(distinctIds + " WHERE id_k <> r - 1") == 0)) {
       return new NodeSet(origin, count, Optional.empty(), false);
     }
-    String ids =
-        db.store(
-            origin,
-            "SELECT id_k, id_t, (row_number() OVER (ORDER BY %s) - 1)::INTEGER AS node FROM %s ORDER BY node"
-                .formatted(order, distinctIds));
-    return new NodeSet(origin, count, Optional.of(ids), found[1] > 0);
+    String numbered =
+        "SELECT id_k, id_t, (row_number() OVER (ORDER BY %s) - 1)::INTEGER AS node FROM %s ORDER BY node";
+    return new NodeSet(
+        origin, count, Optional.of(db.store(numbered, order, distinctIds)), found[1] > 0);
   }
 
-  /**
-   * The join that makes {@link #node} known for the id in the columns {@code END_k, END_t} of
-   * {@code e}.
-   */
+  /** The join that makes {@link #node} known for the id in {@code e.END_k, e.END_t}. */
   String join(String end) {
     String same =
-        text
-            ? "e.%1$s_k IS NOT DISTINCT FROM %1$s_map.id_k AND e.%1$s_t IS NOT DISTINCT FROM %1$s_map.id_t"
-            : "e.%1$s_k = %1$s_map.id_k";
-    return ids.map(table -> " JOIN " + table + " " + end + "_map ON " + same.formatted(end))
-        .orElse("");
+        (text ? SAME : "e.id_k = i.id_k")
+            .replace("e.id", "e." + end)
+            .replace("i.id", end + "_map.id");
+    return ids.map(table -> " JOIN " + table + " " + end + "_map ON " + same).orElse("");
   }
 
   String node(String end) {
     return ids.isPresent() ? end + "_map.node" : "e." + end + "_k::INTEGER";
   }
 
-  /** Those of a query's rows whose ids are no nodes. */
-  String unknown(String query) {
-    return ids.map(
-            table ->
-                "%s e ANTI JOIN %s i ON e.id_k IS NOT DISTINCT FROM i.id_k AND e.id_t IS NOT DISTINCT FROM i.id_t"
-                    .formatted(query, table))
-        .orElse("%s WHERE id_k IS NULL OR id_k < 0 OR id_k >= %s".formatted(query, count));
+  /** The condition that the id in {@link #join}'s columns is a node's. */
+  String holds(String end) {
+    return ids.isPresent() ? "true" : "e.%s_k BETWEEN 0 AND %s".formatted(end, count - 1);
   }
 
-  /** Refuses the earliest use of an id that is no node. */
-  void requireKnown(Database db, List<Use> uses, String remedy) {
-    String all =
-        IntStream.range(0, uses.size())
-            .mapToObj(
-                i ->
-                    "SELECT %s AS place, r, %s FROM %s"
-                        .formatted(i, ID, unknown(uses.get(i).query())))
-            .collect(Collectors.joining(" UNION ALL "));
-    db.first(all + " ORDER BY r, place")
-        .ifPresent(
-            found -> {
-              throw Checks.refuse(
-                  "%s: data row %s has the id \"%s\", which is not among the %d nodes of %s%s; %s",
-                  uses.get(Integer.parseInt(found.get(0))).origin(),
-                  found.get(1),
-                  Io.excerpt(found.get(2)),
-                  count,
-                  origin,
-                  ids.isPresent() ? "" : " (" + Checks.range(count) + ")",
-                  remedy);
-            });
+  /** These nodes, and after them those of a query's distinct ids that are none yet. */
+  NodeSet and(Database db, String distinctIds) {
+    String own = ids.orElse(list(new Plan.Range(origin, count, 0)));
+    return of(
+        db,
+        origin,
+        "(SELECT id_k, id_t, node + 1 AS r FROM %s UNION ALL SELECT id_k, id_t, %s + row_number() OVER (ORDER BY id_k, id_t) FROM %s)"
+            .formatted(own, count, unknown(distinctIds)),
+        "r",
+        false);
+  }
+
+  /** Those of a query's rows whose ids are no nodes. */
+  String unknown(Object query) {
+    return ids.map(table -> query + " e ANTI JOIN " + table + " i ON " + SAME)
+        .orElse(query + " WHERE id_k IS NULL OR id_k < 0 OR id_k >= " + count);
+  }
+
+  /** A sentence on the first use of an id that is no node, or an empty text. */
+  String firstUnknown(Database db, List<Use> uses) {
+    String range = ids.isPresent() ? "" : " (" + Checks.range(count) + ")";
+    for (Use use : uses) {
+      for (List<String> found :
+          db.rows("SELECT r, %s FROM %s ORDER BY r LIMIT 1", ID, unknown(use))) {
+        return "%s: data row %s has the id \"%s\", which is not among the %s nodes of %s%s"
+            .formatted(use.origin(), found.get(0), Io.excerpt(found.get(1)), count, origin, range);
+      }
+    }
+    return "";
   }
 
   /** Refuses a stored table in which an id is missing or repeated. */
-  static void requireDistinct(Database db, Table table, Column id) {
-    table.require(db, id, id.sql() + " IS NULL", "give every row an id, or remove the row");
-    db.first(
+  static void requireDistinct(Table table, Column id) {
+    table.require(id, id.sql() + " IS NULL", "give every row an id, or remove the row");
+    table
+        .db()
+        .refuseAny(
+            table.origin(),
             "SELECT min(%1$s, 2)[2] AS again, %2$s, min(%1$s) FROM %3$s GROUP BY 2 HAVING count(*) > 1 ORDER BY again"
-                .formatted(table.row(), id.text(), table.relation()))
-        .ifPresent(
-            found -> {
-              throw table.refuse(
-                  found.get(0),
-                  id,
-                  found.get(1),
-                  "so has data row "
-                      + found.get(2)
-                      + ", so list each node once, or name the column of ids with --id-column");
-            });
+                .formatted(table.row(), id.sql(), table),
+            "data row %s has \"%s\" as its id, and so has data row %s; list each node once, or name the column of ids with --id-column");
   }
 
   /** Says how ids are kept, and what in them suggests a slip. */
   void describe(Context context, String type) {
-    context.note(
-        "%,d nodes%s; %s",
-        count,
-        Checks.ofType(type),
-        ids.isEmpty()
-            ? "their ids are " + Checks.range(count)
-            : "their ids are "
-                + (text ? "text" : "numbers")
-                + ", and are stored with the data set");
+    String stored = (text ? "text" : "numbers") + ", and are stored with the data set";
+    String kept = ids.isEmpty() ? Checks.range(count) : stored;
+    context.note("%,d nodes%s; their ids are %s", count, Checks.ofType(type), kept);
     if (!text) {
       return;
     }
-    Database db = context.db();
-    String table = ids.orElseThrow();
-    List<String> words =
-        db.first(
-                "SELECT count(id_t), min(id_t), bool_and(regexp_full_match(%s, '[-+.,\\deE\\pZ]+')) FROM %s"
-                    .formatted(ID, table))
-            .orElseThrow();
-    if (2 * Long.parseLong(words.get(0)) < count || words.get(2).equals("true")) {
+    String words =
+        "SELECT count(id_t), min(id_t) FROM %2$s HAVING 2 * count(id_t) < count(*) OR bool_and(regexp_full_match(%1$s, '[-+.,\\deE\\pZ]+'))";
+    for (List<String> found : context.db().rows(words, ID, ids.orElseThrow())) {
       context.note(
           "%s of those ids are not plain whole numbers, such as \"%s\"",
-          words.get(0), Io.excerpt(words.get(1)));
+          found.get(0), Io.excerpt(found.get(1)));
     }
-    db.first(
-            "SELECT min(%1$s) AS a, max(%1$s) FROM %2$s GROUP BY regexp_replace(rtrim(lower(%1$s), '.'), '^\\+?0*(\\d+)(\\.0*)?$', '\\1') HAVING count(*) > 1 ORDER BY a"
-                .formatted(ID, table))
-        .ifPresent(
-            pair ->
-                context.note(
-                    "ids that differ only in zeros, letter case or a full stop are different nodes, such as %s",
-                    Context.list(pair)));
+    String alike =
+        "SELECT min(%1$s) AS a, max(%1$s) FROM %2$s GROUP BY regexp_replace(rtrim(lower(nfc_normalize(trim(%1$s))), '.'), '^\\+?0*(\\d+)(\\.0*)?$', '\\1') HAVING count(*) > 1 ORDER BY a LIMIT 1";
+    for (List<String> pair : context.db().rows(alike, ID, ids.orElseThrow())) {
+      context.note(
+          "ids that differ only in zeros, blanks, accents, letter case or a full stop are different nodes, such as %s",
+          Context.list(pair));
+    }
   }
 }

@@ -1,13 +1,12 @@
 package io.graphflux.internal.importer;
 
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.Refusal;
 import io.graphflux.internal.download.Archives;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.NpyFile;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -29,27 +28,17 @@ record NumpyArchive(Context context, Path file, List<String> names) {
               .filter(name -> name.endsWith(SUFFIX))
               .map(name -> name.substring(0, name.length() - SUFFIX.length()))
               .toList();
-      if (names.isEmpty()) {
-        throw Checks.refuse(
-            "%s is a zip archive without NumPy arrays; unpack it, save a spreadsheet as CSV, or save PyTorch's tensors with numpy.save",
-            file);
+      if (zip.getEntry("xl/workbook.xml") != null || zip.getEntry("content.xml") != null) {
+        throw Checks.refuse("%s is a spreadsheet's workbook; save the sheet as CSV", file);
+      } else if (zip.stream().anyMatch(entry -> entry.getName().endsWith("/data.pkl"))) {
+        throw Checks.refuse("%s is PyTorch's pickle; save its tensors with numpy.savez", file);
+      } else if (names.isEmpty()) {
+        throw Checks.refuse("%s is a zip archive without NumPy arrays; unpack it", file);
       }
       return new NumpyArchive(context, file, names);
     } catch (IOException e) {
       throw Io.cannotRead(file, e);
     }
-  }
-
-  /** A stored table of row, column and value. */
-  static Table entries(String origin, String relation) {
-    return Table.of(
-        origin,
-        relation,
-        List.of(
-            Column.at(0, "row", Column.Kind.INTEGER),
-            Column.at(1, "column", Column.Kind.INTEGER),
-            Column.at(2, "value", Column.Kind.REAL)),
-        true);
   }
 
   boolean isSparse() {
@@ -68,9 +57,8 @@ record NumpyArchive(Context context, Path file, List<String> names) {
     String origin = file + "#" + name;
     try {
       return new Source.Dense(origin, NpyFile.open(copy), false);
-    } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(
-          String.valueOf(e.getMessage()).replace(copy.toString(), origin), e);
+    } catch (Refusal e) {
+      throw new Refusal(String.valueOf(e.getMessage()).replace(copy.toString(), origin), e);
     }
   }
 
@@ -101,44 +89,27 @@ record NumpyArchive(Context context, Path file, List<String> names) {
           format.equals("coo")
               ? listed(data, lease)
               : compressed(data, format.equals("csr"), rows, columns, lease);
-      Database db = context.db();
-      Table entries =
-          entries(
-              file.toString(),
-              db.fill(file.toString(), List.of("BIGINT", "BIGINT", "DOUBLE"), filler));
-      entries.require(
-          db,
-          entries.column(0),
-          "c0 < 0 OR c0 >= " + rows,
-          "the matrix has the rows " + Checks.range(rows));
-      entries.require(
-          db,
-          entries.column(1),
-          "c1 < 0 OR c1 >= " + columns,
-          "the matrix has the columns " + Checks.range(columns));
+      Database db = context.db().reading(file.toString());
+      String table = db.fill(List.of("BIGINT", "BIGINT", "DOUBLE"), filler);
+      Table entries = Source.Sparse.entries(db, file, table);
+      String remedy = "the matrix has %s rows and %s columns".formatted(rows, columns);
+      entries.require(entries.column(0), "c0 < 0 OR c0 >= " + rows, remedy);
+      entries.require(entries.column(1), "c1 < 0 OR c1 >= " + columns, remedy);
       context.note("%s: a %,d x %,d matrix with %,d entries", file, rows, columns, data.size());
       return new Source.Sparse(entries, rows, columns, 0);
     }
   }
 
-  /** The format is a string of three letters, in a file that ends with them. */
+  /** The format is a string of three letters, in a short file that ends with them. */
   private String format() {
-    Path copy = unpack("format");
-    try {
-      String text =
-          Files.size(copy) > 1024
-              ? ""
-              : Files.readString(copy, StandardCharsets.ISO_8859_1).replace("\0", "");
-      String format = text.substring(Math.max(0, text.length() - 3));
-      if (!format.matches("csr|csc|coo")) {
-        throw Checks.refuse(
-            "%s is a sparse matrix in the format \"%s\"; save it after .tocsr()",
-            file, Io.excerpt(format));
-      }
-      return format;
-    } catch (IOException e) {
-      throw Io.cannotRead(file, e);
+    String text = Lines.start(unpack("format")).replace("\0", "");
+    String format = text.substring(Math.max(0, text.length() - 3));
+    if (!format.matches("csr|csc|coo")) {
+      throw Checks.refuse(
+          "%s is a sparse matrix in the format \"%s\"; save it after .tocsr()",
+          file, Io.excerpt(format));
     }
+    return format;
   }
 
   private Database.Filler listed(Elementwise data, TensorLease lease) {
@@ -149,12 +120,8 @@ record NumpyArchive(Context context, Path file, List<String> names) {
     requireIntact(rows.size() == offset + data.size() && columns.size() == rows.size());
     return table -> {
       for (long i = 0; i < data.size(); i++) {
-        table
-            .beginRow()
-            .append(rows.whole(i))
-            .append(columns.whole(offset + i))
-            .append(data.real(i))
-            .endRow();
+        table.beginRow().append(rows.whole(i)).append(columns.whole(offset + i));
+        table.append(data.real(i)).endRow();
       }
     };
   }
@@ -175,12 +142,8 @@ record NumpyArchive(Context context, Path file, List<String> names) {
         requireIntact(starts.whole(line) <= end && end <= data.size());
         for (long i = starts.whole(line); i < end; i++) {
           long index = indices.whole(i);
-          table
-              .beginRow()
-              .append(byRow ? line : index)
-              .append(byRow ? index : line)
-              .append(data.real(i))
-              .endRow();
+          table.beginRow().append(byRow ? line : index).append(byRow ? index : line);
+          table.append(data.real(i)).endRow();
         }
       }
     };

@@ -5,14 +5,12 @@ import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Io;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /**
  * The Open Graph Benchmark's raw layout: {@code raw} holds gzipped CSV files or a data.npz, and
@@ -37,10 +35,8 @@ record OgbLayout(Context context, Plan plan) {
               file -> plan.nodes("").labels = new Sources(context).open(file, Planner.LABELS));
     } else if (unused.contains(raw.resolve("triplet-type-list" + CSV))) {
       addTyped(raw);
-      unused.removeIf(
-          path ->
-              Sources.name(path)
-                  .matches("(triplet-type-list|num-node-dict).*|relations|node-feat|node-label"));
+      String read = "(triplet-type-list|num-node-dict).*|relations|node-feat|node-label";
+      unused.removeIf(path -> Sources.name(path).matches(read));
     } else {
       return false;
     }
@@ -65,14 +61,15 @@ record OgbLayout(Context context, Plan plan) {
     Table edgeCounts = counts(need.apply("num-edge-list"));
     long[] totals =
         db.numbers(
-            "SELECT count(*), sum(a.c0::BIGINT), sum(b.c0::BIGINT) FROM %s a POSITIONAL JOIN %s b"
-                .formatted(nodeCounts.relation(), edgeCounts.relation()));
-    plan.fix(
-        "",
-        new Plan.Range(
-            nodeCounts.origin(), NodeSet.checkedCount(nodeCounts.origin(), totals[1]), 0));
-    Table edges = ends(need.apply("edge")).stored(db);
-    requireRows(edges, totals[2], edgeCounts.origin());
+            "SELECT count(*), sum(a.c0::BIGINT), sum(b.c0::BIGINT) FROM %s a POSITIONAL JOIN %s b",
+            nodeCounts, edgeCounts);
+    plan.fix("", nodeCounts.origin(), totals[1], 0);
+    Table edges = ends(need.apply("edge"));
+    if (db.count(edges) != totals[2]) {
+      throw Checks.refuse(
+          "%s has %d rows but %s has %d edges; restore the files",
+          edges.origin(), db.count(edges), edgeCounts.origin(), totals[2]);
+    }
     if (totals[0] > 1) {
       edges = joinGraphs(edges, nodeCounts, edgeCounts);
       context.note(
@@ -85,46 +82,34 @@ record OgbLayout(Context context, Plan plan) {
   private void addNodeFiles(Plan.Nodes nodes, Function<String, Optional<Path>> take) {
     take.apply("node-feat" + CSV).ifPresent(file -> nodes.features.put(Plan.FEATURE, bare(file)));
     take.apply("node-label" + CSV).ifPresent(file -> nodes.labels = bare(file));
-    take.apply("node_year" + CSV).ifPresent(file -> nodes.times = bare(file).stored(context.db()));
+    take.apply("node_year" + CSV).ifPresent(file -> nodes.times = bare(file));
   }
 
   private Table joinGraphs(Table edges, Table nodeCounts, Table edgeCounts) {
     Database db = context.db();
     String graphs =
         db.store(
-            edges.origin(),
             """
         SELECT a.rowid AS graph, a.c0::BIGINT AS size, (sum(a.c0::BIGINT) OVER w)::BIGINT - size AS base,
           b.c0::BIGINT AS edges, (sum(b.c0::BIGINT) OVER w)::BIGINT - edges AS start
         FROM %s a JOIN %s b ON a.rowid = b.rowid WINDOW w AS (ORDER BY a.rowid)
-        """
-                .formatted(nodeCounts.relation(), edgeCounts.relation()));
-    Table local =
-        edges.in(
-            db.store(
-                edges.origin(),
-                "SELECT c0, c1, size, base FROM %s e ASOF JOIN (FROM %s WHERE edges > 0) ON e.rowid >= start ORDER BY e.rowid"
-                    .formatted(edges.relation(), graphs)));
+        """,
+            nodeCounts, edgeCounts);
+    String joined =
+        "SELECT c0, c1, size, base FROM %s e ASOF JOIN (FROM %s WHERE edges > 0) ON e.rowid >= start ORDER BY e.rowid";
+    Table local = edges.in(db.store(joined, edges, graphs));
     for (Column end : local.columns()) {
       local.require(
-          db,
           end,
           "NOT coalesce(try_cast(%s AS BIGINT) BETWEEN 0 AND size - 1, false)".formatted(end.sql()),
           "give a node of that edge's own graph");
     }
-    String members =
-        db.store(
-            edges.origin(),
-            "SELECT c0 FROM (SELECT graph AS c0, unnest(range(size)) FROM %s) ORDER BY c0"
-                .formatted(graphs));
-    plan.nodes("")
-        .features
-        .put("graph_id", Table.unnamed(nodeCounts.origin(), members, 1, Column.Kind.INTEGER));
-    return edges.in(
-        db.store(
-            edges.origin(),
-            "SELECT (c0::BIGINT + base)::VARCHAR AS c0, (c1::BIGINT + base)::VARCHAR AS c1 FROM "
-                + local.relation()));
+    String members = "SELECT c0 FROM (SELECT graph AS c0, unnest(range(size)) FROM %s) ORDER BY c0";
+    Table ids =
+        Table.unnamed(db, nodeCounts.origin(), db.store(members, graphs), 1, Column.Kind.INTEGER);
+    plan.nodes("").features.put("graph_id", ids);
+    String global = "SELECT (c0::BIGINT + base)::VARCHAR AS c0, (c1::BIGINT + base)::VARCHAR AS c1";
+    return edges.in(db.store(global + " FROM " + local));
   }
 
   private void addTyped(Path raw) {
@@ -138,51 +123,41 @@ record OgbLayout(Context context, Plan plan) {
     }
     for (int i = 0; i < counts.getFirst().size(); i++) {
       String type = counts.getFirst().get(i);
-      plan.fix(
-          type,
-          new Plan.Range(
-              countFile.toString(),
-              NodeSet.checkedCount(countFile.toString(), Long.parseLong(counts.get(1).get(i))),
-              0));
-      addNodeFiles(
-          plan.nodes(type),
-          name ->
-              existing(
-                  raw.resolve(name.startsWith("node-label") ? "node-label" : "node-feat")
-                      .resolve(type)
-                      .resolve(name)));
+      plan.fix(type, countFile.toString(), Long.parseLong(counts.get(1).get(i)), 0);
+      Function<String, Path> folder =
+          name -> raw.resolve(name.startsWith("node-label") ? "node-label" : "node-feat", type);
+      addNodeFiles(plan.nodes(type), name -> existing(folder.apply(name).resolve(name)));
     }
     for (List<String> triplet : rows(raw.resolve("triplet-type-list" + CSV))) {
       Path folder = raw.resolve("relations").resolve(String.join("___", triplet));
-      plan.add(
-          EdgeType.of(String.join(":", triplet)),
-          withFeatures(
-              ends(folder.resolve("edge" + CSV)), existing(folder.resolve("edge-feat" + CSV))));
+      Table ends = ends(folder.resolve("edge" + CSV));
+      Optional<Path> features = existing(folder.resolve("edge-feat" + CSV));
+      plan.add(EdgeType.of(String.join(":", triplet)), withFeatures(ends, features));
     }
   }
 
   private void addBinary(NumpyArchive data) {
     Sources sources = new Sources(context);
     Table counts = sources.table(data.array("num_nodes_list"));
-    long[] totals =
-        context.db().numbers("SELECT count(*), sum(c0)::BIGINT FROM " + counts.relation());
+    long[] totals = context.db().numbers("SELECT count(*), sum(c0)::BIGINT FROM " + counts);
     if (totals[0] != 1) {
       throw Checks.refuse(
           "%s holds %d graphs; import several graphs from OGB's CSV layout",
           data.file(), totals[0]);
     }
-    plan.fix(
-        "", new Plan.Range(counts.origin(), NodeSet.checkedCount(counts.origin(), totals[1]), 0));
-    plan.add(EdgeType.UNTYPED, sources.ends(data.array("edge_index")));
+    plan.fix("", counts.origin(), totals[1], 0);
+    Table ends = sources.ends(data.array("edge_index"));
     for (String name : data.names()) {
       switch (name) {
         case "edge_index", "num_nodes_list", "num_edges_list" -> {}
+        case "edge_feat" -> ends = sources.beside(ends, sources.table(data.array(name)), name);
         case "node_feat" -> plan.nodes("").features.put(Plan.FEATURE, data.array(name));
         case "node_year" -> plan.nodes("").times = sources.table(data.array(name));
         default ->
             context.note("%s: the array \"%s\" is not imported", data.file(), Io.excerpt(name));
       }
     }
+    plan.add(EdgeType.UNTYPED, ends);
   }
 
   private void addSets(List<Path> splits) {
@@ -194,14 +169,10 @@ record OgbLayout(Context context, Plan plan) {
         if (nodes.labels != null
             && nodes.sets.isEmpty()
             && Files.exists(folder.resolve(SETS.getFirst() + CSV))) {
-          IntStream.range(0, SETS.size())
-              .forEach(
-                  part ->
-                      nodes.sets.put(
-                          part,
-                          new Plan.Members(
-                              bare(folder.resolve(SETS.get(part) + CSV)).stored(context.db()),
-                              false)));
+          for (String set : SETS) {
+            nodes.sets.put(
+                SETS.indexOf(set), new Plan.Members(bare(folder.resolve(set + CSV)), false));
+          }
           used = true;
         }
       }
@@ -217,50 +188,22 @@ record OgbLayout(Context context, Plan plan) {
       throw Checks.refuse(
           "%s has %d columns; give a source and a target a line", file, table.columns().size());
     }
-    return Table.of(
-        table.origin(),
-        table.relation(),
-        List.of(table.column(0).named("source"), table.column(1).named("target")),
-        true);
+    return table.asEdges();
   }
 
   private Table withFeatures(Table edges, Optional<Path> file) {
-    if (file.isEmpty()) {
-      return edges;
-    }
-    Table ends = edges.stored(context.db());
-    Table values = bare(file.get()).stored(context.db());
-    requireRows(values, context.db().count(ends.relation()), ends.origin());
-    List<Column> columns = new ArrayList<>(ends.columns());
-    StringBuilder select = new StringBuilder("(SELECT a.*");
-    for (Column value : values.columns()) {
-      columns.add(Column.at(columns.size(), "edge-feat " + value.name(), value.kind()));
-      select.append(", b.").append(value.sql()).append(" AS ").append(columns.getLast().sql());
-    }
-    return ends.in(
-            select
-                + " FROM %s a POSITIONAL JOIN %s b)".formatted(ends.relation(), values.relation()))
-        .with(columns);
+    return file.map(values -> new Sources(context).beside(edges, bare(values), "edge-feat"))
+        .orElse(edges);
   }
 
   private Table counts(Path file) {
-    Table table = bare(file).stored(context.db());
-    table.require(
-        context.db(), table.column(0), "NOT regexp_full_match(c0, '\\d{1,12}')", "give a count");
+    Table table = bare(file);
+    table.require(table.column(0), "NOT regexp_full_match(c0, '\\d{1,12}')", "give a count");
     return table;
   }
 
-  private void requireRows(Table table, long expected, String other) {
-    long rows = context.db().count(table.relation());
-    if (rows != expected) {
-      throw Checks.refuse(
-          "%s has %d rows but %s has %d edges; restore the files",
-          table.origin(), rows, other, expected);
-    }
-  }
-
   private List<List<String>> rows(Path file) {
-    return context.db().rows(file.toString(), "FROM " + bare(file).relation());
+    return context.db().rows("FROM " + bare(file).relation());
   }
 
   private Table bare(Path file) {

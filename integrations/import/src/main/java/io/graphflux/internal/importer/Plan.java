@@ -19,7 +19,12 @@ final class Plan {
   record Members(Table table, boolean mask) {}
 
   /** A number of nodes that an input fixes, whose ids count up from {@code firstId}. */
-  record Range(String origin, int count, int firstId) {}
+  record Range(String origin, int count, int firstId) {
+    @Override
+    public String toString() {
+      return origin + " has " + count + " from " + firstId + " on";
+    }
+  }
 
   /** What is known of one node type. */
   static final class Nodes {
@@ -37,7 +42,11 @@ final class Plan {
   }
 
   /** The edges of one type, or of one for each value of a relation column. */
-  record Edges(EdgeType type, Table table) {}
+  record Edges(EdgeType type, Table table) {
+    boolean isUntyped() {
+      return type.equals(EdgeType.UNTYPED);
+    }
+  }
 
   final Map<String, Nodes> nodes = new TreeMap<>();
   final List<Edges> edges = new ArrayList<>();
@@ -56,37 +65,25 @@ final class Plan {
   /**
    * A matrix's entry (i, j) is an edge from i to j, with its value as the weight unless all are 1.
    */
-  void add(Database db, EdgeType given, Source.Sparse matrix) {
+  void add(EdgeType given, Source.Sparse matrix) {
     EdgeType type =
         given.equals(EdgeType.UNTYPED) && matrix.rows() != matrix.columns()
             ? EdgeType.of("row:entry:column")
             : given;
-    fix(type.source(), new Range(matrix.origin(), (int) matrix.rows(), matrix.firstId()));
-    fix(type.destination(), new Range(matrix.origin(), (int) matrix.columns(), matrix.firstId()));
+    fix(type.source(), matrix.origin(), matrix.rows(), matrix.firstId());
+    fix(type.destination(), matrix.origin(), matrix.columns(), matrix.firstId());
     Table entries = matrix.entries();
-    List<Column> columns =
-        List.of(
-            entries.column(0).named("source"),
-            entries.column(1).named("target"),
-            entries.column(2).named("weight"));
-    add(
-        type,
-        entries.with(
-            columns.subList(0, db.count(entries.relation() + " WHERE c2 <> 1") > 0 ? 3 : 2)));
+    add(type, entries.with(entries.columns().subList(0, entries.count("c2 <> 1") > 0 ? 3 : 2)));
   }
 
-  void fix(String type, Range range) {
+  /** Says how many nodes a type has, whose ids count up from {@code firstId}. */
+  void fix(String type, String origin, long count, int firstId) {
+    Range range = new Range(origin, NodeSet.checkedCount(origin, count), firstId);
     Range known = nodes(type).range;
     if (known != null && (known.count() != range.count() || known.firstId() != range.firstId())) {
       throw Checks.refuse(
-          "%s has %d nodes%s, from %d on, but %s has %d from %d on; make them agree, or give them different types",
-          known.origin(),
-          known.count(),
-          Checks.ofType(type),
-          known.firstId(),
-          range.origin(),
-          range.count(),
-          range.firstId());
+          "for the nodes%s, %s, but %s; make them agree, or give them different types",
+          Checks.ofType(type), known, range);
     }
     nodes(type).range = range;
   }

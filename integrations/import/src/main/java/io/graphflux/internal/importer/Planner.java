@@ -12,7 +12,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 
 /** Opens the user's inputs, and checks that their types fit together. */
 final class Planner {
@@ -20,6 +19,14 @@ final class Planner {
   static final List<String> FEATURES =
       List.of("feat", "feats", "feature", "features", "node_feat", "node_features", "x");
   static final List<String> LABELS = List.of("label", "labels", "node_label", "node_labels", "y");
+
+  /** The usual names of arrays with a row an edge. The first says what their columns are. */
+  private static final List<List<String>> EDGE_VALUES =
+      List.of(
+          List.of("weight", "edge_weight", "edge_weights"),
+          List.of("timestamp", "edge_time"),
+          List.of("relation", "edge_type"),
+          List.of("edge_attr", "edge_feat", "edge_features"));
 
   /** The usual names of the three sets' masks, in archives and as columns. */
   static final List<List<String>> MASKS =
@@ -107,13 +114,17 @@ final class Planner {
         return;
       }
       if (Files.isRegularFile(path) && Sources.isArchive(path)) {
-        addCompanions(NumpyArchive.open(context, path), type);
+        NumpyArchive archive = NumpyArchive.open(context, path);
+        if (!archive.isSparse() && archive.names().size() > 1 && archive.find(EDGES).isPresent()) {
+          addArchive(archive, type);
+          return;
+        }
       }
     }
     switch (sources.open(origin, EDGES)) {
       case Table table -> plan.add(type, table);
       case Source.Dense array -> plan.add(type, sources.ends(array));
-      case Source.Sparse matrix -> plan.add(context.db(), type, matrix);
+      case Source.Sparse matrix -> plan.add(type, matrix);
     }
   }
 
@@ -127,27 +138,30 @@ final class Planner {
         || new SaintLayout(context, plan).add(path);
   }
 
-  /** The features, labels and masks that an archive holds beside its edges. */
-  private void addCompanions(NumpyArchive archive, EdgeType type) {
-    if (archive.isSparse() || archive.names().size() == 1) {
-      return;
-    }
+  /** An archive's edges, with the values, features, labels and masks beside them. */
+  private void addArchive(NumpyArchive archive, EdgeType type) {
     List<String> unused = new ArrayList<>(archive.names());
-    archive.find(EDGES).ifPresent(unused::remove);
+    Function<List<String>, Optional<Source.Dense>> take =
+        names -> archive.find(names).filter(unused::remove).map(archive::array);
+    Table edges = sources.ends(take.apply(EDGES).orElseThrow());
+    for (List<String> names : EDGE_VALUES) {
+      Optional<Source.Dense> values = take.apply(names);
+      edges =
+          values.isEmpty()
+              ? edges
+              : sources.beside(edges, sources.table(values.get()), names.getFirst());
+    }
+    plan.add(type, edges);
     if (type.source().equals(type.destination())) {
-      Function<List<String>, Optional<Source.Dense>> take =
-          names -> archive.find(names).filter(unused::remove).map(archive::array);
       Plan.Nodes nodes = plan.nodes(type.source());
       take.apply(FEATURES).ifPresent(array -> nodes.features.put(Plan.FEATURE, array));
       take.apply(LABELS).ifPresent(array -> nodes.labels = array);
-      IntStream.range(0, MASKS.size())
-          .forEach(
-              part ->
-                  take.apply(MASKS.get(part))
-                      .ifPresent(
-                          array ->
-                              nodes.sets.put(
-                                  part, new Plan.Members(sources.members(array).table(), true))));
+      for (int part = 0; part < MASKS.size(); part++) {
+        Optional<Source.Dense> mask = take.apply(MASKS.get(part));
+        if (mask.isPresent()) {
+          nodes.sets.put(part, new Plan.Members(sources.members(mask.get()).table(), true));
+        }
+      }
     }
     if (!unused.isEmpty()) {
       context.note("%s: the arrays %s are not imported", archive.file(), Context.list(unused));

@@ -8,36 +8,40 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.StringJoiner;
 
 /** Finds the columns that have a role: those the user chose, or else those with a usual name. */
 record Roles(Map<ColumnRole, List<String>> chosen) {
   private static final Map<ColumnRole, List<String>> USUAL =
       Map.of(
           ColumnRole.SOURCE,
-              words(
-                  "source src from sourceid srcid fromid fromnodeid fromnode sourcenode startid head node1 id1 u"),
+          words(
+              "source src from sourceid srcid fromid fromnodeid fromnode sourcenode startid head node1 id1 u"),
           ColumnRole.TARGET,
-              words(
-                  "target dst to dest destination targetid dstid destid destinationid toid tonodeid tonode targetnode endid tail node2 id2 v"),
-          ColumnRole.WEIGHT, words("weight weights edgeweight"),
-          ColumnRole.TIME, words("timestamp time ts datetime date creationdate createdat"),
-          ColumnRole.ID, words("id nodeid node vertexid vertex"),
-          ColumnRole.LABEL, words("label labels class target y"),
-          ColumnRole.SPLIT, words("split"));
+          words(
+              "target dst to dest destination targetid dstid destid destinationid toid tonodeid tonode targetnode endid tail node2 id2 v"),
+          ColumnRole.RELATION,
+          words("relation predicate rel relationid relationtype"),
+          ColumnRole.WEIGHT,
+          words("weight weights edgeweight"),
+          ColumnRole.TIME,
+          words("timestamp time ts datetime date creationdate createdat"),
+          ColumnRole.ID,
+          words("id nodeid node vertexid vertex"),
+          ColumnRole.LABEL,
+          words("label labels class target y"),
+          ColumnRole.SPLIT,
+          words("split"));
 
   private static List<String> words(String text) {
     return List.of(text.split(" ", -1));
   }
 
-  boolean isChosen(ColumnRole role) {
-    return chosen.containsKey(role);
-  }
-
   /** Whether a cell looks like the name of a column. Single letters are as likely to be ids. */
   boolean isName(String cell) {
     String plain = Column.plain(cell);
-    return (plain.length() > 1 && USUAL.values().stream().anyMatch(names -> names.contains(plain)))
+    return cell.matches("\\p{L}+([_ ][iI][dD]|(?<=\\p{Ll})I[dD])|(?i:user|item|subject)")
+        || (plain.length() > 1 && USUAL.values().stream().anyMatch(names -> names.contains(plain)))
         || (!plain.matches("\\d*")
             && chosen.values().stream()
                 .flatMap(List::stream)
@@ -63,7 +67,9 @@ record Roles(Map<ColumnRole, List<String>> chosen) {
   /** The columns that are not taken, and that the user gave no role. */
   List<Column> free(Table table, Collection<Column> taken) {
     Set<Column> used = new HashSet<>(taken);
-    chosen.keySet().forEach(role -> used.addAll(all(table, role)));
+    chosen.keySet().stream()
+        .filter(role -> role != ColumnRole.INDICES)
+        .forEach(role -> used.addAll(all(table, role)));
     return table.columns().stream().filter(column -> !used.contains(column)).toList();
   }
 
@@ -85,24 +91,13 @@ record Roles(Map<ColumnRole, List<String>> chosen) {
 
   /** Refuses a chosen name that none of the tables has. */
   void requireFound(List<Table> tables) {
-    chosen.values().stream()
-        .flatMap(List::stream)
-        .forEach(
-            name -> {
-              if (tables.stream().allMatch(table -> find(table, name).isEmpty())) {
-                throw Checks.refuse(
-                    "no table has the column \"%s\"; %s",
-                    name,
-                    tables.stream()
-                        .map(
-                            table ->
-                                table.origin()
-                                    + " has "
-                                    + Context.list(
-                                        table.columns().stream().map(Column::name).toList()))
-                        .collect(Collectors.joining(", and ")));
-              }
-            });
+    for (String name : chosen.values().stream().flatMap(List::stream).toList()) {
+      if (tables.stream().allMatch(table -> find(table, name).isEmpty())) {
+        StringJoiner known = new StringJoiner(", and ");
+        tables.forEach(table -> known.add(table.origin() + " has " + Column.show(table.columns())));
+        throw Checks.refuse("no table has the column \"%s\"; %s", name, known);
+      }
+    }
   }
 
   private static Optional<Column> find(Table table, String name) {

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.duckdb.DuckDBAppender;
 
 /** The layouts in which Flickr and Yelp (GraphSAINT's) and Reddit (DGL's) are published. */
@@ -29,7 +30,7 @@ record SaintLayout(Context context, Plan plan) {
     if (!Files.exists(graph)) {
       return false;
     }
-    plan.add(context.db(), EdgeType.UNTYPED, NumpyArchive.open(context, graph).sparse());
+    plan.add(EdgeType.UNTYPED, NumpyArchive.open(context, graph).sparse());
     if (graph.equals(saint)) {
       addSaint(folder, plan.nodes(""));
     } else {
@@ -43,13 +44,8 @@ record SaintLayout(Context context, Plan plan) {
     nodes.features.put(Plan.FEATURE, new Source.Dense(features.origin(), features.file(), true));
     nodes.labels = data.array("label");
     Table types = new Sources(context).table(data.array("node_types"));
-    for (int part = 0; part < ROLES.size(); part++) {
-      addSet(
-          nodes,
-          part,
-          types.origin(),
-          "SELECT rowid AS c0 FROM %s WHERE c0 = %s".formatted(types.relation(), part + 1));
-    }
+    addSets(
+        nodes, types.origin(), part -> "SELECT rowid FROM " + types + " WHERE c0 - 1 = " + part);
   }
 
   private void addSaint(Path folder, Plan.Nodes nodes) {
@@ -57,12 +53,10 @@ record SaintLayout(Context context, Plan plan) {
     nodes.features.put(
         Plan.FEATURE, new Source.Dense(features.toString(), NpyFile.open(features), true));
     Path classes = folder.resolve("class_map.json");
-    nodes.labels =
-        Table.of(
-            classes.toString(),
-            read(classes, SaintLayout::label),
-            List.of(Column.at(0, "id", Column.Kind.TEXT), Column.at(1, "label", Column.Kind.TEXT)),
-            true);
+    List<Column> columns =
+        List.of(Column.at(0, "id", Column.Kind.TEXT), Column.at(1, "label", Column.Kind.TEXT));
+    String labels = read(classes, SaintLayout::label);
+    nodes.labels = Table.of(context.db(), classes.toString(), labels, columns, true);
     Path roles = folder.resolve("role.json");
     String members =
         read(
@@ -74,13 +68,8 @@ record SaintLayout(Context context, Plan plan) {
               }
               json.endArray();
             });
-    for (int part = 0; part < ROLES.size(); part++) {
-      addSet(
-          nodes,
-          part,
-          roles.toString(),
-          "SELECT c1 AS c0 FROM %s WHERE c0 = '%s'".formatted(members, ROLES.get(part)));
-    }
+    String query = "SELECT c1 FROM " + members + " WHERE c0 = '%s'";
+    addSets(nodes, roles.toString(), part -> query.formatted(ROLES.get(part)));
   }
 
   private static void label(String id, JsonReader json, DuckDBAppender rows)
@@ -100,30 +89,29 @@ record SaintLayout(Context context, Plan plan) {
     rows.endRow();
   }
 
-  private void addSet(Plan.Nodes nodes, int part, String origin, String ids) {
-    String table = context.db().store(origin, "SELECT c0::VARCHAR AS c0 FROM (" + ids + ")");
-    nodes.sets.put(
-        part, new Plan.Members(Table.unnamed(origin, table, 1, Column.Kind.TEXT), false));
+  private void addSets(Plan.Nodes nodes, String origin, IntFunction<String> ids) {
+    for (int part = 0; part < ROLES.size(); part++) {
+      String stored = context.db().store("SELECT #1::VARCHAR AS c0 FROM (" + ids.apply(part) + ")");
+      Table table = Table.unnamed(context.db(), origin, stored, 1, Column.Kind.TEXT);
+      nodes.sets.put(part, new Plan.Members(table, false));
+    }
   }
 
   /** Streams one JSON object into two columns of text. DuckDB would hold all of it in memory. */
   private String read(Path file, EntryReader entries) {
     long _ = Io.regularFile(file).size();
-    return context
-        .db()
-        .fill(
-            file.toString(),
-            List.of("VARCHAR", "VARCHAR"),
-            rows -> {
-              try (JsonReader json = new JsonReader(Files.newBufferedReader(file))) {
-                json.beginObject();
-                while (json.hasNext()) {
-                  entries.read(json.nextName(), json, rows);
-                }
-                json.endObject();
-              } catch (IllegalStateException e) {
-                throw new IOException(e.getMessage(), e);
-              }
-            });
+    Database.Filler filler =
+        rows -> {
+          try (JsonReader json = new JsonReader(Files.newBufferedReader(file))) {
+            json.beginObject();
+            while (json.hasNext()) {
+              entries.read(json.nextName(), json, rows);
+            }
+            json.endObject();
+          } catch (IllegalStateException e) {
+            throw new IOException(e.getMessage(), e);
+          }
+        };
+    return context.db().reading(file.toString()).fill(List.of("VARCHAR", "VARCHAR"), filler);
   }
 }

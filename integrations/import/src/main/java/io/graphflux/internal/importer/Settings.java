@@ -1,9 +1,12 @@
 package io.graphflux.internal.importer;
 
 import io.graphflux.importer.ColumnRole;
+import io.graphflux.importer.Importer;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.text.Normalizer;
+import java.text.Normalizer.Form;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -33,7 +36,13 @@ public final class Settings {
   public long seed;
   public boolean undirected;
   public @Nullable Boolean header;
-  public @Nullable Character delimiter;
+  public @Nullable String delimiter;
+  public @Nullable Boolean trimIds;
+  public @Nullable Integer firstId;
+  public @Nullable String missingLabel;
+  public Importer.@Nullable LabelKind labelKind;
+  public Importer.@Nullable Unlisted unlisted;
+  public boolean oneIdSpace;
   public @Nullable Boolean decimalComma;
   public @Nullable String timeFormat;
   public Charset encoding = StandardCharsets.UTF_8;
@@ -41,6 +50,21 @@ public final class Settings {
   public int threads = Runtime.getRuntime().availableProcessors();
   public boolean overwrite;
   public Consumer<String> listener = _ -> {};
+
+  /** A cell's text, as ids are to be compared. */
+  String spell(String cell) {
+    return Boolean.TRUE.equals(trimIds) ? Normalizer.normalize(cell.strip(), Form.NFC) : cell;
+  }
+
+  /** The flags of those inputs about nodes that are given. */
+  List<String> nodeFlags() {
+    List<List<Origin>> inputs =
+        Stream.concat(Stream.of(nodes, features, labels), sets.stream()).toList();
+    List<String> flags =
+        List.of(
+            "--nodes", "--features", "--labels", "--train-ids", "--validation-ids", "--test-ids");
+    return flags.stream().filter(flag -> !inputs.get(flags.indexOf(flag)).isEmpty()).toList();
+  }
 
   /** The files and folders that are read. */
   List<Path> paths() {

@@ -10,12 +10,33 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Opens inputs by what their first bytes say, and views arrays as tables. */
 record Sources(Context context) {
   private static final int MOST_TABLE_COLUMNS = 10_000;
+
+  /** Formats that are not read: a pattern for the first bytes, what it is, and what to do. */
+  private static final String UNREAD =
+      """
+      \\x80 = a Python pickle, which is never loaded; save it as CSV, Parquet or .npy
+      MATLAB \\d\\.\\d MAT = a MATLAB file; convert it with scipy.io.loadmat (h5py for version 7.3), and scipy.sparse.save_npz or numpy.save
+      \\x89HDF = an HDF5 file; convert it with h5py and numpy.save
+      ARROW1\\x00|FEA1|\\xFF{4} = an Arrow or Feather file; save it as Parquet
+      ORC[\\x00-\\x08\\n\\x11]|Obj\\x01 = an ORC or Avro file; save it as Parquet
+      SQLite format 3|.{8}DUCK.\\x00 = a database; query it with --jdbc URL and sql:QUERY
+      \\xD0\\xCF\\x11\\xE0 = an Excel workbook; save the sheet as CSV
+      (RDX\\d\\n)?X\\n\\x00 = an R data file; save it with write.csv
+      BZh\\d1AY|\\xFD7zXZ|\\(\\xB5/\\xFD|7z\\xBC\\xAF|Rar!\\x1A|.{257}ustar[ \\x00] = an archive, or packed in another way than gzip; unpack it first
+      (\\xEF\\xBB\\xBF)?\\s*<(\\?xml|graphml|gexf|!DOCTYPE|html) = XML or HTML, such as GraphML or GEXF; save its edges as CSV
+      (\\xEF\\xBB\\xBF)?\\s*(\\[\\s*)?(\\{\\s*"|\\[\\s*\\[) = JSON; save it as CSV or Parquet
+      (?i)\\s*(\\*(vertices|network)\\s|(creator[^\\n]*\\s+)?graph\\s*\\[|(strict )?(di)?graph[^\\n,]*\\{) = a Pajek, GML or Graphviz file; save its edges as CSV
+      version https://git-lfs = a pointer of Git LFS; fetch the file with git lfs pull
+      """;
 
   static boolean startsWith(Path file, String magic) {
     long _ = Io.regularFile(file).size();
@@ -49,35 +70,28 @@ record Sources(Context context) {
   /** Opens an input. Of an archive with several arrays, it takes one with a {@code usual} name. */
   Source open(Origin origin, List<String> usual) {
     return switch (origin.place()) {
-      case Origin.Query query -> TypedTables.query(context.db(), origin.toString(), query);
+      case Origin.Query query -> TypedTables.query(context, origin.toString(), query);
       case Origin.File(Path path, String member) ->
           member.isEmpty() ? open(path, usual) : NumpyArchive.open(context, path).array(member);
     };
   }
 
   Source open(Path path, List<String> usual) {
-    if (Files.isDirectory(path)) {
-      List<Path> parts =
-          children(path).stream().filter(part -> name(part).endsWith(".parquet")).toList();
-      if (parts.isEmpty()) {
-        throw Checks.refuse(
-            "%s is a folder in no known layout; give a file, or a folder of Parquet parts, of OGB's (with raw), DGL's (meta.yaml) or GraphSAINT's (adj_full.npz)",
-            path);
-      }
-      return TypedTables.parquet(context.db(), path.toString(), parts);
+    if (Files.isDirectory(path) || startsWith(path, "PAR1\25") || name(path).endsWith(".parquet")) {
+      return TypedTables.parquet(context, path);
     }
     if (startsWith(path, "\u0093NUMPY") || name(path).endsWith(".npy")) {
       return new Source.Dense(path.toString(), NpyFile.open(path), false);
     }
-    if (startsWith(path, "PAR1\25") || name(path).endsWith(".parquet")) {
-      return TypedTables.parquet(context.db(), path.toString(), List.of(path));
-    }
     if (isArchive(path) || name(path).endsWith(".npz")) {
       return member(NumpyArchive.open(context, path), usual);
     }
-    if (startsWith(path, "\u0080")) {
-      throw Checks.refuse(
-          "%s is a Python pickle, which is never loaded; save it as CSV, Parquet or .npy", path);
+    String start = Lines.start(path);
+    for (String line : UNREAD.lines().toList()) {
+      String[] format = line.split(" = ", 2);
+      if (Pattern.compile(format[0], Pattern.DOTALL).matcher(start).lookingAt()) {
+        throw Checks.refuse("%s cannot be imported, as it is %s", path, format[1]);
+      }
     }
     List<String> lines = Lines.sample(path, context.settings().encoding);
     if (!lines.isEmpty() && MatrixMarket.isBanner(lines.getFirst())) {
@@ -96,23 +110,19 @@ record Sources(Context context) {
       return archive.sparse();
     }
     List<String> names = archive.names();
-    return archive.array(
-        archive
-            .find(names.size() == 1 ? names : usual)
-            .orElseThrow(
-                () ->
-                    Checks.refuse(
-                        "%s has the arrays %s; name one, as in %s#%s",
-                        archive.file(),
-                        Context.list(names),
-                        archive.file(),
-                        Io.excerpt(names.getFirst()))));
+    Optional<String> name = archive.find(names.size() == 1 ? names : usual);
+    if (name.isEmpty()) {
+      throw Checks.refuse(
+          "%s has the arrays %s; name one, as in %1$s#%3$s",
+          archive.file(), Context.list(names), Io.excerpt(names.getFirst()));
+    }
+    return archive.array(name.get());
   }
 
   /** A stored table with the rows of a table or an array. */
   Table table(Source source) {
     return switch (source) {
-      case Table table -> table.stored(context.db());
+      case Table table -> table.stored();
       case Source.Dense dense
           when dense.file().columns() >= 1 && dense.file().columns() <= MOST_TABLE_COLUMNS ->
           view(dense, dense.file().rows(), dense.file().width(), dense.file().columns(), 1);
@@ -135,6 +145,24 @@ record Sources(Context context) {
     }
     context.note("%s: each %s is an edge", array.origin(), file.rows() == 2 ? "column" : "row");
     return file.rows() == 2 ? view(array, file.columns(), 2, 1, file.columns()) : table(array);
+  }
+
+  /** Edges, whose ends come first, with the columns of a stored table that has a row for each. */
+  Table beside(Table edges, Table values, String name) {
+    Table ends = edges.stored().asEdges();
+    if (values.size() != ends.size()) {
+      throw Checks.refuse(
+          "%s has %d rows but %s has %d edges; give one row an edge",
+          values.origin(), values.size(), ends.origin(), ends.size());
+    }
+    List<Column> columns = new ArrayList<>(ends.columns());
+    StringBuilder select = new StringBuilder("(SELECT a.*");
+    for (Column value : values.columns()) {
+      String own = values.columns().size() > 1 ? name + " " + value.name() : name;
+      columns.add(Column.at(columns.size(), own, value.kind()));
+      select.append(", b.").append(value.sql()).append(" AS ").append(columns.getLast().sql());
+    }
+    return ends.in(select + " FROM " + ends + " a POSITIONAL JOIN " + values + " b)").with(columns);
   }
 
   /** The nodes of a set: ids, or a mask. Of several masks side by side, the first is taken. */

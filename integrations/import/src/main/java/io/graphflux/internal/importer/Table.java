@@ -2,62 +2,99 @@ package io.graphflux.internal.importer;
 
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Io;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
- * Rows in the database, or a query that reads them from a file.
+ * Rows in the database, or a query that reads them from a file. As text, it is that relation.
  *
  * @param relation what to select from: the name of a stored table, or a query in parentheses
  * @param named whether the columns' names come from the input; otherwise they are numbers from 1
  * @param row gives a stored row's number in the input, from 1 and without the header
  */
 record Table(
-    String origin, String relation, List<Column> columns, boolean named, Commas commas, String row)
+    Database db,
+    String origin,
+    String relation,
+    List<Column> columns,
+    boolean named,
+    Commas commas,
+    String row)
     implements Source {
   /** What a comma between digits means. */
   enum Commas {
     UNKNOWN,
     DECIMAL,
+    NOT_DECIMAL,
     LIST
   }
 
-  static Table of(String origin, String relation, List<Column> columns, boolean named) {
-    return new Table(origin, relation, columns, named, Commas.UNKNOWN, "(rowid + 1)");
+  static Table of(
+      Database db, String origin, String relation, List<Column> columns, boolean named) {
+    return new Table(db, origin, relation, columns, named, Commas.UNKNOWN, "(rowid + 1)");
   }
 
   /** A table whose columns c0, c1 and so on have no names. */
-  static Table unnamed(String origin, String relation, int width, Column.Kind kind) {
-    return of(
-        origin,
-        relation,
-        IntStream.range(0, width).mapToObj(i -> Column.at(i, String.valueOf(i + 1), kind)).toList(),
-        false);
+  static Table unnamed(Database db, String origin, String relation, int width, Column.Kind kind) {
+    IntFunction<Column> column = i -> Column.at(i, String.valueOf(i + 1), kind);
+    return of(db, origin, relation, IntStream.range(0, width).mapToObj(column).toList(), false);
   }
 
   Table with(Commas meaning) {
-    return new Table(origin, relation, columns, named, meaning, row);
+    return new Table(db, origin, relation, columns, named, meaning, row);
   }
 
   Table with(List<Column> others) {
-    return new Table(origin, relation, others, named, commas, row);
+    return new Table(db, origin, relation, others, named, commas, row);
+  }
+
+  /** With the first two columns called source and target. */
+  Table asEdges() {
+    List<Column> all = new ArrayList<>(columns);
+    all.set(0, column(0).named("source"));
+    all.set(1, column(1).named("target"));
+    return of(db, origin, relation, all, true);
   }
 
   Table in(String otherRelation) {
-    return new Table(origin, otherRelation, columns, named, commas, row);
+    return new Table(db, origin, otherRelation, columns, named, commas, row);
   }
 
   /** The rows of another table, which holds their numbers in the input as {@code r}. */
   Table reorderedIn(String otherRelation) {
-    return new Table(origin, otherRelation, columns, named, commas, "r");
+    return new Table(db, origin, otherRelation, columns, named, commas, "r");
   }
 
-  Table stored(Database db) {
-    return relation.startsWith("(") ? in(db.store(origin, "SELECT * FROM " + relation)) : this;
+  Table stored() {
+    return relation.startsWith("(") ? in(db.reading(origin).store("FROM " + relation)) : this;
+  }
+
+  long size() {
+    return db.count(relation);
+  }
+
+  /** The number of rows that meet a condition. */
+  long count(String condition, Object... arguments) {
+    return db.count(relation + " WHERE " + condition, arguments);
+  }
+
+  @Override
+  public String toString() {
+    return relation;
   }
 
   Column column(int index) {
     return columns.get(index);
+  }
+
+  /** What a flag calls a column: its name if that will do, or else its number. */
+  String flag(Column column) {
+    boolean plain =
+        column.name().matches("\\p{L}[^,\\p{Cc}]*")
+            && columns.stream().filter(other -> other.name().equals(column.name())).count() == 1;
+    return plain ? column.name() : String.valueOf(columns.indexOf(column) + 1);
   }
 
   /** Reads text as a DOUBLE, or as null if it is no number. */
@@ -72,30 +109,24 @@ record Table(
   }
 
   /** Refuses the first stored row that is {@code wrong}. */
-  void require(Database db, Column column, String wrong, String remedy) {
-    db.first(
-            "SELECT %s, %s FROM %s WHERE %s ORDER BY 1"
-                .formatted(row, column.text(), relation, wrong))
-        .ifPresent(
-            found -> {
-              throw refuse(found.get(0), column, found.get(1), remedy);
-            });
+  void require(Column column, String wrong, String remedy) {
+    String query = "SELECT %s, %s FROM %s WHERE %s ORDER BY 1 LIMIT 1";
+    for (List<String> found : db.reading(origin).rows(query, row, column.text(), this, wrong)) {
+      throw refuse(found.get(0), column, found.get(1), remedy);
+    }
   }
 
   IllegalArgumentException refuse(String number, Column column, String value, String remedy) {
+    String cell = value.isEmpty() ? "nothing" : '"' + Io.excerpt(value) + '"';
     return Checks.refuse(
-        "%s: data row %s has %s in the column \"%s\"; %s",
-        origin,
-        number,
-        value.isEmpty() ? "nothing" : '"' + Io.excerpt(value) + '"',
-        Io.excerpt(column.name()),
-        remedy);
+        "%s: data row %s has %s in the column %s; %s", origin, number, cell, column, remedy);
   }
 
   /** What to do about a value that is no number. */
   String numberRemedy() {
     return commas == Commas.DECIMAL
         ? "the table has decimal commas, so write a plain number such as 1234,5, or give --no-decimal-comma"
-        : "write a plain number such as 1234.5, or give --decimal-comma if 0,5 is one half";
+        : "write a plain number such as 1234.5"
+            + (commas == Commas.UNKNOWN ? ", or give --decimal-comma if 0,5 is one half" : "");
   }
 }

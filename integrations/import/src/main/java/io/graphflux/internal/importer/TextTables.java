@@ -1,54 +1,74 @@
 package io.graphflux.internal.importer;
 
+import static java.util.Objects.requireNonNull;
+
+import de.siegmar.fastcsv.writer.CsvWriter;
+import de.siegmar.fastcsv.writer.LineDelimiter;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.files.Cells;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Opens delimited text as a table whose cells are all text. DuckDB refuses any row that does not
- * fit.
+ * Stores delimited text as a table whose cells are all text, and refuses a row that does not fit.
  */
-final class TextTables {
-  /** The delimiter with which a whole line is one cell. */
-  static final char ABSENT = 1;
-
+final class TextTables extends Cells {
   private static final int MOST_COLUMNS = 100_000;
 
-  /** DuckDB's time to plan a query grows faster than its number of columns. */
-  private static final int MOST_SEPARATE_COLUMNS = 4096;
+  private final Context context;
+  private final Path file;
+  private final Dialect dialect;
+  private final CsvWriter rows;
+  private final List<String> cells = new ArrayList<>();
+  private int filled;
+  private boolean bare;
+  private long comments;
 
-  private TextTables() {}
+  private TextTables(Context context, Path file, Dialect dialect, CsvWriter rows) {
+    this.context = context;
+    this.file = file;
+    this.dialect = dialect;
+    this.rows = rows;
+  }
 
   /** A user's table, whose form is found out. */
   static Table open(Context context, Path file) {
     Settings settings = context.settings();
     Dialect dialect =
         Dialect.of(file, Lines.sample(file, settings.encoding), settings, context.roles());
-    context.note(
-        "%s: %d columns, separated by %s, %s%s%s",
-        file,
-        dialect.width(),
-        switch (dialect.delimiter()) {
-          case ' ' -> "blanks";
-          case '\t' -> "tabs";
-          default -> "'" + dialect.delimiter() + "'";
-        },
-        dialect.names().isEmpty() ? "without a header" : "with a header",
-        dialect.decimalComma() ? " and decimal commas" : "",
+    String delimiter =
+        Map.of(" ", "blanks", "\t", "tabs")
+            .getOrDefault(dialect.delimiter(), "'" + dialect.delimiter() + "'");
+    String form = dialect.names().isEmpty() ? "without a header" : "with a header";
+    form += dialect.commas() == Table.Commas.DECIMAL ? " and decimal commas" : "";
+    form +=
         dialect.titles().isEmpty()
             ? ""
-            : "; passed over above the header: " + Context.list(dialect.titles()));
+            : "; passed over above it: " + Context.list(dialect.titles());
+    context.note("%s: %d columns, separated by %s, %s", file, dialect.width(), delimiter, form);
     return open(context, file, settings.encoding, dialect);
   }
 
   /** Comma-separated values without a header. */
   static Table bare(Context context, Path file) {
     Charset encoding = StandardCharsets.UTF_8;
-    return open(context, file, encoding, Dialect.bare(Lines.sample(file, encoding), ',', 0));
+    int width =
+        Lines.sample(file, encoding).stream()
+            .filter(line -> !line.isBlank())
+            .findFirst()
+            .orElse("")
+            .split(",", -1)
+            .length;
+    return open(context, file, encoding, Dialect.bare(",", width, 0)).stored();
   }
 
   static Table open(Context context, Path file, Charset encoding, Dialect dialect) {
@@ -58,51 +78,99 @@ final class TextTables {
           file, dialect.width(), MOST_COLUMNS);
     }
     Path copy = context.db().scratchFile();
-    Lines.Copy found = Lines.copy(file, encoding, dialect, copy);
-    if (found.comments() > 0) {
-      context.note("%s: %,d lines are comments", file, found.comments());
+    try (CsvWriter rows = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(copy)) {
+      new TextTables(context, file, dialect, rows).copy(encoding);
+    } catch (IOException e) {
+      throw context.db().cannotWrite(e);
     }
-    boolean packed = found.oddLine() == 0 && dialect.isWide();
-    if (!packed && dialect.width() > MOST_SEPARATE_COLUMNS) {
-      throw Checks.refuse(
-          "%s: line %d does not have %d cells, or has a delimiter, quote or line break inside one, which only a table of up to %d columns may; correct the line, or save the table as Parquet",
-          file, found.oddLine(), dialect.width(), MOST_SEPARATE_COLUMNS);
-    }
+    String cells =
+        IntStream.range(0, dialect.isWide() ? 1 : dialect.width())
+            .mapToObj(i -> "c" + i + ": 'VARCHAR'")
+            .collect(Collectors.joining(", "));
+    String table =
+        "(SELECT %s FROM read_csv(%s, auto_detect = false, header = false, delim = ',', quote = '\"', escape = '\"', new_line = '\\n', compression = 'none', hive_partitioning = false, columns = {%s}))"
+            .formatted(
+                dialect.isWide()
+                    ? "list_transform(string_split(c0, chr(0)), lambda v: nullif(v, '')) AS c0"
+                    : "*",
+                Database.literal(copy),
+                cells);
     List<Column> columns =
         IntStream.range(0, dialect.width())
             .mapToObj(
                 i ->
                     new Column(
                         dialect.names().isEmpty() ? String.valueOf(i + 1) : dialect.names().get(i),
-                        packed ? "cells[" + (i + 1) + "]" : "c" + i,
+                        dialect.isWide() ? "c0[" + (i + 1) + "]" : "c" + i,
                         Column.Kind.TEXT))
             .toList();
-    String query =
-        packed
-            ? "(SELECT list_transform(string_split(line, %s), lambda v: nullif(trim(v), '')) AS cells FROM %s WHERE line IS NOT NULL)"
-                .formatted(
-                    Database.literal(String.valueOf(dialect.delimiter())),
-                    reader(copy, ABSENT, "'line': 'VARCHAR'"))
-            : "(SELECT * FROM (SELECT %s FROM %s) WHERE coalesce(%s) IS NOT NULL)"
-                .formatted(
-                    each(columns, "nullif(trim(%1$s), '') AS %1$s"),
-                    reader(copy, dialect.delimiter(), each(columns, "'%s': 'VARCHAR'")),
-                    each(columns, "%s"));
-    return Table.of(file.toString(), query, columns, !dialect.names().isEmpty())
-        .with(dialect.decimalComma() ? Table.Commas.DECIMAL : Table.Commas.UNKNOWN);
+    return Table.of(context.db(), file.toString(), table, columns, !dialect.names().isEmpty())
+        .with(dialect.commas());
   }
 
-  private static String reader(Path file, char delimiter, String columns) {
-    return """
-        read_csv(%s, auto_detect = false, header = false, delim = %s, quote = '"', escape = '"',
-          new_line = '\\n', compression = 'none', hive_partitioning = false, columns = {%s})
-        """
-        .formatted(Database.literal(file), Database.literal(String.valueOf(delimiter)), columns);
+  private void copy(Charset encoding) {
+    try (BufferedReader text = Lines.open(file, encoding)) {
+      for (int line = 0; line < dialect.skipped(); line++) {
+        comments += Lines.isComment(String.valueOf(text.readLine())) ? 1 : 0;
+      }
+      read(Dialect.format(dialect.delimiter()), text, dialect.isSpaced() ? " \t" : "");
+    } catch (StrayQuote e) {
+      throw Checks.refuse(
+          "%s: line %d has a quote that does not end its cell; close it, or double a quote inside a cell",
+          file, dialect.skipped() + e.line);
+    } catch (IOException e) {
+      throw Lines.unreadable(file, encoding, e);
+    }
+    if (comments > 0) {
+      context.note("%s: %,d lines are comments", file, comments);
+    }
   }
 
-  private static String each(List<Column> columns, String format) {
-    return columns.stream()
-        .map(column -> format.formatted(column.sql()))
-        .collect(Collectors.joining(", "));
+  /** Blanks around a cell are dropped if they lay a column out, or pad a whole number. */
+  @Override
+  protected void handleField(int index, char[] text, int from, int length, boolean quoted) {
+    if (length == 0 && !quoted && dialect.isSpaced()) {
+      return;
+    }
+    bare = cells.isEmpty() ? !quoted : bare;
+    String cell = context.settings().spell(new String(text, from, length));
+    String core = cell.strip();
+    if (core.length() < cell.length()) {
+      if ((!quoted && dialect.padded().get(cells.size())) || core.matches("-?\\d+")) {
+        cell = core;
+      } else if (quoted) {
+        context.exact().add(file.toString());
+      }
+    }
+    cells.add(core.isEmpty() ? "" : cell);
+    filled = core.isEmpty() ? filled : cells.size();
+  }
+
+  @Override
+  protected void endRow() {
+    int width = dialect.width();
+    String first = filled == 0 ? "" : cells.getFirst();
+    if (bare
+        && Lines.isComment(first)
+        && (first.length() > 1 || filled == 1 || dialect.isSpaced())) {
+      comments++;
+    } else if (filled > width || (filled > 0 && cells.size() < width)) {
+      throw Checks.refuse(
+          "%s: line %d has %d cells, %s, and the table has %d; correct that line, quote cells that hold the delimiter, or give --delimiter",
+          file,
+          dialect.skipped() + getStartingLineNumber(),
+          cells.size(),
+          Context.list(cells),
+          width);
+    } else if (filled > 0) {
+      List<String> row = cells.subList(0, width);
+      try {
+        rows.writeRecord(dialect.isWide() ? List.of(String.join("\0", row)) : row);
+      } catch (UncheckedIOException e) {
+        throw context.db().cannotWrite(requireNonNull(e.getCause()));
+      }
+    }
+    cells.clear();
+    filled = 0;
   }
 }

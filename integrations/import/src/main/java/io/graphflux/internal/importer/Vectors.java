@@ -1,14 +1,17 @@
 package io.graphflux.internal.importer;
 
+import io.graphflux.importer.AmbiguousInputException;
+import io.graphflux.importer.AmbiguousInputException.Reading;
 import io.graphflux.importer.ColumnRole;
+import io.graphflux.internal.Refusal;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Columns read together as one list of numbers a row.
@@ -33,82 +36,69 @@ record Vectors(String sql, int width, List<Column> columns) {
       """
           .replace("NUMBER", NUMBER);
 
+  private static final String NOT_INDICES =
+      "NOT regexp_full_match(%s, '[\\[\\s]*(\\d{1,5}(\\.0)?([,;\\s]+|\\]|$))*\\]?')";
+
   /** How many cells of a column are of one kind, and the first of them. */
   private record Cells(long count, String row, String value) {}
 
-  /**
-   * The feature that a stored table's columns make: those chosen, or else all numbers not {@code
-   * taken}.
-   */
-  static Optional<Vectors> features(Context context, Table table, Collection<Column> taken) {
-    List<Column> chosen = context.roles().all(table, ColumnRole.FEATURE);
-    List<Column> free = context.roles().free(table, taken);
-    Optional<Vectors> found =
-        chosen.isEmpty()
-            ? of(
-                context.db(),
-                table,
-                free.stream().filter(column -> !Roles.isKey(column)).toList(),
-                false)
-            : of(context.db(), table, chosen, true);
-    Set<Column> used = Set.copyOf(found.map(Vectors::columns).orElse(List.of()));
-    found.ifPresent(
-        vectors ->
-            context.note(
-                "%s: a feature of %,d values from the columns %s",
-                table.origin(), vectors.width(), names(vectors.columns())));
-    List<Column> left = free.stream().filter(column -> !used.contains(column)).toList();
-    if (!left.isEmpty()) {
+  /** The feature that a table's columns make: those chosen, or else all numbers that are free. */
+  static Optional<Vectors> features(Rows rows) {
+    List<Column> chosen = rows.chosen(ColumnRole.FEATURE);
+    List<Column> left = new ArrayList<>(rows.free());
+    List<Column> others = left.stream().filter(column -> !Roles.isKey(column)).toList();
+    Vectors found = of(rows, chosen.isEmpty() ? others : chosen, !chosen.isEmpty());
+    Context context = rows.context();
+    String origin = rows.table().origin();
+    if (found.width > 0) {
       context.note(
-          "%s: the columns %s are not imported, as they are %s",
-          table.origin(), names(left), chosen.isEmpty() ? "text, ids or empty" : "not chosen");
+          "%s: a feature of %,d values from the columns %s",
+          origin, found.width, Column.show(found.columns));
+      left.removeAll(Set.copyOf(found.columns));
     }
-    return found;
+    if (!left.isEmpty()) {
+      String why = chosen.isEmpty() ? "text, ids or empty" : "not chosen";
+      context.note(
+          "%s: the columns %s are not imported, as they are %s", origin, Column.show(left), why);
+    }
+    return Optional.of(found).filter(_ -> found.width > 0);
   }
 
-  /**
-   * Reads those of a stored table's columns that hold numbers. If {@code all}, any other is
-   * refused.
-   */
-  static Optional<Vectors> of(Database db, Table table, List<Column> columns, boolean all) {
-    Map<Column, Map<String, Cells>> kinds =
-        kinds(
-            db,
-            table,
-            columns.stream().filter(column -> column.kind() == Column.Kind.TEXT).toList());
+  /** Reads those of the columns that hold numbers. If {@code all}, any other is refused. */
+  static Vectors of(Rows rows, List<Column> columns, boolean all) {
+    Table table = rows.table();
+    List<Column> indexed = rows.chosen(ColumnRole.INDICES);
+    Map<Column, Map<String, Cells>> kinds = kinds(table, columns);
     List<String> parts = new ArrayList<>();
     List<Column> run = new ArrayList<>();
     List<Column> used = new ArrayList<>();
     int width = 0;
     for (Column column : columns) {
-      Optional<Column.Kind> kind =
-          column.kind() == Column.Kind.TEXT
-              ? judge(table, column, kinds.getOrDefault(column, Map.of()), all)
-              : Optional.of(column.kind());
-      if (kind.isEmpty()) {
+      Column.Kind kind = indexed.contains(column) ? Column.Kind.LIST : column.kind();
+      if (kind == Column.Kind.TEXT) {
+        kind = judge(table, column, kinds.getOrDefault(column, Map.of()), all);
+      }
+      if (kind == null) {
         continue;
       }
       used.add(column);
-      if (kind.get() == Column.Kind.TEXT) {
+      if (kind == Column.Kind.TEXT) {
         run.add(column);
-        width++;
-        continue;
+      } else if (kind == Column.Kind.LIST) {
+        endRun(table, run, parts);
+        parts.add(indexed.contains(column) ? ones(table, column) : list(table, column));
+      } else {
+        endRun(table, run, parts);
+        parts.add("[" + table.number(column) + "]");
       }
-      endRun(table, run, parts);
-      String list =
-          kind.get() == Column.Kind.LIST ? list(table, column) : "[" + table.number(column) + "]";
-      width += kind.get() == Column.Kind.LIST ? length(db, table, column, list) : 1;
-      parts.add(list);
+      width += kind == Column.Kind.LIST ? length(table, column, parts.getLast()) : 1;
     }
     endRun(table, run, parts);
-    String sql =
-        parts.size() == 1 ? parts.getFirst() : "flatten([" + String.join(", ", parts) + "])";
-    return width == 0 ? Optional.empty() : Optional.of(new Vectors(sql, width, used));
+    String sql = String.join(", ", parts);
+    return new Vectors(parts.size() == 1 ? sql : "flatten([" + sql + "])", width, used);
   }
 
-  /**
-   * One expression reads a whole run of columns, which keeps the query small for thousands of them.
-   */
+  /** One expression reads a run of columns, which keeps the query small for thousands of them. */
   private static void endRun(Table table, List<Column> run, List<String> parts) {
     if (!run.isEmpty()) {
       parts.add("list_transform(%s, lambda v: %s)".formatted(Column.list(run), table.number("v")));
@@ -116,60 +106,46 @@ record Vectors(String sql, int width, List<Column> columns) {
     }
   }
 
-  private static Map<Column, Map<String, Cells>> kinds(
-      Database db, Table table, List<Column> columns) {
+  private static Map<Column, Map<String, Cells>> kinds(Table table, List<Column> columns) {
+    List<Column> texts = columns.stream().filter(each -> each.kind() == Column.Kind.TEXT).toList();
     Map<Column, Map<String, Cells>> kinds = new HashMap<>();
-    if (!columns.isEmpty()) {
+    if (!texts.isEmpty()) {
+      String cells =
+          "SELECT %s AS r, trim(unnest(%s)) AS v, unnest(range(%s)) AS i FROM %s"
+              .formatted(table.row(), Column.list(texts), texts.size(), table);
       String query =
-          """
-          SELECT i, %s AS kind, count(*), min(r), arg_min(v, r) FROM (
-            SELECT *, %s AS x FROM (SELECT %s AS r, unnest(%s) AS v, unnest(range(%s)) AS i FROM %s))
-          GROUP BY i, kind
-          """
-              .formatted(
-                  KIND,
-                  table.number("v"),
-                  table.row(),
-                  Column.list(columns),
-                  columns.size(),
-                  table.relation());
-      for (List<String> row : db.rows(table.origin(), query)) {
+          "SELECT i, %s AS kind, count(*), min(r), arg_min(v, r) FROM (SELECT *, %s AS x FROM (%s)) GROUP BY i, kind";
+      for (List<String> row : table.db().rows(query, KIND, table.number("v"), cells)) {
         kinds
-            .computeIfAbsent(columns.get(Integer.parseInt(row.get(0))), _ -> new TreeMap<>())
+            .computeIfAbsent(texts.get(Integer.parseInt(row.get(0))), _ -> new TreeMap<>())
             .put(row.get(1), new Cells(Long.parseLong(row.get(2)), row.get(3), row.get(4)));
       }
     }
     return kinds;
   }
 
-  /**
-   * TEXT for single numbers, LIST for lists, and none for words. A few words among numbers are a
-   * fault.
-   */
-  private static Optional<Column.Kind> judge(
+  /** TEXT for single numbers, LIST for lists, null for words. Words among numbers are a fault. */
+  private static Column.@Nullable Kind judge(
       Table table, Column column, Map<String, Cells> kinds, boolean needed) {
     Map<String, Cells> filled = new TreeMap<>(kinds);
     filled.remove("blank");
     long words = filled.getOrDefault("text", new Cells(0, "", "")).count();
-    if (!needed
-        && (filled.isEmpty()
-            || 2 * words > filled.values().stream().mapToLong(Cells::count).sum())) {
-      return Optional.empty();
+    long count = filled.values().stream().mapToLong(Cells::count).sum();
+    if (!needed && (count == 0 || 2 * words > count)) {
+      return null;
     }
-    if (!filled.containsKey("number")
-        && (filled.containsKey("list")
-            || (filled.containsKey("odd") && table.commas() == Table.Commas.LIST))) {
-      return Optional.of(Column.Kind.LIST);
+    boolean numbers = filled.remove("number") != null;
+    boolean pairs = !numbers && filled.containsKey("odd") && table.commas() == Table.Commas.LIST;
+    if (filled.containsKey("list") || pairs) {
+      return Column.Kind.LIST;
     }
-    filled.remove("number");
+    String others =
+        "; --index-columns reads lists of indices, and --ignore-columns leaves a column out";
     for (Cells wrong : filled.values()) {
       throw table.refuse(
-          wrong.row(),
-          column,
-          wrong.value(),
-          table.numberRemedy() + (needed ? "" : "; --ignore-columns leaves a column out"));
+          wrong.row(), column, wrong.value(), table.numberRemedy() + (needed ? "" : others));
     }
-    return Optional.of(Column.Kind.TEXT);
+    return Column.Kind.TEXT;
   }
 
   /** Where blanks or semicolons part the items, a comma between digits does not. */
@@ -183,23 +159,32 @@ record Vectors(String sql, int width, List<Column> columns) {
             .formatted("trim(" + column.sql() + ", '[] ')", table.number("v"));
   }
 
-  private static int length(Database db, Table table, Column column, String list) {
-    int length =
-        db.first("SELECT coalesce(len(%s), 0) FROM %s".formatted(list, table.relation()))
-            .map(row -> Integer.parseInt(row.getFirst()))
-            .orElse(0);
-    table.require(
-        db,
-        column,
+  private static int length(Table table, Column column, String list) {
+    long length = table.db().numbers("SELECT (SELECT len(%s) FROM %s LIMIT 1)", list, table)[0];
+    String wrong =
         "%s(%s) IS DISTINCT FROM %s OR len(%2$s) <> %3$s"
-            .formatted(column.kind() == Column.Kind.LIST ? "len" : "list_count", list, length),
-        "give each row a list of as many numbers as the first has ("
+            .formatted(column.kind() == Column.Kind.LIST ? "len" : "list_count", list, length);
+    String remedy =
+        "the lists differ in length, so give each row as many numbers as the first has ("
             + length
-            + "), or leave the column out with --ignore-columns");
-    return length;
+            + "), or leave the column out with --ignore-columns";
+    try {
+      table.require(column, wrong, remedy);
+      return (int) length;
+    } catch (Refusal e) {
+      Reading ones = new Reading("if they list indices", "--index-columns", table.flag(column));
+      throw table.count(NOT_INDICES, column.text()) > 0
+          ? e
+          : new AmbiguousInputException(String.valueOf(e.getMessage()), List.of(ones));
+    }
   }
 
-  private static String names(List<Column> columns) {
-    return Context.list(columns.stream().map(Column::name).toList());
+  /** Lists of indices as vectors of 0 and 1, as wide as the greatest index needs. */
+  private static String ones(Table table, Column column) {
+    table.require(column, NOT_INDICES.formatted(column.text()), "list indices from 0 to 99999");
+    String indices = "coalesce(regexp_extract_all(" + column.text() + ", '[\\d.]+')::DOUBLE[], [])";
+    long last = table.db().numbers("SELECT max(list_max(%s))::BIGINT FROM %s", indices, table)[0];
+    return "list_transform([%s], lambda ones: list_transform(range(%s), lambda i: list_contains(ones, i)::DOUBLE))[1]"
+        .formatted(indices, last + 1);
   }
 }

@@ -8,7 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** What is judged and copied of a text table before the database sees it. */
+/** What is judged of a text table before the database sees it. */
 public final class DialectFuzzTest extends FuzzTarget {
   public static void fuzzerTestOneInput(byte[] bytes) throws IOException {
     new DialectFuzzTest().run(bytes);
@@ -21,9 +21,7 @@ public final class DialectFuzzTest extends FuzzTarget {
     Path file = Files.write(folder.resolve("t.csv"), bytes);
     List<String> lines = Lines.sample(file, settings.encoding);
     Dialect dialect = Dialect.of(file, lines, settings, new Roles(settings.columns));
-    Path copy = folder.resolve("copy");
-    Lines.copy(file, settings.encoding, dialect, copy);
     assertThat(dialect.width()).isPositive();
-    assertThat(Files.readAllLines(copy).stream().limit(lines.size())).hasSameSizeAs(lines);
+    assertThat(dialect.skipped()).isBetween(0, lines.size());
   }
 }

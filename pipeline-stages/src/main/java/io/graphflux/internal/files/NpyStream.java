@@ -1,9 +1,6 @@
-package io.graphflux.internal.importer;
+package io.graphflux.internal.files;
 
 import io.graphflux.device.DataType;
-import io.graphflux.internal.download.Archives;
-import io.graphflux.internal.files.Io;
-import io.graphflux.internal.files.NpyHeader;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -15,37 +12,54 @@ import java.util.Arrays;
 import java.util.stream.LongStream;
 
 /** A new NumPy file, written from start to end. It takes no room that the disk lacks. */
-final class NpyStream implements AutoCloseable {
+public final class NpyStream implements AutoCloseable {
   private final FileChannel file;
   private final ByteBuffer buffer = ByteBuffer.allocate(1 << 18).order(ByteOrder.nativeOrder());
+  private final long start;
   private final long size;
   private long position;
 
-  NpyStream(Path path, DataType type, long... shape) throws IOException {
+  public NpyStream(Path path, DataType type, long... shape) throws IOException {
     byte[] header = NpyHeader.encode(type, shape);
     double bytes = LongStream.of(shape).asDoubleStream().reduce(type.bytes(), (a, b) -> a * b);
-    Archives.requireRoom(path, bytes, "an array of the shape " + Arrays.toString(shape));
-    size = header.length + (long) bytes;
+    Io.requireRoom(path, bytes, "an array of the shape " + Arrays.toString(shape));
+    start = header.length;
+    size = start + (long) bytes;
     file = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
     buffer.put(header);
   }
 
   /** The buffer to put the next value in. */
-  ByteBuffer next() throws IOException {
+  public ByteBuffer next() throws IOException {
     if (buffer.remaining() < Long.BYTES) {
       flush();
     }
     return buffer;
   }
 
-  void write(MemorySegment bytes) throws IOException {
+  /** Writes zeros up to a byte of the values, or to their end. */
+  public void padTo(long offset) throws IOException {
+    for (long end = Math.min(size - start, offset) + start; position + buffer.position() < end; ) {
+      int count = (int) Math.min(next().remaining(), end - position - buffer.position());
+      Arrays.fill(buffer.array(), buffer.position(), buffer.position() + count, (byte) 0);
+      buffer.position(buffer.position() + count);
+    }
+  }
+
+  public void put(byte[] bytes) throws IOException {
+    for (byte unit : bytes) {
+      next().put(unit);
+    }
+  }
+
+  public void write(MemorySegment bytes) throws IOException {
     flush();
     Io.write(file, position, bytes);
     position += bytes.byteSize();
   }
 
   /** Makes the file durable, once it has all its values. */
-  void finish() throws IOException {
+  public void finish() throws IOException {
     flush();
     if (position != size) {
       throw new IllegalStateException("wrote " + position + " bytes of an array of " + size);

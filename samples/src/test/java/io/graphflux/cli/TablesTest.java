@@ -1,0 +1,160 @@
+package io.graphflux.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.graphflux.features.FeatureKey;
+import io.graphflux.graph.EdgeType;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Which columns make the edges, and which nodes their ids mean. */
+class TablesTest {
+  private Desk desk;
+
+  @BeforeEach
+  void sitDown(@TempDir Path folder) {
+    desk = new Desk(folder);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "userId,movieId,rating/1,1,4.0/1,2,3.5/2,2,5.0|4 3,2 3",
+        "u,i/1,2/2,2|3 2,2 2",
+        "artist_id,track_id/Yes,Go/Air,Yes/Can,Up/Fun,On|8 4,7 4",
+        "1 1 5/1 2 3/2 3 4/2 4 1/1 5 2/2 6 2|8 6,6 6",
+        "0 7 1/1 7 2/2 7 3/3 8 4/4 8 0/0 8 2|5 6,7 6",
+        "0,10,11/1,11,12/2,12,10/3,10,12|3 4,7 4",
+        "100 1 2/120 2 3/140 3 1/160 1 3|3 4,7 4",
+        "row,user,item/1,5,6/2,6,6/3,7,5|5 3,3 3,6 3,6 3",
+        "id,parent_id,name/1,2,x/2,3,y/4,2,z|5 3,5 3,4 3",
+        "subject,property,object/ann,knows,bob/bob,likes,cy|3 2,3 2,4 2,4 2",
+        "0 1 0 0/1 0 1 0/0 1 0 1/0 0 1 0|2 4"
+      })
+  void anAmbiguousTableGetsACommandForEachReading(String table, String counts) {
+    desk.put("e.csv", table);
+    assertThat(desk.readings("--edges ~/e.csv")).containsExactly(counts.split(",", -1));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "ann knows bob/bob knows cat/cat likes ann|3 3|node:knows:node node:likes:node",
+        "head,relation,tail/ann,knows,bob/bob,ex:likes,cy|3 2|node:ex%3Alikes:node node:knows:node",
+        "subject,predicate,object/1,7,2/2,8,3|3 2|node:7:node node:8:node",
+        "LINK,A,B,length/0,1,2,5/1,1,3,6/2,2,1,7/3,2,3,8|3 4|''",
+        "follower,followee/1,2/2,3|3 2|''",
+        "employee,boss,age/ann,bob,31/bob,cy,45/di,bob,31|4 3|''",
+        "user,item/1,10/2,10|3 2|''",
+        "0,1,5/1,2,7/2,3,5/3,0,1|4 4|''",
+        "1::10::5::978300001/1::20::3::978300002/2::10::4::978300003|4 3|''",
+        "std::a std::b/std::b std::c|3 2|''"
+      })
+  void aTableWithOneReadingIsImported(String table, String counts, String types) {
+    desk.put("e.csv", table);
+    assertThat(desk.counts("--edges ~/e.csv")).isEqualTo(counts);
+    assertThat(desk.<List<EdgeType>>read(data -> data.graph().edgeTypes()))
+        .map(EdgeType::name)
+        .containsExactly(types.split(" ", -1));
+  }
+
+  @Test
+  void aColumnThatCountsTheRowsIsNoFeature() {
+    desk.put("e.csv", "LINK,A,B,length/0,1,2,5/1,1,3,6/2,2,1,7");
+    assertThat(desk.counts("--edges ~/e.csv")).isEqualTo("3 3");
+    assertThat(desk.sample("--seeds 3 --fanout 1 --edge-features feat", "layers"))
+        .contains("[[6.0]]");
+  }
+
+  @Test
+  void theNamesOfTypesAndDirectionsFindTheirColumns() {
+    desk.put("e.csv", "movieId,stars,userId/7,5,1/8,3,1");
+    assertThat(desk.counts("--edges user:rates:movie=~/e.csv")).isEqualTo("3 2");
+    assertThat(desk.<Integer>read(data -> data.graph().nodeCount("user"))).isOne();
+    desk.put("e.csv", "to_user,from_user/1,2");
+    assertThat(desk.counts("--edges ~/e.csv")).isEqualTo("2 1");
+    assertThat(desk.sample("--seeds 1 --fanout 1", "layers")).contains("[[2,1]]");
+  }
+
+  @Test
+  void aChosenColumnDoesNotSettleWhatItsIdsMeanAndLeavesNodeTablesAlone() {
+    desk.put("e.csv", "user,film/1,1/1,2/2,3");
+    desk.put("n.csv", "film,year/1,1990/2,1991/3,1992");
+    List<String> commands =
+        desk.suggested("--edges ~/e.csv --nodes=~/n.csv --source-column 1 --target-column 2");
+    assertThat(desk.run(commands.get(1)).out()).contains("\"nodes\":5");
+    assertThat(
+            desk.<float[]>read(
+                data -> data.features().read(FeatureKey.node("film", "feat"), 2).toFloatArray()))
+        .containsExactly(1992);
+  }
+
+  @Test
+  void idsAreNeverMergedUnasked() throws SQLException {
+    for (String table : List.of("a,b/a ,c", "Jos\u00e9,b/Jose\u0301,c")) {
+      desk.put("e.csv", "from,to/" + table);
+      assertThat(desk.readings("--edges ~/e.csv")).containsExactly("4 2", "3 2");
+    }
+    desk.put("e.csv", "from,to/\"a\",b/\"a \",c");
+    assertThat(desk.counts("--edges ~/e.csv")).isEqualTo("4 2");
+    desk.put("e.csv", "from, to/a, b/b, c/7 , 8/c, 7");
+    assertThat(desk.counts("--edges ~/e.csv")).isEqualTo("5 4");
+    String rows = "FROM (VALUES ('a', 'a '), ('7', ' 7'), ('e' || chr(769), chr(233))) t(src, dst)";
+    desk.sql("COPY (" + rows + ") TO '~/e.parquet'");
+    assertThat(desk.counts("--edges ~/e.parquet")).isEqualTo("6 3");
+    assertThat(desk.counts("--edges ~/e.parquet --trim-ids")).isEqualTo("3 3");
+    desk.put("e.csv", "from,to/a ,b/c,b");
+    desk.put("n.csv", "id/a/b/c");
+    assertThat(desk.readings("--edges ~/e.csv --nodes ~/n.csv"))
+        .containsExactly("3 2", "3 1", "4 2");
+  }
+
+  @Test
+  void aHeaderAloneIsNoGraph() {
+    desk.put("n.csv", "id/0/1");
+    desk.put("e.csv", "source,target");
+    assertThat(desk.load("--edges ~/e.csv --nodes ~/n.csv").refusal()).contains("has no edges");
+    desk.put("e.csv", "userId,movieId");
+    assertThat(desk.load("--edges ~/e.csv").refusal()).contains("has no edges");
+    desk.put("e.csv", "who,whom");
+    assertThat(desk.readings("--edges ~/e.csv")).containsExactly("2 1");
+  }
+
+  @Test
+  void rowsFollowIdsThatCountFromOne() {
+    desk.put("G_A.txt", "1, 2/2, 1/2, 3/3, 2");
+    desk.put("e.csv", "1,2/2,3");
+    desk.put("x.csv", "10/20/30");
+    desk.put("more.csv", "10/20/30/40");
+    for (String flags : List.of("e.csv --features ~/x.csv", "G_A.txt --features ~/more.csv")) {
+      assertThat(desk.load("--edges ~/" + flags).status()).isZero();
+      assertThat(desk.sample("--seeds 1 --fanout 0 --features feat", "features"))
+          .contains("[[10.0]]");
+    }
+    assertThat(desk.readings("--edges ~/e.csv --features ~/more.csv"))
+        .containsExactly("4 2", "4 2");
+  }
+
+  @Test
+  void edgesToUnlistedNodesAreDroppedOrAddNodes() {
+    desk.put("a.cites", "p1 p2/p9 p1");
+    desk.put("a.content", "p1 0 1 AI/p2 1 0 DB");
+    assertThat(desk.readings("--edges ~/a.cites --nodes ~/a.content"))
+        .containsExactly("2 1", "3 2");
+    assertThat(desk.sample("--seeds p1 --fanout 1 --features feat", "features"))
+        .contains("[[0.0,1.0],[0.0,0.0]]");
+    desk.put("e.csv", "0,1/5,0");
+    desk.put("x.mtx", "%%MatrixMarket matrix array real general/2 1/3/4");
+    assertThat(desk.readings("--edges ~/e.csv --features ~/x.mtx")).containsExactly("2 1", "3 2");
+    assertThat(desk.sample("--seeds 0 --fanout 1 --features feat", "features"))
+        .contains("[[3.0],[0.0]]");
+  }
+}
