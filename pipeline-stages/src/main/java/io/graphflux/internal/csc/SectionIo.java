@@ -1,5 +1,6 @@
 package io.graphflux.internal.csc;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.graphflux.device.DataType;
@@ -16,6 +17,7 @@ final class SectionIo {
 
   private final FileChannel file;
   private final MemorySegment buffer;
+  private final int[] narrow = new int[STEP];
 
   SectionIo(FileChannel file, Arena arena) {
     this.file = file;
@@ -25,11 +27,16 @@ final class SectionIo {
   /** Writes {@code values[from..from + count)} at {@code index}, in the section's own width. */
   void write(CscLayout.Section section, long index, long[] values, int from, int count)
       throws IOException {
-    Ids out = new Ids(buffer, section.type() == DataType.INT64);
+
     for (int done = 0; done < count; done += STEP) {
       int step = Math.min(STEP, count - done);
-      for (int i = 0; i < step; i++) {
-        out.set(i, values[from + done + i]);
+      if (section.type() == DataType.INT64) {
+        MemorySegment.copy(values, from + done, buffer, JAVA_LONG, 0, step);
+      } else {
+        for (int i = 0; i < step; i++) {
+          narrow[i] = (int) values[from + done + i];
+        }
+        MemorySegment.copy(narrow, 0, buffer, JAVA_INT, 0, step);
       }
       Io.write(file, section.offsetOf(index + done), window(section, step));
     }

@@ -30,7 +30,8 @@ record EdgeRows(
   static final String TIME = "timestamp";
 
   /** In a column without a name, dates and numbers from 10^8 on are times. */
-  private static final String IS_TIME = "%s >= 1e8 OR regexp_matches(%s, '^\\d{4}-\\d\\d-')";
+  private static final String NO_TIME =
+      "FROM %s WHERE (%s >= 1e8 OR regexp_matches(%s, '^\\d{4}-\\d\\d-')) IS NOT TRUE";
 
   static EdgeRows read(Context context, Plan.Edges edges) {
     Table input = edges.table();
@@ -85,7 +86,8 @@ record EdgeRows(
     Table table = rows.table();
     Predicate<Column> fits =
         time
-            ? column -> table.count(IS_TIME, table.number(column), column.text()) == table.size()
+            ? column ->
+                table.db().first(NO_TIME, table, table.number(column), column.text()).isEmpty()
             : column -> 2 * table.count(table.number(column) + " IS NOT NULL") > table.size();
     boolean list = !table.named() && table.columns().size() <= 4;
     return rows.free().stream().filter(column -> list && fits.test(column)).findFirst();
