@@ -85,9 +85,12 @@ public abstract class Cells extends AbstractBaseCsvCallbackHandler<Cells> {
     @Override
     public int read(char[] into, int offset, int length) throws IOException {
       int count = in.read(into, offset, length);
-      for (int i = offset; i < offset + count && !alike.isEmpty(); i++) {
-        if ((into[i] < '0' || into[i] > '9') && alike.indexOf(into[i]) > 0) {
-          into[i] = alike.charAt(0);
+      // A string's search is vectorised, and most files have none of these.
+      String text = count > 0 && alike.length() > 1 ? new String(into, offset, count) : "";
+      for (int other = 1; other < alike.length(); other++) {
+        char wanted = alike.charAt(other);
+        for (int at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + 1)) {
+          into[offset + at] = alike.charAt(0);
         }
       }
       return count < 0 ? end.read(into, offset, length) : count;
