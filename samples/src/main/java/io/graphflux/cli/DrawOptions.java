@@ -1,19 +1,12 @@
 package io.graphflux.cli;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.dataset.Dataset;
-import io.graphflux.device.DataType;
-import io.graphflux.device.Device;
-import io.graphflux.device.Lease;
-import io.graphflux.device.Tensor;
-import io.graphflux.features.Feature;
-import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.visibility.Origin;
 import io.graphflux.items.ItemSet;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.sampling.Negatives;
@@ -21,10 +14,8 @@ import io.graphflux.sampling.ReverseEdges;
 import io.graphflux.sampling.Sampler;
 import io.graphflux.sampling.Temporal;
 import io.graphflux.stages.Stages;
-import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -91,21 +82,8 @@ final class DrawOptions {
   private Map<String, String> reverses = new LinkedHashMap<>();
 
   /** The data set's graph, with weights that are listed as features among its attributes. */
-  Graph withAttributes(Dataset data, Lease lease) {
-    CscGraph graph = CscGraph.of(data.graph());
-    for (FeatureKey key : data.features().keys()) {
-      if (key.name().equals(weight) && !graph.attributes().containsKey(key)) {
-        Feature feature = data.features().get(key);
-        Tensor ids = lease.allocate(Device.cpu(), DataType.INT64, feature.rows(), 1);
-        MemorySegment memory = ids.segment();
-        LongStream.range(0, feature.rows()).forEach(id -> memory.setAtIndex(JAVA_LONG, id, id));
-        Tensor values =
-            lease.allocate(Device.cpu(), feature.dataType(), feature.rows(), feature.columns());
-        feature.read(ids, values);
-        graph = graph.withAttribute(key, values);
-      }
-    }
-    return graph;
+  Graph withAttributes(Dataset data) {
+    return Origin.withAttributes(CscGraph.of(data.graph()), weight);
   }
 
   /** Negatives, exclusion and neighbours, as far as they are asked for. */

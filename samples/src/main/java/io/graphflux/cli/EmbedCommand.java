@@ -12,6 +12,7 @@ import io.graphflux.internal.fit.CheckpointFile;
 import io.graphflux.internal.fit.Checkpoints;
 import io.graphflux.internal.fit.Fingerprints;
 import io.graphflux.internal.learner.Learner;
+import io.graphflux.internal.sampling.TemporalOptions;
 import io.graphflux.training.Model;
 import java.nio.file.Path;
 import java.util.List;
@@ -87,17 +88,13 @@ final class EmbedCommand implements Runnable {
             "This checkpoint of 0.1.0 does not say which nodes and classes it stands for. Use the data set that it was trained on.");
       }
       FeatureStore features = settings.features(bench);
+      TemporalOptions time = LinkOptions.of(saved).temporal(bench).orElse(null);
       Feature rows =
-          LinkOptions.of(saved)
-              .temporal(bench)
-              .map(
-                  time ->
-                      new PastRows(bench, model, features, time, saved)
-                          .of(nodeType, predictions, common, lease))
-              .orElseGet(
-                  () ->
-                      overAllEdges(bench, model, features, lease)
-                          .get(FeatureKey.node(nodeType, Model.OUTPUT)));
+          time == null
+              ? overAllEdges(bench, model, features, lease)
+                  .get(FeatureKey.node(nodeType, Model.OUTPUT))
+              : new PastRows(bench, model, features, time, saved)
+                  .of(nodeType, predictions, common, lease);
       file.write(rows, bench.data().nodeIds(nodeType), predictions ? bench.task() : null);
       output.result(
           new TreeMap<>(

@@ -161,13 +161,9 @@ final class LinkOptions {
 
   /** For a held-out link that {@code metric} is to judge. */
   int negativesFor(Metric metric) {
-    return metric.negativesPerLink() == 1
-        ? negatives
-        : Checks.atLeast(
-            "--eval-negatives",
-            "the number of negatives",
-            requireNonNullElse(heldOutNegatives, metric.negativesPerLink()),
-            1);
+    int ranked = requireNonNullElse(heldOutNegatives, metric.negativesPerLink());
+    Checks.atLeast("--eval-negatives", "the number of negatives", ranked, 1);
+    return metric.negativesPerLink() == 1 ? negatives : ranked;
   }
 
   /**

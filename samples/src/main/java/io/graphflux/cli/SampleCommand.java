@@ -4,7 +4,6 @@ import io.graphflux.accelerator.Placement;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.device.Device;
-import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
@@ -59,9 +58,8 @@ final class SampleCommand implements Runnable {
   public void run() {
     Output output = common.output();
     try (Dataset data = dataOptions.open(folder);
-        Lease tables = Lease.open();
         Placement placement = placementOptions.openOnCpuUnlessAsked()) {
-      Graph graph = placement.graph(draws.withAttributes(data, tables));
+      Graph graph = placement.graph(draws.withAttributes(data));
       FeatureStore features = placementOptions.features(placement, printed(data));
       Flux<MiniBatch> pipeline =
           seeds

@@ -125,13 +125,12 @@ final class SampledJob implements TrainingJob {
   public Scores test() {
     ItemSet items = bench.task().test();
     Scores scores = score("test", items, true, testNegatives);
-    if (bench.task().isLink() && isUnlabelled(items) && scores.rankedCount() < items.size()) {
-      common
-          .output()
-          .notice(
-              items.size()
-                  - scores.rankedCount()
-                  + " test links are not scored: they lead to a node with no time and no earlier edge, or have no true negative.");
+    long left =
+        bench.task().isLink() && isUnlabelled(items) ? items.size() - scores.rankedCount() : 0;
+    if (left > 0) {
+      String why =
+          "they lead to a node with no time and no earlier edge, or have no true negative.";
+      common.output().notice(left + " test links are not scored: " + why);
     }
     return scores;
   }
@@ -143,12 +142,8 @@ final class SampledJob implements TrainingJob {
 
   private double validate() {
     ItemSet items = bench.task().validation();
-    return metric.of(
-        score(
-            "validate",
-            items,
-            bench.graph().nodeCount() <= NODES_PER_SEED * items.size(),
-            links.negativesFor(metric)));
+    boolean wholeGraph = bench.graph().nodeCount() <= NODES_PER_SEED * items.size();
+    return metric.of(score("validate", items, wholeGraph, links.negativesFor(metric)));
   }
 
   /** Links and times change the graph from seed to seed, so they are always sampled. */

@@ -143,10 +143,7 @@ final class TrainCommand implements Runnable {
       result.put("metric", metric.toString());
       result.put("best_val_metric", Output.round(end.validationMetric(), 4));
       if (Double.isNaN(end.validationMetric()) && bench.task().validation().size() > 0) {
-        output.notice(
-            "The validation set gives no "
-                + metric
-                + ", so the training loss chose the best epoch.");
+        output.notice("Validation gives no " + metric + ", so the loss chose the best epoch.");
       }
       long start = System.nanoTime();
       result.putAll(TestResults.of(bench.task(), metric, job.test()));

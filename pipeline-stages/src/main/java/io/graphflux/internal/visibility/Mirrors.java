@@ -2,15 +2,19 @@ package io.graphflux.internal.visibility;
 
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
+import io.graphflux.internal.Hash;
 import io.graphflux.internal.cpu.Rows;
-import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.graph.CscGraph;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /** Finds the edge types that hold the reverses of another's edges. */
 public final class Mirrors {
   private static final int EDGES_TRIED = 1000;
+  private static final Pattern AFFIX =
+      Pattern.compile("(?i)^(rev|reverse|inv)[_-]|[_-](rev|reverse|inv)$");
 
   private Mirrors() {}
 
@@ -30,12 +34,17 @@ public final class Mirrors {
     List<EdgeType> backward =
         graph.edgeTypes().stream().filter(other -> runsBackward(other, type)).toList();
     boolean alone = backward.size() == 1 && !runsBackward(type, type);
+    List<Listed> sets = new ArrayList<>();
+    for (TaskSets task : Origin.of(graph).map(Origin::tasks).orElse(List.of())) {
+      sets.addAll(task.listed(0, task.isLink() && backward.size() > 1 ? TaskSets.SPLITS : 0));
+    }
+    Links known = TaskSets.links(type.name(), List.of(), sets);
+    Predicate<EdgeType> unnamed =
+        other ->
+            !isNamedAfterAnother(graph, other)
+                && (alone || mostlyReverses(graph, other, type, known));
     return backward.stream()
-        .filter(
-            other ->
-                stem(other).equals(stem(type))
-                    || (!isNamedAfterAnother(graph, other)
-                        && (alone || mostlyReverses(graph, other, type))))
+        .filter(other -> stem(other).equals(stem(type)) || unnamed.test(other))
         .map(EdgeType::name)
         .toArray(String[]::new);
   }
@@ -51,28 +60,24 @@ public final class Mirrors {
   }
 
   private static String stem(EdgeType type) {
-    return type.relation().replaceAll("(?i)^(rev|reverse|inv)[_-]|[_-](rev|reverse|inv)$", "");
+    return AFFIX.matcher(type.relation()).replaceAll("");
   }
 
-  private static boolean mostlyReverses(CscGraph graph, EdgeType other, EdgeType type) {
-    if (graph.remote() != null) {
+  private static boolean mostlyReverses(
+      CscGraph graph, EdgeType other, EdgeType type, Links known) {
+    if (graph.remote() != null || graph.edgeCount(other.name()) == 0) {
       return false;
     }
-    Adjacency edges = graph.adjacency(other.name());
-    List<Listed> sets = new ArrayList<>();
-    for (TaskSets task : Origin.of(graph).map(Origin::tasks).orElse(List.of())) {
-      sets.addAll(task.listed(0, task.isLink() ? TaskSets.SPLITS : 0));
-    }
-    Links known = TaskSets.links(type.name(), List.of(), sets);
+    Rows rows = new Rows(graph.adjacency(other.name()));
     Rows forward = graph.edgeTypes().contains(type) ? new Rows(graph.adjacency(type.name())) : null;
-    long tried = Math.min(EDGES_TRIED, edges.edgeCount());
-    long found = 0;
-    for (long i = 0; i < tried; i++) {
-      long position = i * edges.edgeCount() / tried;
-      int from = new Rows(edges).rowHolding(position);
-      int to = (int) edges.indices().getLong(position, 0);
+    int found = 0;
+    // A knowledge graph has a million pairs of types, so most must be given up early.
+    for (int i = 0; i < EDGES_TRIED && (i < 32 || found > 0); i++) {
+      long position = Hash.below(Hash.key(i), graph.edgeCount(other.name()));
+      int from = rows.rowHolding(position);
+      int to = rows.neighbor(position);
       found += known.contains(from, to) || (forward != null && forward.contains(to, from)) ? 1 : 0;
     }
-    return 2 * found > tried;
+    return 2 * found > EDGES_TRIED;
   }
 }

@@ -1,17 +1,23 @@
 package io.graphflux.internal.visibility;
 
+import io.graphflux.device.Device;
+import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
+import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.dataset.Contents;
 import io.graphflux.internal.dataset.IdTable;
+import io.graphflux.internal.features.TableFeature;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.store.FeatureRows;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The data set that a graph belongs to, for stages and models that are given only the graph. */
 public record Origin(Contents contents, List<TaskSets> tasks) {
@@ -28,6 +34,23 @@ public record Origin(Contents contents, List<TaskSets> tasks) {
 
   public static Optional<Origin> of(Graph graph) {
     return Optional.ofNullable((Origin) CscGraph.of(graph).origin());
+  }
+
+  /** The graph, with its data set's features of this name among its attributes. */
+  public static CscGraph withAttributes(CscGraph host, @Nullable String name) {
+    FeatureStore features = features(host);
+    CscGraph graph = host;
+    for (FeatureKey key : features.keys()) {
+      if (key.name().equals(name) && !graph.attributes().containsKey(key)) {
+        Feature loaded = FeatureRows.copyTo(features.get(key), Device.cpu(), host.lease());
+        graph = graph.withAttribute(key, ((TableFeature) loaded).table());
+      }
+    }
+    return graph;
+  }
+
+  static FeatureStore features(Graph graph) {
+    return of(graph).map(origin -> origin.contents().features()).orElse(FeatureStore.empty());
   }
 
   /** The id that a node has in the user's files. */

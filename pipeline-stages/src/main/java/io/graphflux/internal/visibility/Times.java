@@ -6,20 +6,17 @@ import static io.graphflux.features.FeatureKey.Domain.NODE;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
-import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.cpu.Rows;
-import io.graphflux.internal.features.TableFeature;
 import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.memory.Elements;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.sampling.GraphTables;
 import io.graphflux.internal.sampling.TemporalOptions;
-import io.graphflux.internal.store.FeatureRows;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
@@ -77,8 +74,7 @@ public record Times(CscGraph graph, @Nullable String name) {
   }
 
   static Stream<FeatureKey> keys(Graph graph) {
-    Set<FeatureKey> features =
-        Origin.of(graph).map(origin -> origin.contents().features().keys()).orElse(Set.of());
+    Set<FeatureKey> features = Origin.features(graph).keys();
     return Stream.concat(CscGraph.of(graph).attributes().keySet().stream(), features.stream());
   }
 
@@ -129,14 +125,7 @@ public record Times(CscGraph graph, @Nullable String name) {
   }
 
   private static Times complete(CscGraph host, String name) {
-    CscGraph graph = host;
-    for (FeatureKey key : keys(host).filter(key -> key.name().equals(name)).toList()) {
-      if (!graph.attributes().containsKey(key)) {
-        Feature stored = Origin.of(host).orElseThrow().contents().features().get(key);
-        Feature loaded = FeatureRows.copyTo(stored, Device.cpu(), host.lease());
-        graph = graph.withAttribute(key, ((TableFeature) loaded).table());
-      }
-    }
+    CscGraph graph = Origin.withAttributes(host, name);
     Times given = new Times(graph, name);
     for (EdgeType type : host.edgeTypes()) {
       if (given.table(EDGE, type.name()) != null) {

@@ -47,9 +47,7 @@ final class ModelSize {
       boolean given = recipe.features.keys().contains(key);
       int width = given ? recipe.features.get(key).columns() : recipe.embeddingWidth;
       long leaving =
-          sage
-              ? graph.edgeTypes().stream().filter(edges -> edges.source().equals(type)).count()
-              : 0;
+          graph.edgeTypes().stream().filter(edges -> sage && edges.source().equals(type)).count();
       String nodes = " nodes" + Checks.ofType(type);
       String squared = sage ? ", squared for each of " + leaving + " edge types" : "";
       floats.put(
@@ -67,12 +65,9 @@ final class ModelSize {
           case APPNP -> 0;
         };
     boolean links = recipe.objective instanceof Objective.Links;
+    String each = " for each of " + relations + " edge types; lower it, or merge edge types";
     floats.put(
-        "the hidden width "
-            + recipe.hidden
-            + " for each of "
-            + relations
-            + " edge types; lower it, or merge edge types",
+        "the hidden width " + recipe.hidden + each,
         copies * hidden * hidden * (squares + (links ? 3 * relations : 0)));
     int outputs = recipe.shape().outputs();
     floats.put(
