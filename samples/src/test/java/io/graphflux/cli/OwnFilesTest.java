@@ -111,15 +111,10 @@ class OwnFilesTest {
     assertThat(desk.run(EMBED + "~/o.csv --graph-cache ~/cache").lines()).hasSize(1);
     assertThat(List.of(desk.mode("ds"), desk.mode("o.csv")))
         .containsExactly("rwx------", "rw-------");
-    try (Stream<Path> files = Files.walk(desk.folder().resolve("cache"))) {
-      assertThat(
-              desk.mode(
-                  files
-                      .filter(file -> file.toString().endsWith(".bin"))
-                      .findAny()
-                      .orElseThrow()
-                      .toString()))
-          .isEqualTo("rw-------");
+    try (Stream<Path> files = Files.walk(desk.folder())) {
+      assertThat(files.filter(file -> file.toString().endsWith(".bin")))
+          .hasSize(2)
+          .allSatisfy(file -> assertThat(desk.mode(file.toString())).isEqualTo("rw-------"));
     }
     desk.mode("ds/metadata.yaml", "rw-r-----");
     assertThat(desk.counts(TABLES)).isEqualTo("4 4");

@@ -110,16 +110,21 @@ public record CscCache(List<Path> folders, long budget) {
       if (fingerprint(edges) != source) {
         throw CscWriter.changed(edges);
       }
-      Permissions.limit(whole, edges.path());
+      limit(whole, edges);
       Draft.rename(whole, file);
     }
+  }
+
+  private static void limit(Path file, EdgeFile edges) throws IOException {
+    Permissions.limit(file, edges.path());
+    Permissions.limit(file, requireNonNull(edges.path().toAbsolutePath().getParent()));
   }
 
   /** The data set may have become private since its cache was made. */
   private static void keepPrivate(Path file, EdgeFile edges) {
     try {
       if (!Files.isSymbolicLink(file)) {
-        Permissions.limit(file, edges.path());
+        limit(file, edges);
       }
     } catch (IOException _) {
       // The cache is another user's, or on a read-only disk.

@@ -36,7 +36,7 @@ public final class Permissions {
     set(file, allowed);
   }
 
-  /** Closes a file to those who cannot read the {@code source} that it was made from. */
+  /** Closes a file to those who cannot read the file or folder that it was made from. */
   public static void limit(Path file, Path source) throws IOException {
     if (!isPosix(file)) {
       return;
@@ -45,8 +45,9 @@ public final class Permissions {
     Set<PosixFilePermission> allowed = own.permissions();
     // The folders around both guard both.
     Path place = file.toRealPath();
-    for (Path path = source.toRealPath();
-        path != null && !place.startsWith(path);
+    Path start = source.toRealPath();
+    for (Path path = start;
+        path != null && (path.equals(start) || !place.startsWith(path));
         path = path.getParent()) {
       PosixFileAttributes gate = Files.readAttributes(path, PosixFileAttributes.class);
       Set<PosixFilePermission> open = gate.permissions();
