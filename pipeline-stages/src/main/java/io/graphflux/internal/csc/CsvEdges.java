@@ -31,7 +31,7 @@ final class CsvEdges extends Cells {
   private static final String SEPARATORS = ",;\t \u00A0";
 
   /** A comment needs its space, or a spreadsheet's #N/A would silently drop an edge. */
-  private static final String COMMENT = "(?s)#,.*";
+  private static final String COMMENT = "#,[^\\r\\n]*";
 
   private static final String HEADER = "(?i)(src|source|from),(dst|destination|target|to),";
 

@@ -28,12 +28,16 @@ public abstract class Cells extends AbstractBaseCsvCallbackHandler<Cells> {
     }
   }
 
-  /** A reader of rows of any length, empty ones included. */
+  /**
+   * A reader of rows of any length, empty ones included. Trimming also selects the one of FastCSV's
+   * parsers that loses no row after a quoted carriage return.
+   */
   public static CsvReader.CsvReaderBuilder separatedBy(String delimiter) {
     return CsvReader.builder()
         .fieldSeparator(delimiter)
         .allowExtraFields(true)
         .allowMissingFields(true)
+        .trimWhitespacesAroundQuotes(true)
         .skipEmptyLines(false);
   }
 

@@ -1,7 +1,6 @@
 package io.graphflux.internal.importer;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
-import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.StringArrayHandler;
 import io.graphflux.importer.AmbiguousInputException;
 import io.graphflux.importer.AmbiguousInputException.Reading;
@@ -77,10 +76,6 @@ record Dialect(
         delimiter, width, skipped, List.of(), List.of(), Table.Commas.NOT_DECIMAL, new BitSet());
   }
 
-  static CsvReader.CsvReaderBuilder format(String delimiter) {
-    return Cells.separatedBy(delimiter).trimWhitespacesAroundQuotes(true);
-  }
-
   /** Those columns whose cells all have a blank on one side, or are filled up to one length. */
   private static BitSet padded(List<Row> rows, int width) {
     BitSet padded = new BitSet();
@@ -147,7 +142,7 @@ record Dialect(
       StringArrayHandler cells = StringArrayHandler.builder().maxFields(line.length() + 1).build();
       raw =
           List.of(
-              format(delimiter)
+              Cells.separatedBy(delimiter)
                   .ofSingleCsvRecord(
                       cells, delimiter.equals(" ") ? Lines.singleSpaced(line) : line));
     } catch (CsvParseException _) {

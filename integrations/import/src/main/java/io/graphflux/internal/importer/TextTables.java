@@ -113,7 +113,7 @@ final class TextTables extends Cells {
       for (int line = 0; line < dialect.skipped(); line++) {
         comments += Lines.isComment(String.valueOf(text.readLine())) ? 1 : 0;
       }
-      read(Dialect.format(dialect.delimiter()), text, dialect.isSpaced() ? " \t" : "");
+      read(separatedBy(dialect.delimiter()), text, dialect.isSpaced() ? " \t" : "");
     } catch (StrayQuote e) {
       throw Checks.refuse(
           "%s: line %d has a quote that does not end its cell; close it, or double a quote inside a cell",
