@@ -27,6 +27,7 @@ class NeighborLoader:
         num_neighbors: The fanout of each hop, the seeds' hop first; -1 is all neighbours.
         split: "train", "validation" or "test", in place of `input_nodes`. With neither, all nodes are seeds.
         ignore_times: If the task has times, each seed sees only edges from before its own, unless this is set.
+        equal_times: Whether edges at a seed's time count. By default they do with `time_attr`, or at a node's own time.
         num_workers: Threads in the JVM; 0 is one per core. The batches do not depend on it.
         persistent_workers: Keeps the JVM when a pass is left early, which saves opening the data set again.
         seed: Fixes all batches. By default it is drawn from torch's generator, so `torch.manual_seed` fixes them too.
@@ -63,6 +64,7 @@ class NeighborLoader:
         float_features: bool = True,
         labor: bool = False,
         ignore_times: bool = False,
+        equal_times: bool | None = None,
     ) -> None:
         if not isinstance(data, str | os.PathLike | Dataset):
             raise TypeError(f"NeighborLoader: data is a {type(data).__name__}; give the path of a data set folder")
@@ -81,6 +83,7 @@ class NeighborLoader:
         self._options: dict[str, object] = {
             "split": split,
             "ignoreTimes": bool(ignore_times),
+            "equalTimes": None if equal_times is None else bool(equal_times),
             "batchSize": self.batch_size,
             "shuffle": bool(shuffle),
             "dropLast": self.drop_last,

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The nodes or links to train on, by type, with columns such as labels beside them. It is
@@ -79,7 +80,7 @@ public final class ItemSet {
     return builder().add(type, Ordered.with(columns(type), name, values)).build().with(sight);
   }
 
-  /** What these items may see. A task's sets have the task's. */
+  /** What these items may see: their task's, or else that of the data set that they are used on. */
   public Visibility visibility() {
     return sight;
   }
@@ -89,9 +90,9 @@ public final class ItemSet {
     return new ItemSet(types, (Sight) visibility);
   }
 
-  /** These items under a time bound with another name or other settings than the default. */
-  public ItemSet withTimes(Temporal time) {
-    return with(sight.withTime((TemporalOptions) time));
+  /** These items under another time bound than the default. Null ignores times. */
+  public ItemSet withTimes(@Nullable Temporal time) {
+    return time == null ? ignoringTimes() : with(sight.withTime((TemporalOptions) time));
   }
 
   /** These items, seeing the edges of all times. Held-out links stay hidden. */

@@ -1,6 +1,7 @@
 package io.graphflux.items;
 
 import io.graphflux.graph.Graph;
+import io.graphflux.internal.visibility.Sight;
 
 /**
  * What some items may see of a graph: none of their task's held-out links, and if they have times,
@@ -9,6 +10,11 @@ import io.graphflux.graph.Graph;
  * Implemented only by GraphFlux.
  */
 public interface Visibility {
+  /** Every edge of every time, held-out links too: for items on which no score will be reported. */
+  static Visibility all() {
+    return Sight.ALL;
+  }
+
   /**
    * The graph without the held-out links and their reverses, for code that reads it whole. Edges
    * keep their ids. Those that only a seed's time hides are still in it.

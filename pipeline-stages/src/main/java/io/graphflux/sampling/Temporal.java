@@ -14,10 +14,10 @@ public interface Temporal {
    *
    * <p>A seed's time is in the item column of the same name, or else in {@code timestamp}. Node
    * seeds with neither use their own attribute. Seeds with a {@code timestamp} get this bound
-   * without asking.
+   * without asking. If types keep their times under different names, list them: "timestamp,year".
    */
   static Temporal before(String attribute) {
-    return new TemporalOptions(attribute, false, Long.MAX_VALUE, false);
+    return TemporalOptions.before(attribute);
   }
 
   /** Also takes edges at exactly the seed's time, as PyG does. A seed link can then see itself. */

@@ -21,11 +21,12 @@ import picocli.CommandLine.Option;
 final class CheckpointOptions {
 
   /** The mixins of {@code train} whose flags decide the weights. */
-  private static final List<String> DECISIVE = List.of("model", "sampling", "links", "history");
+  private static final List<String> DECISIVE =
+      List.of("model", "sampling", "links", "times", "history");
 
   /** These change no weight, or a fingerprint covers them. */
   private static final Set<String> HARMLESS =
-      Set.of("--num-workers", "--prefetch", "--history-dir", "--ignore-times");
+      Set.of("--num-workers", "--prefetch", "--history-dir", "--ignore-times", "--equal-times");
 
   @Option(
       names = "--checkpoint",

@@ -7,19 +7,17 @@ import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.visibility.Origin;
-import io.graphflux.items.ItemSet;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.sampling.Negatives;
 import io.graphflux.sampling.ReverseEdges;
 import io.graphflux.sampling.Sampler;
-import io.graphflux.sampling.Temporal;
 import io.graphflux.stages.Stages;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The flags for weights, times and links in {@code sample}. */
+/** The flags for weights and links in {@code sample}. */
 final class DrawOptions {
   @Option(names = "--replace", description = "Sample with replacement.")
   private boolean replace;
@@ -37,25 +35,6 @@ final class DrawOptions {
 
   @Option(names = "--disjoint", description = "Give each seed its own subgraph.")
   private boolean disjoint;
-
-  @Option(
-      names = "--time",
-      paramLabel = "NAME",
-      description =
-          "Take only edges whose time NAME is before the seed's (default: timestamp, if the seeds have one).")
-  private @Nullable String time;
-
-  @Option(names = "--ignore-times", description = "Let seeds with times see later edges too.")
-  private boolean ignoreTimes;
-
-  @Option(names = "--most-recent", description = "With --time: take the latest edges.")
-  private boolean mostRecent;
-
-  @Option(
-      names = "--time-window",
-      paramLabel = "T",
-      description = "With --time: look back at most T.")
-  private @Nullable Long window;
 
   @Option(
       names = "--negatives",
@@ -87,15 +66,13 @@ final class DrawOptions {
   }
 
   /** Negatives, exclusion and neighbours, as far as they are asked for. */
-  Stage<SeedBatch, SampledBatch> stages(Graph graph, SamplingOptions sampling) {
+  Stage<SeedBatch, SampledBatch> stages(Graph graph, SamplingOptions sampling, boolean mostRecent) {
     requireBoth(
         trueNegatives || byDegree,
         "--true-negatives and --negatives-by-degree",
         negatives != 0,
         "--negatives");
     requireBoth(!reverses.isEmpty(), "--reverse", exclude, "--exclude-seed-edges");
-    requireBoth(
-        mostRecent || window != null, "--most-recent and --time-window", time != null, "--time");
     Stage<SeedBatch, SeedBatch> links = batches -> batches;
     if (negatives != 0) {
       Negatives drawn = byDegree ? Negatives.byDegree(negatives) : Negatives.uniform(negatives);
@@ -117,18 +94,6 @@ final class DrawOptions {
     sampler = weight == null ? sampler : sampler.weightedBy(weight);
     sampler = frontierOnly ? sampler.frontierOnly() : sampler;
     return disjoint ? sampler.disjoint() : sampler;
-  }
-
-  /** The items with the time bound of these flags. */
-  ItemSet sight(ItemSet items) {
-    if (time == null) {
-      return ignoreTimes ? items.ignoringTimes() : items;
-    }
-    if (ignoreTimes) {
-      throw Checks.refuse("--time and --ignore-times are both given; use one");
-    }
-    Temporal temporal = mostRecent ? Temporal.before(time).mostRecent() : Temporal.before(time);
-    return items.withTimes(window == null ? temporal : temporal.window(window));
   }
 
   private static void requireBoth(boolean given, String flags, boolean present, String needed) {

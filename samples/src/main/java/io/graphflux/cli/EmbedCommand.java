@@ -62,6 +62,12 @@ final class EmbedCommand implements Runnable {
   @Option(names = "--type", paramLabel = "T", description = "The node type (default: the task's).")
   private @Nullable String type;
 
+  @Option(
+      names = "--time-window",
+      paramLabel = "LENGTH",
+      description = "Replaces that of training.")
+  private @Nullable Long window;
+
   @Mixin private PlacementOptions placement = new PlacementOptions();
   @Mixin private DataOptions data = new DataOptions();
   @Mixin private CommonOptions common = new CommonOptions();
@@ -88,7 +94,7 @@ final class EmbedCommand implements Runnable {
             "This checkpoint of 0.1.0 does not say which nodes and classes it stands for. Use the data set that it was trained on.");
       }
       FeatureStore features = settings.features(bench);
-      TemporalOptions time = LinkOptions.of(saved).temporal(bench).orElse(null);
+      TemporalOptions time = TimeOptions.of(saved, window, bench);
       Feature rows =
           time == null
               ? overAllEdges(bench, model, features, lease)

@@ -10,15 +10,12 @@ import io.graphflux.internal.deep.PartPlan;
 import io.graphflux.internal.fit.HistorySession;
 import io.graphflux.internal.fit.Session;
 import io.graphflux.internal.learner.Learner;
-import io.graphflux.internal.visibility.Sight;
-import io.graphflux.items.ItemSet;
 import io.graphflux.partition.Partition;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.training.Architecture;
 import io.graphflux.training.Metric;
 import io.graphflux.training.Scores;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 
 /** Training on batches of parts, through histories. */
 final class HistoryJob implements TrainingJob {
@@ -26,7 +23,6 @@ final class HistoryJob implements TrainingJob {
 
   private final Task task;
   private final Metric metric;
-  private final UnaryOperator<ItemSet> sight;
   private final int layers;
   private final Learner model;
   private final HistoryTrainer trainer;
@@ -34,20 +30,17 @@ final class HistoryJob implements TrainingJob {
   HistoryJob(
       Workbench bench,
       Metric metric,
-      UnaryOperator<ItemSet> sight,
       ModelOptions settings,
       HistoryOptions history,
       Stage<MiniBatch, MiniBatch> prefetch,
       CommonOptions common) {
     task = bench.task();
     this.metric = metric;
-    this.sight = sight;
     layers = requireNonNullElse(settings.layers, DEFAULT_LAYERS);
     settings.model = requireNonNullElse(settings.model, Architecture.GCN.toString());
     model = (Learner) settings.build(bench, layers, common);
     try {
       DeepNetwork _ = HistoryTrainer.networkOf(model);
-      Sight.of(sight.apply(task.train()), bench.graph()).requireNoTimes("histories");
       Partition partition =
           history.source.partition(bench.graph(), PartitionOptions.IMBALANCE, common.seed());
       PartPlan plan =
@@ -69,8 +62,8 @@ final class HistoryJob implements TrainingJob {
     return new HistorySession(
         model,
         trainer,
-        sight.apply(task.train()),
-        () -> metric.of(trainer.evaluate(sight.apply(task.validation()))));
+        task.train().ignoringTimes(),
+        () -> metric.of(trainer.evaluate(task.validation().ignoringTimes())));
   }
 
   @Override
@@ -85,7 +78,7 @@ final class HistoryJob implements TrainingJob {
 
   @Override
   public Scores test() {
-    return trainer.evaluate(sight.apply(task.test()));
+    return trainer.evaluate(task.test().ignoringTimes());
   }
 
   @Override

@@ -35,6 +35,7 @@ final class SampleCommand implements Runnable {
   @Mixin private SeedOptions seeds = new SeedOptions();
   @Mixin private SamplingOptions sampling = new SamplingOptions();
   @Mixin private DrawOptions draws = new DrawOptions();
+  @Mixin private TimeOptions times = new TimeOptions();
 
   @Option(
       names = "--features",
@@ -63,10 +64,14 @@ final class SampleCommand implements Runnable {
       FeatureStore features = placementOptions.features(placement, printed(data));
       Flux<MiniBatch> pipeline =
           seeds
-              .batches(data, draws::sight, sampling.batchSize(), common.seed())
+              .batches(
+                  data,
+                  items -> items.withTimes(times.bound(items, graph)),
+                  sampling.batchSize(),
+                  common.seed())
               .transform(
                   placement.loader(
-                      draws.stages(graph, sampling),
+                      draws.stages(graph, sampling, times.mostRecent),
                       Stages.fetchFeatures(features, features.keys())))
               .transform(Stages.copyTo(Device.cpu()))
               .transform(sampling.prefetch(common.threads()));

@@ -22,7 +22,6 @@ import io.graphflux.training.Objective;
 import io.graphflux.training.Scores;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -32,10 +31,8 @@ final class SampledJob implements TrainingJob {
   /** Past this many nodes per validation seed, sampling costs less than a pass over the graph. */
   private static final int NODES_PER_SEED = 20;
 
-  /** Names of fingerprints, from which {@code embed} learns how to sample. */
+  /** The fingerprint from which {@code embed} learns how to sample. */
   static final String FANOUTS = "fanouts";
-
-  static final String WINDOW = "time windows";
 
   private final Workbench bench;
   private final Metric metric;
@@ -44,7 +41,6 @@ final class SampledJob implements TrainingJob {
   private final CommonOptions common;
   private final FeatureStore features;
   private final @Nullable TemporalOptions time;
-  private final UnaryOperator<ItemSet> sight;
   private final Fanouts fanouts;
   private final Stage<SeedBatch, SampledBatch> neighbors;
   private final int testNegatives;
@@ -58,14 +54,14 @@ final class SampledJob implements TrainingJob {
       SamplingOptions sampling,
       boolean fanoutGiven,
       LinkOptions links,
+      @Nullable TemporalOptions time,
       CommonOptions common) {
     this.bench = bench;
     this.metric = metric;
     this.sampling = sampling;
     this.links = links;
     this.common = common;
-    time = links.temporal(bench).orElse(null);
-    sight = links.sight(bench);
+    this.time = time;
     fanouts = fanouts(settings.layers, fanoutGiven);
     neighbors = Stages.sampleNeighbors(bench.graph(), fanouts, sampling.sampler(time == null));
     testNegatives =
@@ -78,7 +74,7 @@ final class SampledJob implements TrainingJob {
     features = settings.features(bench);
     model = (Learner) settings.build(bench, fanouts.layers(), common);
     try {
-      model.experience().willTrainOn(sight.apply(bench.task().train()), bench.graph());
+      model.experience().willTrainOn(bench.task().train().withTimes(time), bench.graph());
       // Features that are not in memory are checked as they are used.
       if (!bench.stack().isStreamed()) {
         model.experience().requireFinite(bench.graph(), features);
@@ -92,7 +88,7 @@ final class SampledJob implements TrainingJob {
   @Override
   public Session session() {
     Items items =
-        Items.of(sight.apply(bench.task().train()))
+        Items.of(bench.task().train().withTimes(time))
             .shuffle(common.seed())
             .batches(sampling.batchSize());
     return new SampledSession(
@@ -111,7 +107,7 @@ final class SampledJob implements TrainingJob {
   public Map<String, String> fingerprints() {
     Map<String, String> all = new LinkedHashMap<>(Fingerprints.of(model, bench.task().train()));
     if (time != null) {
-      all.put(WINDOW, Long.toString(time.length()));
+      all.putAll(TimeOptions.fingerprints(time, bench.graph()));
     }
     all.put(
         FANOUTS,
@@ -159,7 +155,7 @@ final class SampledJob implements TrainingJob {
               ? sampling.batchSize() * (links.trainingNegatives() + 1L) / (negatives + 1L)
               : sampling.batchSize();
       return model.evaluate(
-          Items.of(sight.apply(items))
+          Items.of(items.withTimes(time))
               .seed(Hash.of(common.seed(), name))
               .batches(Math.clamp(size, 1, Integer.MAX_VALUE))
               .epoch(0)

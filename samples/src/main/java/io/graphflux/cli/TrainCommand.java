@@ -13,6 +13,7 @@ import io.graphflux.internal.fit.Session;
 import io.graphflux.internal.math.Parallel;
 import io.graphflux.internal.report.Bottleneck;
 import io.graphflux.internal.report.ReportPage;
+import io.graphflux.internal.sampling.TemporalOptions;
 import io.graphflux.internal.visibility.Sight;
 import io.graphflux.stages.Stages;
 import io.graphflux.training.Metric;
@@ -73,6 +74,7 @@ final class TrainCommand implements Runnable {
   @Mixin private SamplingOptions sampling = new SamplingOptions();
   @Mixin private HistoryOptions history = new HistoryOptions();
   @Mixin private LinkOptions links = new LinkOptions();
+  @Mixin private TimeOptions times = new TimeOptions();
   @Mixin private CheckpointOptions checkpoints = new CheckpointOptions();
   @Mixin private ReportOptions reports = new ReportOptions();
   @Mixin private PlacementOptions placement = new PlacementOptions();
@@ -126,10 +128,11 @@ final class TrainCommand implements Runnable {
 
   private Map<String, Object> train(Workbench bench, Schedule schedule, Output output) {
     Metric metric = metric(bench.task());
-    requireNonNull(Sight.of(bench.task().train(), bench.graph()).task())
-        .warnings()
+    TemporalOptions time = times.forTraining(bench);
+    requireNonNull(((Sight) bench.task().train().visibility()).task())
+        .warnings(time)
         .forEach(output::notice);
-    try (TrainingJob job = job(bench, metric);
+    try (TrainingJob job = job(bench, metric, time);
         Checkpoints saved = checkpoints.open(requireNonNull(spec), bench, job, metric, output)) {
       Session session = job.session();
       Consumer<Trainer.Epoch> listener = bench.log()::epochEnded;
@@ -160,15 +163,15 @@ final class TrainCommand implements Runnable {
     return metricName == null ? Metric.of(task) : Metric.of(metricName, Objective.of(task));
   }
 
-  private TrainingJob job(Workbench bench, Metric metric) {
+  private TrainingJob job(Workbench bench, Metric metric, @Nullable TemporalOptions time) {
     if (!bench.task().isLink()) {
       links.requireNoLinkFlags(bench.task());
     }
     if (history.enabled) {
+      Sight.OWN.withTime(time).requireNoTimes("histories");
       return new HistoryJob(
           bench,
           metric,
-          links.sight(bench),
           model,
           history,
           sampling.<MiniBatch>prefetch(common.threads()).then(Stages.observe(bench.log())),
@@ -176,7 +179,7 @@ final class TrainCommand implements Runnable {
     }
     boolean fanoutGiven =
         requireNonNull(spec).commandLine().getParseResult().hasMatchedOption("--fanout");
-    return new SampledJob(bench, metric, model, sampling, fanoutGiven, links, common);
+    return new SampledJob(bench, metric, model, sampling, fanoutGiven, links, time, common);
   }
 
   private void report(Trainer.Epoch epoch, Metric metric, Output output) {

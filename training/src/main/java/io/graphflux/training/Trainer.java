@@ -86,7 +86,8 @@ public final class Trainer {
   /**
    * Saves to {@code folder} after each epoch and every {@code batches} within one, and goes on from
    * the newest checkpoint there. The result is an unbroken run's. A checkpoint of other data, items
-   * or stages is refused; to tell, the loader makes the first batch once more.
+   * or stages is refused; to tell, the loader makes the first batch once more. So is one whose best
+   * weights get another score from this validation.
    */
   public Trainer checkpoints(Path folder, int batches) {
     schedule = new Schedule(schedule.epochs(), schedule.patience(), batches);

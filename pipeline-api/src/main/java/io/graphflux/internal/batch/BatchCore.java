@@ -48,7 +48,7 @@ public record BatchCore(
 
   /** Notes a stage and its settings in the trail. */
   public BatchCore then(String step) {
-    return with(trail.then(step));
+    return with(trail.then(step, trail.sight()));
   }
 
   public Map<String, Tensor> columns(String itemType) {

@@ -10,30 +10,24 @@ import java.util.Map;
  * How a batch came about, for the stages and models that come later.
  *
  * @param source the item set that its seeds were cut from
+ * @param sight what the newest of the steps let it see
  * @param steps the stages that chose its links and edges, with their settings
  * @param filters by edge type, what its newest layer was drawn under, on the device that drew it
  */
-public record Trail(Object source, List<String> steps, Map<String, Draw.Filter> filters) {
-  public static Trail from(Object source) {
-    return new Trail(source, List.of(), Map.of());
-  }
-
+public record Trail(
+    Object source, Object sight, List<String> steps, Map<String, Draw.Filter> filters) {
   public static Trail of(Batch batch) {
     return BaseBatch.of(batch).core().trail();
   }
 
-  Trail then(String step) {
+  /** Notes a stage with its settings, and what it lets the batch see. */
+  public Trail then(String step, Object seen) {
     List<String> longer = new ArrayList<>(steps);
     longer.add(step);
-    return new Trail(source, longer, filters);
+    return new Trail(source, seen, longer, filters);
   }
 
   public Trail drawnUnder(Map<String, Draw.Filter> newest) {
-    return new Trail(source, steps, newest);
-  }
-
-  /** Whether each seed saw only its past. */
-  public boolean isTimed() {
-    return filters.values().stream().anyMatch(filter -> filter.timeBounds() != null);
+    return new Trail(source, sight, steps, newest);
   }
 }

@@ -20,7 +20,7 @@ public final class Search {
     return low;
   }
 
-  static long firstLongAtLeast(MemorySegment values, long from, long to, long bound) {
+  public static long firstLongAtLeast(MemorySegment values, long from, long to, long bound) {
     return bound == Long.MIN_VALUE ? from : firstLongAbove(values, from, to, bound - 1);
   }
 

@@ -9,6 +9,7 @@ import io.graphflux.internal.visibility.Sight;
 import io.graphflux.internal.visibility.TaskSets;
 import io.graphflux.internal.visibility.Times;
 import java.util.function.IntPredicate;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -17,26 +18,19 @@ import org.jspecify.annotations.Nullable;
  * Draws the negatives that depend on more than the graph: on the seeds' times, or on the links that
  * only a task's sets list. They are few, so this runs on the host, whatever the batch's device.
  */
-final class FairNegatives {
-  private interface LinkTest {
-    boolean holds(int source, int destination);
-  }
-
+public final class FairNegatives {
   private final int count;
   private final boolean heldOut;
   private final Destinations destinations;
-  private final @Nullable LinkTest known;
+  private final Links.@Nullable Test known;
 
   /** {@code graph} is what the seeds may see, on the host. */
-  FairNegatives(Sight sight, CscGraph graph, String type, NegativeOptions options) {
+  public FairNegatives(Sight sight, CscGraph graph, String type, NegativeOptions options) {
     count = options.perPositive();
     heldOut = sight.role() == Sight.Role.HELD_OUT;
-    destinations =
-        Destinations.of(Times.of(graph, sight.time()), EdgeType.of(type), options.byDegree());
-    known =
-        heldOut || options.noEdges()
-            ? knownLinks(sight, new Rows(graph.adjacency(type)), type)
-            : null;
+    Times times = Times.of(graph, sight.time());
+    destinations = Destinations.of(times, EdgeType.of(type), options.byDegree());
+    known = heldOut || options.noEdges() ? knownLinks(sight, times, type) : null;
   }
 
   static boolean areNeeded(Sight sight, NegativeOptions options) {
@@ -49,8 +43,9 @@ final class FairNegatives {
    * The destinations for one link. A held-out link to a node that is not known to exist yet gets
    * none, since that alone would tell it from every negative.
    */
-  int[] draw(int source, int positive, long time, long key) {
-    IntPredicate fair = node -> known == null || (node != positive && !known.holds(source, node));
+  public int[] draw(int source, int positive, long time, long key) {
+    IntPredicate fair =
+        node -> known == null || (node != positive && !known.holds(source, node, time));
     if (heldOut) {
       boolean exists = destinations.since().applyAsLong(positive) <= time;
       return shuffled(time, key).filter(fair).distinct().limit(exists ? count : 0).toArray();
@@ -67,17 +62,28 @@ final class FairNegatives {
     return LongStream.range(0, tickets).map(order::apply).mapToInt(destinations.node());
   }
 
-  /** Training must not avoid the held-out links: never being a negative would single them out. */
-  private static LinkTest knownLinks(Sight sight, Rows edges, String type) {
+  /**
+   * A pair is a link only at its own times: were it never a negative, a model could tell the pairs
+   * that ever occur. For the same reason, training must not avoid the held-out links.
+   */
+  private static Links.Test knownLinks(Sight sight, Times times, String type) {
+    Rows rows = new Rows(times.graph().adjacency(type));
+    LongUnaryOperator edgeTime = times.ofEdges(type);
+    Links.Test edge =
+        (source, node, time) ->
+            rows.contains(node, source)
+                && rows.positions(node, source)
+                    .map(edgeTime)
+                    .anyMatch(own -> own == time || own == Times.TIMELESS);
     TaskSets task = sight.task();
     if (task == null) {
-      return (source, node) -> edges.contains(node, source);
+      return edge;
     }
-    Links training = task.known(type, 0, 1);
-    Links later = task.known(type, 1, TaskSets.SPLITS);
+    Links.Test training = task.known(times.name(), 0, 1).ofType(type);
+    Links.Test later = task.known(times.name(), 1, TaskSets.SPLITS).ofType(type);
     boolean avoidsLater = sight.role() != Sight.Role.TRAINING;
-    return (source, node) ->
-        training.contains(source, node)
-            || (later.contains(source, node) ? avoidsLater : edges.contains(node, source));
+    return (source, node, time) ->
+        training.holds(source, node, time)
+            || (later.holds(source, node, time) ? avoidsLater : edge.holds(source, node, time));
   }
 }

@@ -23,11 +23,13 @@ import java.util.List;
  */
 public record HostSeeds(String itemType, Tensor ids, List<String> endTypes) {
   public static List<HostSeeds> of(Batch batch, Graph graph) {
-    return batch.itemTypes().stream().map(type -> of(batch, type, graph)).toList();
+    TensorLease lease = BaseBatch.of(batch).lease();
+    return batch.itemTypes().stream()
+        .map(type -> checked(type, lease.onHost(batch.seeds(type)), graph))
+        .toList();
   }
 
-  private static HostSeeds of(Batch batch, String itemType, Graph graph) {
-    Tensor seeds = BaseBatch.of(batch).lease().onHost(batch.seeds(itemType));
+  public static HostSeeds checked(String itemType, Tensor seeds, Graph graph) {
     HostSeeds checked = new HostSeeds(itemType, seeds, endTypes(itemType, seeds.columns()));
     Ids ids = new Ids(seeds);
     for (int end = 0; end < seeds.columns(); end++) {

@@ -18,6 +18,7 @@ import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.pipeline.StageException;
 import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import reactor.core.publisher.Flux;
 
@@ -73,7 +74,7 @@ public final class ItemSource {
               Device.cpu(),
               Ordered.copy(items),
               Map.of(),
-              Trail.from(plan.items())));
+              new Trail(plan.items(), plan.items().visibility(), List.of(), Map.of())));
     } catch (RuntimeException | Error e) {
       lease.close();
       throw new StageException("items", position, e);

@@ -18,6 +18,7 @@ import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.internal.visibility.Sight;
+import io.graphflux.internal.visibility.Times;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -40,7 +41,7 @@ public record NegativeSampling(CscGraph graph, NegativeOptions negatives)
   @Override
   public SeedBatch apply(SeedBatch batch) {
     Backend.of(batch.device()).requireReadable("the graph", graph.device());
-    Sight sight = Sight.of(batch, graph);
+    Sight sight = Sight.of(batch, graph, null);
     BatchCore core = BaseBatch.of(batch).core();
     for (HostSeeds links : HostSeeds.links(HostSeeds.of(batch, graph))) {
       String type = links.itemType();
@@ -60,7 +61,7 @@ public record NegativeSampling(CscGraph graph, NegativeOptions negatives)
                 : draw(batch, links, seen, key);
         core =
             core.withItems(type, extended(core.columns(type), draws, Uploads.into(batch)))
-                .then(STAGE + "(" + negatives + ")");
+                .with(core.trail().then(STAGE + "(" + negatives + ")", sight));
       }
     }
     return new Seeded(core);
@@ -119,14 +120,14 @@ public record NegativeSampling(CscGraph graph, NegativeOptions negatives)
 
   private Draws drawOnHost(SeedBatch batch, HostSeeds links, Sight sight, CscGraph seen, long key) {
     FairNegatives sampler = new FairNegatives(sight, seen, links.itemType(), negatives);
-    long[] times =
-        sight.time() == null ? new long[links.count()] : sight.time().seedTimes(batch, links, seen);
+    long[] times = sight.time() == null ? null : sight.time().seedTimes(batch, links, seen);
     int[] ends = links.ids().toIntArray();
     IntStream.Builder positives = IntStream.builder();
     IntStream.Builder owners = IntStream.builder();
     IntStream.Builder pairs = IntStream.builder();
     for (int row = 0, kept = 0; row < links.count(); row++) {
-      int[] drawn = sampler.draw(ends[2 * row], ends[2 * row + 1], times[row], Hash.of(key, row));
+      long time = times == null ? Times.TIMELESS : times[row];
+      int[] drawn = sampler.draw(ends[2 * row], ends[2 * row + 1], time, Hash.of(key, row));
       if (drawn.length == 0 && sight.role() == Sight.Role.HELD_OUT) {
         continue;
       }

@@ -44,7 +44,7 @@ public final class GraphTables {
   }
 
   /** The in-edges ordered by time, or as they are for a type without times. */
-  static Adjacency byTime(CscGraph graph, EdgeType type, String attribute) {
+  public static Adjacency byTime(CscGraph graph, EdgeType type, String attribute) {
     FeatureKey edgeKey = FeatureKey.edge(type.name(), attribute);
     FeatureKey nodeKey = FeatureKey.node(type.source(), attribute);
     if (!graph.attributes().containsKey(edgeKey) && !graph.attributes().containsKey(nodeKey)) {

@@ -50,7 +50,7 @@ public final class RandomWalks implements Function<SeedBatch, SeedBatch> {
   @Override
   public SeedBatch apply(SeedBatch batch) {
     Backend.of(batch.device()).requireReadable("the graph", graph.device());
-    Sight.of(batch, graph).requireNoTimes("walks");
+    Sight.of(batch, graph, null).requireNoTimes("walks");
     for (HostSeeds seeds : HostSeeds.of(batch, graph)) {
       if (seeds.areLinks() || !seeds.itemType().equals(startType)) {
         throw Checks.refuse(

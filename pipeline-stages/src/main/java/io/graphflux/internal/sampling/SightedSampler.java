@@ -21,12 +21,10 @@ import io.graphflux.sampling.Sampler;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
-import org.jspecify.annotations.Nullable;
 
 /** Samples each batch from what its items may see, with a {@link LayerSampler} for each sight. */
 public final class SightedSampler {
-  private record Plan(
-      LayerSampler sampler, CscGraph graph, @Nullable TemporalOptions time, String step) {}
+  private record Plan(LayerSampler sampler, CscGraph graph, String step) {}
 
   private final String stage;
   private final Graph graph;
@@ -40,33 +38,33 @@ public final class SightedSampler {
     this.fanouts = fanouts;
     this.options = (SamplerOptions) sampler;
     // What is wrong whatever the batch is refused now.
-    Plan _ = plan(Sight.OWN);
+    Plan _ = plan(Sight.OWN.withTime(options.time()));
   }
 
   /** Runs {@code draw} with the sampler that suits the batch. */
   public <B> B sample(Frontier batch, BiFunction<LayerSampler, Frontier, B> draw) {
-    Sight own = Sight.of(batch, graph);
-    Plan plan = plans.computeIfAbsent(own, this::plan);
+    Sight sight = Sight.of(batch, graph, options.time());
+    Plan plan = plans.computeIfAbsent(sight, this::plan);
     Frontier ready =
-        plan.time() != null && batch instanceof SeedBatch seeds
-            ? hideSeedLinks(seeds, own, plan.graph(), plan.time().attribute())
+        sight.time() != null && batch instanceof SeedBatch seeds
+            ? hideSeedLinks(seeds, plan.graph(), sight.time().attribute())
             : batch;
-    BatchCore core = BaseBatch.of(ready).core().then(plan.step());
+    BatchCore core = BaseBatch.of(ready).core().with(Trail.of(ready).then(plan.step(), sight));
     return draw.apply(
         plan.sampler(),
         ready instanceof Sampled sampled ? new Sampled(core, sampled.layers()) : new Seeded(core));
   }
 
   private Plan plan(Sight sight) {
-    TemporalOptions time = options.time() == null ? sight.time() : options.time();
-    Sampler bounded = time == null ? options : options.temporal(time);
-    CscGraph seen = sight.withTime(time).graph(graph);
+    Sampler bounded = sight.time() == null ? options : options.temporal(sight.time());
+    CscGraph seen = sight.graph(graph);
     String step = stage + "(" + fanouts + ", " + bounded + ")";
-    return new Plan(new LayerSampler(stage, seen, fanouts, bounded), seen, time, step);
+    return new Plan(new LayerSampler(stage, seen, fanouts, bounded), seen, step);
   }
 
   /** A time bound hides a seed link only if edges of its type have times of their own. */
-  private static SeedBatch hideSeedLinks(SeedBatch batch, Sight own, CscGraph graph, String time) {
+  private static SeedBatch hideSeedLinks(SeedBatch batch, CscGraph graph, String time) {
+    Sight own = Sight.under(batch);
     boolean known =
         own.ignoresTimes() || (own.time() != null && own.time().attribute().equals(time));
     if (!known

@@ -18,19 +18,27 @@ import java.util.stream.LongStream;
 /** A {@link Temporal}. A {@code length} of {@code Long.MAX_VALUE} is no window. */
 public record TemporalOptions(String attribute, boolean includesEqual, long length, boolean latest)
     implements Temporal {
-  @Override
-  public Temporal inclusive() {
-    return new TemporalOptions(attribute, true, length, latest);
+  public static TemporalOptions before(String attribute) {
+    return new TemporalOptions(attribute, false, Long.MAX_VALUE, false);
   }
 
   @Override
-  public Temporal window(long window) {
+  public TemporalOptions inclusive() {
+    return withEqual(true);
+  }
+
+  public TemporalOptions withEqual(boolean included) {
+    return new TemporalOptions(attribute, included, length, latest);
+  }
+
+  @Override
+  public TemporalOptions window(long window) {
     return new TemporalOptions(
         attribute, includesEqual, Checks.atLeast("Temporal", "the window", window, 0), latest);
   }
 
   @Override
-  public Temporal mostRecent() {
+  public TemporalOptions mostRecent() {
     return new TemporalOptions(attribute, includesEqual, length, true);
   }
 
@@ -51,15 +59,20 @@ public record TemporalOptions(String attribute, boolean includesEqual, long leng
     LongStream.Builder bounds = LongStream.builder();
     for (HostSeeds seeds : HostSeeds.of(batch, graph)) {
       for (long time : seedTimes(batch, seeds, graph)) {
-        boolean unbounded = length == Long.MAX_VALUE || time < Long.MIN_VALUE + length;
-        long first = unbounded ? Long.MIN_VALUE : time - length;
         boolean empty = !includesEqual && time == Long.MIN_VALUE;
         for (int end = 0; end < seeds.endTypes().size(); end++) {
-          bounds.add(empty ? 0 : first).add(empty ? -1 : time - (includesEqual ? 0 : 1));
+          bounds.add(empty ? 0 : earliest(time)).add(empty ? -1 : time - (includesEqual ? 0 : 1));
         }
       }
     }
     return Uploads.into(batch).longs(bounds.build().toArray(), 2);
+  }
+
+  /** The time of the oldest edge that a seed sees. */
+  public long earliest(long time) {
+    return length == Long.MAX_VALUE || time < Long.MIN_VALUE + length
+        ? Long.MIN_VALUE
+        : time - length;
   }
 
   public long[] seedTimes(Batch batch, HostSeeds seeds, CscGraph graph) {
@@ -73,7 +86,7 @@ public record TemporalOptions(String attribute, boolean includesEqual, long leng
     Tensor own = seeds.areLinks() ? null : graph.attributes().get(key);
     if (own == null) {
       throw Checks.refuse(
-          "the seeds%s have no time; add a column \"%s\" to the item set, or ignore times",
+          "the seeds%s have no time; add a column \"%s\" to the item set, or use ItemSet.ignoringTimes(), --ignore-times or ignore_times=True",
           Checks.ofType(seeds.itemType()), attribute);
     }
     return RowKernels.select(GraphTables.single(key.toString(), own), seeds.ids(), lease)

@@ -4,7 +4,6 @@ import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.cpu.Rows;
 import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.memory.DenseTensor;
@@ -16,14 +15,19 @@ import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
 
 /**
- * Finds the edges that are a task's validation and test links, or their reverses.
+ * Finds the edges that are a task's validation and test links, or their reverses. Their labels play
+ * no part, or the missing edges would tell them.
  *
  * <p>An edge with a time is hidden from its own link by that time, and is fair evidence for later
  * ones. So it counts only if training goes on after it, as when timed links are split at random.
  */
-record HeldOutLinks(TaskSets task, Times times) {
+record HeldOutLinks(TaskSets task, Times times, long trainedUntil) {
   private interface Sink {
     void accept(int row, String edgeType, long position);
+  }
+
+  HeldOutLinks(TaskSets task, Times times) {
+    this(task, times, lastTrainingTime(task, times));
   }
 
   /** The graph without those edges. Only a type that has any is copied. */
@@ -55,28 +59,21 @@ record HeldOutLinks(TaskSets task, Times times) {
   }
 
   private void find(Listed links, String edgeType, boolean reversed, Sink sink) {
-    Adjacency edges = times.graph().adjacency(edgeType);
-    Rows rows = new Rows(edges);
     LongUnaryOperator edgeTime = times.ofEdges(edgeType);
     LongUnaryOperator linkTime = times.ofItems(links);
-    long trainedUntil = times.name() == null ? Times.TIMELESS : lastTrainingTime();
-    for (int row : links.positives().toArray()) {
-      long key = links.key(row, reversed);
-      // The graph may be another than the task's, with fewer nodes.
-      if (key >> 32 < edges.destinationCount()) {
-        for (long at : rows.positions((int) (key >> 32), (int) key).toArray()) {
-          long time = edgeTime.applyAsLong(at);
-          if (time == Times.TIMELESS
-              || (time == linkTime.applyAsLong(row) && time < trainedUntil)) {
-            sink.accept(row, edgeType, at);
-          }
+    for (int row : links.rows().toArray()) {
+      long own = linkTime.applyAsLong(row);
+      for (long at : times.positions(edgeType, links.key(row, reversed)).toArray()) {
+        long time = edgeTime.applyAsLong(at);
+        if (Math.min(time, own) == Times.TIMELESS || (time == own && time < trainedUntil)) {
+          sink.accept(row, edgeType, at);
         }
       }
     }
   }
 
-  private long lastTrainingTime() {
-    return task.listed(0, 1).stream()
+  private static long lastTrainingTime(TaskSets task, Times times) {
+    return task.listed(0, times.name() == null ? 0 : 1).stream()
         .flatMapToLong(set -> set.rows().asLongStream().map(times.ofItems(set)))
         .max()
         .orElse(Times.TIMELESS);

@@ -5,7 +5,6 @@ import io.graphflux.graph.Graph;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.cpu.Rows;
 import io.graphflux.internal.graph.CscGraph;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -34,11 +33,13 @@ public final class Mirrors {
     List<EdgeType> backward =
         graph.edgeTypes().stream().filter(other -> runsBackward(other, type)).toList();
     boolean alone = backward.size() == 1 && !runsBackward(type, type);
-    List<Listed> sets = new ArrayList<>();
-    for (TaskSets task : Origin.of(graph).map(Origin::tasks).orElse(List.of())) {
-      sets.addAll(task.listed(0, task.isLink() && backward.size() > 1 ? TaskSets.SPLITS : 0));
-    }
-    Links known = TaskSets.links(type.name(), List.of(), sets);
+    List<Listed> sets =
+        Origin.tasksOf(graph)
+            .filter(task -> task.isLink() && backward.size() > 1)
+            .flatMap(task -> task.listed(0, TaskSets.SPLITS).stream())
+            .filter(set -> set.type().equals(type.name()))
+            .toList();
+    Links.Test known = Links.of(sets, true, _ -> List.of(), null).ofType(type.name());
     Predicate<EdgeType> unnamed =
         other ->
             !isNamedAfterAnother(graph, other)
@@ -64,7 +65,7 @@ public final class Mirrors {
   }
 
   private static boolean mostlyReverses(
-      CscGraph graph, EdgeType other, EdgeType type, Links known) {
+      CscGraph graph, EdgeType other, EdgeType type, Links.Test known) {
     if (graph.remote() != null || graph.edgeCount(other.name()) == 0) {
       return false;
     }
@@ -76,7 +77,10 @@ public final class Mirrors {
       long position = Hash.below(Hash.key(i), graph.edgeCount(other.name()));
       int from = rows.rowHolding(position);
       int to = rows.neighbor(position);
-      found += known.contains(from, to) || (forward != null && forward.contains(to, from)) ? 1 : 0;
+      found +=
+          known.holds(from, to, Times.TIMELESS) || (forward != null && forward.contains(to, from))
+              ? 1
+              : 0;
     }
     return 2 * found > EDGES_TRIED;
   }

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The data set that a graph belongs to, for stages and models that are given only the graph. */
@@ -34,6 +35,10 @@ public record Origin(Contents contents, List<TaskSets> tasks) {
 
   public static Optional<Origin> of(Graph graph) {
     return Optional.ofNullable((Origin) CscGraph.of(graph).origin());
+  }
+
+  static Stream<TaskSets> tasksOf(Graph graph) {
+    return of(graph).stream().flatMap(origin -> origin.tasks().stream());
   }
 
   /** The graph, with its data set's features of this name among its attributes. */

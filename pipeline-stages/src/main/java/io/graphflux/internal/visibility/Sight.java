@@ -12,19 +12,16 @@ import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.sampling.TemporalOptions;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Visibility;
-import io.graphflux.sampling.Temporal;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A {@link Visibility}.
  *
  * @param task whose held-out links are hidden
- * @param time null if the items see all times, or leave that to their columns
+ * @param time null if the items see all times, or leave that to their task and columns
  */
 public record Sight(
     @Nullable TaskSets task, Role role, @Nullable TemporalOptions time, boolean ignoresTimes)
@@ -39,45 +36,56 @@ public record Sight(
   /** That of items that a user put together. */
   public static final Sight OWN = new Sight(null, Role.UNKNOWN, null, false);
 
-  /** What a batch may see of {@code graph}. */
-  public static Sight of(Batch batch, Graph graph) {
+  /** That of items that see every edge. */
+  public static final Sight ALL = new Sight(null, Role.TRAINING, null, true);
+
+  /** What a batch may see of {@code graph}. A {@code time} replaces that of its items. */
+  public static Sight of(Batch batch, Graph graph, @Nullable TemporalOptions time) {
     Sight given = (Sight) ((ItemSet) Trail.of(batch).source()).visibility();
-    return given.completed(batch.itemTypes(), BaseBatch.of(batch).core()::columns, graph);
+    return (time == null ? given : given.withTime(time))
+        .completed(batch.itemTypes(), BaseBatch.of(batch).core()::columns, graph);
   }
 
   public static Sight of(ItemSet items, Graph graph) {
     return ((Sight) items.visibility()).completed(items.types(), items::columns, graph);
   }
 
-  /** Links from no task get the data set's first link task, and a column of times is obeyed. */
-  private Sight completed(
-      List<String> types, Function<String, Map<String, Tensor>> columns, Graph graph) {
-    Sight sight = this;
-    for (String type : types) {
-      Map<String, Tensor> own = columns.apply(type);
-      if (sight.task == null && requireNonNull(own.get("seeds")).columns() == 2) {
-        sight = sight.forLinksOf(graph);
-      }
-      if (sight.time == null && !ignoresTimes) {
-        sight = sight.before(Times.attributeFor(own::containsKey, graph));
-      }
-    }
-    return sight;
+  /** What a batch's newest layer was drawn under. */
+  public static Sight under(Batch batch) {
+    return (Sight) Trail.of(batch).sight();
   }
 
-  /** This sight, with a link task if it has no task and the graph's data set has one. */
-  public Sight forLinksOf(Graph graph) {
-    Stream<TaskSets> tasks = Origin.of(graph).map(Origin::tasks).orElse(List.of()).stream();
-    TaskSets own = task != null ? task : tasks.filter(TaskSets::isLink).findFirst().orElse(null);
-    return new Sight(own, role, time, ignoresTimes);
+  /**
+   * Items from no task get the data set's first task of their kind, and nodes else its first. Then
+   * they obey their task's times, or a column's. Links bring their own, having no attributes.
+   */
+  private Sight completed(
+      List<String> types, Function<String, Map<String, Tensor>> columns, Graph graph) {
+    List<Map<String, Tensor>> all = types.stream().map(columns).toList();
+    boolean links = all.stream().anyMatch(own -> requireNonNull(own.get("seeds")).columns() == 2);
+    Sight sight = (links ? this : forTask(graph, false)).forTask(graph, true);
+    if (time != null || ignoresTimes) {
+      return sight;
+    }
+    TaskSets own = sight.task;
+    TemporalOptions bound =
+        own == null || (own.isLink() && (!links || task == null)) ? null : own.time();
+    List<String> names = all.stream().flatMap(items -> TimeNames.ofItems(items, graph)).toList();
+    return sight.withTime(bound != null ? bound : TimeNames.bound(names, graph));
+  }
+
+  /** This sight, with the data set's first link or node task if its items are from none. */
+  public Sight forTask(Graph graph, boolean link) {
+    if (task != null || role != Role.UNKNOWN) {
+      return this;
+    }
+    TaskSets first =
+        Origin.tasksOf(graph).filter(own -> own.isLink() == link).findFirst().orElse(null);
+    return new Sight(first, role, time, ignoresTimes);
   }
 
   public Sight withTime(@Nullable TemporalOptions bound) {
     return new Sight(task, role, bound, false);
-  }
-
-  Sight before(Optional<String> attribute) {
-    return withTime((TemporalOptions) attribute.map(Temporal::before).orElse(null));
   }
 
   public Sight ignoringTimes() {
@@ -90,9 +98,11 @@ public record Sight(
     CscGraph given = CscGraph.of(graph);
     CscGraph host = given.host();
     Times times = Times.of(host, time);
-    HeldOutLinks hidden = task != null && task.isLink() ? new HeldOutLinks(task, times) : null;
     CscGraph view =
-        hidden == null ? times.graph() : host.derived(hidden, CscGraph.class, hidden::hide);
+        task == null || !task.isLink()
+            ? times.graph()
+            : host.derived(
+                List.of(task, times), CscGraph.class, () -> new HeldOutLinks(task, times).hide());
     if (view.equals(host)) {
       return given;
     }

@@ -8,7 +8,6 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.cpu.Rows;
 import io.graphflux.internal.graph.Adjacency;
@@ -21,9 +20,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.LongUnaryOperator;
-import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,14 +28,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * The times of a graph on the host.
  *
- * @param name their attribute; null makes everything timeless
+ * @param name their attribute, or several with commas between them; null makes everything timeless
  */
 public record Times(CscGraph graph, @Nullable String name) {
   /** The time of what has none, and so is always there. */
   public static final long TIMELESS = Long.MIN_VALUE;
-
-  /** The names under which times are found without being asked for. */
-  static final List<String> NAMES = List.of("timestamp", "time");
 
   /**
    * The times on a graph that has them all as attributes: also those that its data set lists as
@@ -52,30 +46,12 @@ public record Times(CscGraph graph, @Nullable String name) {
     return host.derived(List.of(Times.class, name), Times.class, () -> complete(host, name));
   }
 
-  /** The attribute that a column of items refers to. "time" may be a duration, if there is none. */
-  static Optional<String> attributeFor(Predicate<String> isColumn, Graph graph) {
-    for (String column : NAMES) {
-      if (isColumn.test(column)) {
-        return Stream.concat(Stream.of(column), NAMES.stream())
-            .filter(name -> keys(graph).anyMatch(key -> key.name().equals(name)))
-            .findFirst()
-            .or(() -> Optional.of(column).filter(NAMES.getFirst()::equals));
-      }
-    }
-    return Optional.empty();
-  }
-
   /** The column with the seeds' times for the attribute {@code name}. */
   public static Optional<Tensor> column(Map<String, Tensor> columns, String name) {
-    return Stream.concat(Stream.of(name), NAMES.stream())
+    return Stream.concat(Stream.of(name.split(",")), TimeNames.USUAL.stream())
         .filter(columns::containsKey)
         .findFirst()
         .map(columns::get);
-  }
-
-  static Stream<FeatureKey> keys(Graph graph) {
-    Set<FeatureKey> features = Origin.features(graph).keys();
-    return Stream.concat(CscGraph.of(graph).attributes().keySet().stream(), features.stream());
   }
 
   /** The attribute of a node or edge type. */
@@ -93,9 +69,30 @@ public record Times(CscGraph graph, @Nullable String name) {
     return reader(table(EDGE, type)).compose(new Ids(graph.adjacency(type).edgeIds())::get);
   }
 
-  /** By row. */
+  /** Those of the edges {@code destination << 32 | source}, if the graph has such nodes. */
+  LongStream positions(String type, long key) {
+    Adjacency edges = graph.adjacency(type);
+    return key >> 32 < edges.destinationCount()
+        ? new Rows(edges).positions((int) (key >> 32), (int) key)
+        : LongStream.empty();
+  }
+
+  /** By row: the column, or else a node's own time. */
   LongUnaryOperator ofItems(Listed items) {
-    return reader(name == null ? null : column(items.columns(), name).orElse(null));
+    Tensor column = name == null ? null : column(items.columns(), name).orElse(null);
+    return column != null || items.seeds().columns() == 2
+        ? reader(column)
+        : ofNodes(items.type()).compose(row -> items.seeds().getLong(row, 0));
+  }
+
+  /** Whether the items are nodes, each at its own time. */
+  boolean areOwn(Listed items) {
+    LongUnaryOperator listed = ofItems(items);
+    LongUnaryOperator own = ofNodes(items.type());
+    return items.seeds().columns() == 1
+        && items
+            .rows()
+            .allMatch(row -> listed.applyAsLong(row) == own.applyAsLong(items.key(row, false)));
   }
 
   /** The first time that is after all of these. */
@@ -125,7 +122,16 @@ public record Times(CscGraph graph, @Nullable String name) {
   }
 
   private static Times complete(CscGraph host, String name) {
-    CscGraph graph = Origin.withAttributes(host, name);
+    CscGraph graph = host;
+    for (String part : name.split(",", -1)) {
+      graph = Origin.withAttributes(graph, part);
+      for (Map.Entry<FeatureKey, Tensor> own : graph.attributes().entrySet()) {
+        FeatureKey key = new FeatureKey(own.getKey().domain(), own.getKey().type(), name);
+        if (own.getKey().name().equals(part) && !graph.attributes().containsKey(key)) {
+          graph = graph.withAttribute(key, own.getValue());
+        }
+      }
+    }
     Times given = new Times(graph, name);
     for (EdgeType type : host.edgeTypes()) {
       if (given.table(EDGE, type.name()) != null) {

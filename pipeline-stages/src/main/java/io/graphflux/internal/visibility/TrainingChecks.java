@@ -8,8 +8,9 @@ import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.cpu.Rows;
-import io.graphflux.internal.features.FeatureChecks;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.items.HostSeeds;
+import io.graphflux.internal.sampling.TemporalOptions;
 import io.graphflux.internal.store.FeatureRows;
 import io.graphflux.items.ItemSet;
 import java.util.ArrayList;
@@ -24,27 +25,30 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Refuses labelled nodes on which a model could only give a misleading score. */
+/** Refuses training items on which a model could only give a misleading score. */
 public final class TrainingChecks {
-  /** Among fewer nodes, as in an example made by hand, a match may be chance. */
-  private static final int FEWEST_NODES = 100;
+  /** Among fewer items, as in an example made by hand, a match may be chance. */
+  static final int FEWEST = 100;
 
   private static final int FEWEST_IN_MINORITY = 10;
-  private static final int MOST_NODES_READ = 1024;
 
   private TrainingChecks() {}
 
-  /** Checks the labelled nodes among {@code items}. {@code inputs} are the features of a model. */
-  public static void check(ItemSet items, Graph graph, Map<FeatureKey, Feature> inputs) {
+  /** {@code seen} is what the sight leaves of the graph; {@code inputs} are a model's features. */
+  public static void check(
+      ItemSet items, Sight sight, Graph seen, Map<FeatureKey, Feature> inputs) {
+    CscGraph graph = CscGraph.of(seen).host();
+    TemporalOptions time = sight.time();
+    TimeChecks times =
+        time == null ? null : new TimeChecks(new Times(graph, time.attribute()), time);
     for (String type : items.types()) {
-      Tensor seeds = items.column(type, "seeds");
-      Tensor labels = items.columns(type).get("labels");
-      if (labels != null && seeds.columns() == 1 && seeds.rows() > 0) {
-        FeatureChecks.requireIdsInRange(
-            "the seeds" + Checks.ofType(type), seeds, graph.nodeCount(type));
-        requireInEdges(CscGraph.of(graph).host(), type, seeds);
-        int[] rows = spreadOver(seeds.rows(), MOST_NODES_READ);
-        int[] nodes = FeatureRows.read(Feature.of(seeds), rows).toIntArray();
+      Listed set = new Listed(0, type, items.columns(type));
+      List<String> ends = HostSeeds.checked(type, set.seeds(), graph).endTypes();
+      Tensor labels = set.columns().get("labels");
+      if (labels != null && ends.size() == 1 && labels.rows() > 0) {
+        requireInEdges(graph, type, set.seeds());
+        int[] rows = set.sample().toArray();
+        int[] nodes = FeatureRows.read(Feature.of(set.seeds()), rows).toIntArray();
         for (FeatureKey key : inputs.keySet()) {
           if (key.equals(FeatureKey.node(type, key.name()))) {
             requireNoLabel(
@@ -54,6 +58,19 @@ public final class TrainingChecks {
           }
         }
       }
+      if (times != null) {
+        times.requireEdges(set, ends);
+      }
+      if (times != null && ends.size() == 2) {
+        times.requireOneClock(set);
+      }
+    }
+    if (times != null
+        && sight.task() != null
+        && sight.task().isLink()
+        && sight.role() == Sight.Role.TRAINING) {
+      times.requireScores(sight.task(), 1);
+      times.requireScores(sight.task(), 2);
     }
   }
 
@@ -75,7 +92,7 @@ public final class TrainingChecks {
         graph.edgeTypes().stream().filter(type -> graph.edgeCount(type.name()) > 0).toList();
     boolean blind =
         !used.isEmpty() && used.stream().noneMatch(type -> type.destination().equals(nodeType));
-    if (!blind && graph.remote() == null && seeds.rows() >= FEWEST_NODES) {
+    if (!blind && graph.remote() == null && seeds.rows() >= FEWEST) {
       BitSet nodes = new BitSet();
       IntStream.of(seeds.toIntArray()).forEach(nodes::set);
       boolean into = false;
@@ -100,7 +117,7 @@ public final class TrainingChecks {
   }
 
   private static void requireNoLabel(FeatureKey key, Tensor rows, Tensor labels) {
-    int column = isLabel(key) ? 0 : rows.rows() < FEWEST_NODES ? -1 : copyOf(labels, rows);
+    int column = isLabel(key) ? 0 : rows.rows() < FEWEST / 2 ? -1 : copyOf(labels, rows);
     if (column >= 0) {
       throw Checks.refuse(
           "column %d of the %s is the label, which a model would only have to read off; leave it out of the features",
@@ -110,9 +127,11 @@ public final class TrainingChecks {
 
   /** A column that repeats a column of labels, or one of a one-hot code of classes; else -1. */
   private static int copyOf(Tensor labels, Tensor rows) {
+    // A lone column that tells the class of a few nodes is how examples are made.
+    boolean recoded = rows.columns() > 1 || rows.rows() >= 2 * FEWEST;
     Map<Long, Integer> columns = new HashMap<>();
     for (int column = rows.columns() - 1; column >= 0; column--) {
-      columns.put(hash(DoubleStream.of(column(rows, column))), column);
+      columns.put(hash(DoubleStream.of(column(rows, column)), recoded), column);
     }
     for (int i = 0; i < labels.columns(); i++) {
       double[] label = column(labels, i);
@@ -123,10 +142,10 @@ public final class TrainingChecks {
       }
       List<Integer> flags = new ArrayList<>();
       for (double value : counts.keySet()) {
-        long flag = hash(DoubleStream.of(label).map(other -> other == value ? 1 : 0));
+        long flag = hash(DoubleStream.of(label).map(other -> other == value ? 1 : 0), recoded);
         Optional.ofNullable(columns.get(flag)).ifPresent(flags::add);
       }
-      Integer copy = columns.get(hash(DoubleStream.of(label)));
+      Integer copy = columns.get(hash(DoubleStream.of(label), recoded));
       if (copy != null || flags.size() >= counts.size() - 1) {
         return copy != null ? copy : flags.getFirst();
       }
@@ -140,7 +159,14 @@ public final class TrainingChecks {
         .toArray();
   }
 
-  private static long hash(DoubleStream values) {
-    return values.mapToLong(Double::doubleToLongBits).reduce(0, Hash::of);
+  /** With {@code recoded}, values that mostly repeat count only by which of them are equal. */
+  private static long hash(DoubleStream values, boolean recoded) {
+    long[] bits = values.mapToLong(Double::doubleToLongBits).toArray();
+    Map<Long, Integer> codes = new HashMap<>();
+    LongStream.of(bits).forEach(value -> codes.putIfAbsent(value, codes.size()));
+    boolean classes = recoded && 2 * codes.size() <= bits.length;
+    return LongStream.of(bits)
+        .map(value -> classes ? codes.getOrDefault(value, 0) : value)
+        .reduce(0, Hash::of);
   }
 }

@@ -11,6 +11,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.history.HistoryStages;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
+import io.graphflux.items.Visibility;
 import io.graphflux.pipeline.Batches;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.sampling.Fanouts;
@@ -31,9 +32,9 @@ final class PartLoader {
     this.plan = plan;
     this.device = device;
     Tensor numbers = Tensor.of(IntStream.range(0, plan.partition().partCount()).toArray());
-    parts =
-        Items.of(
-            ItemSet.builder().add(graph.nodeTypes().getFirst(), Map.of("seeds", numbers)).build());
+    ItemSet all =
+        ItemSet.builder().add(graph.nodeTypes().getFirst(), Map.of("seeds", numbers)).build();
+    parts = Items.of(all.with(Visibility.all()));
     Stage<SeedBatch, SeedBatch> nodes =
         HistoryStages.expandParts(plan.partition()).then(copyToReaderOf(graph.device()));
     withHalo = nodes.then(Stages.inSubgraph(graph));

@@ -32,8 +32,7 @@ public final class Checkpoints implements CheckpointStore, AutoCloseable {
   private static final String PREFIX = "checkpoint-";
   private static final String SUFFIX = ".gfx";
   private static final int KEPT = 2;
-  private static final String REMEDY =
-      "resume with the same data and settings, or choose another folder";
+  static final String REMEDY = "resume with the same data and settings, or choose another folder";
 
   private final Path folder;
   private final Map<String, String> settings;
@@ -125,16 +124,15 @@ public final class Checkpoints implements CheckpointStore, AutoCloseable {
   }
 
   @Override
-  public void restore(Map<String, Tensor> state) {
-    newest(folder)
-        .ifPresent(
-            file -> {
-              try (file) {
-                requireSameSettings(file);
-                file.requireSame(fingerprints, REMEDY);
-                file.restore("", state);
-              }
-            });
+  public boolean restore(Map<String, Tensor> state) {
+    try (CheckpointFile file = newest(folder).orElse(null)) {
+      if (file != null) {
+        requireSameSettings(file);
+        file.requireSame(fingerprints, REMEDY);
+        file.restore("", state);
+      }
+      return file != null && file.fingerprint("layers").isPresent();
+    }
   }
 
   @Override

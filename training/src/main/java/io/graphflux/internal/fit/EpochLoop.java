@@ -27,6 +27,9 @@ public final class EpochLoop {
   private static final String DIVERGED =
       "lower the learning rate, or remove NaN and huge values from the features";
 
+  /** How far a validation metric may move when a run goes on with another device. */
+  private static final double ROUNDING = 0.005;
+
   private final Session session;
   private final Schedule schedule;
   private final @Nullable CheckpointStore checkpoints;
@@ -82,7 +85,7 @@ public final class EpochLoop {
         Ordered.mapValues(weights, tensor -> lease.copy(tensor, Device.cpu()));
     best.forEach((name, tensor) -> own.put(BEST + name, tensor));
     if (checkpoints != null) {
-      checkpoints.restore(state());
+      resume(checkpoints, best);
     }
     while (epochsDone.get() < schedule.epochs()
         && epochsDone.get() - waitingSince.get() < schedule.patience()) {
@@ -113,6 +116,29 @@ public final class EpochLoop {
         (int) epochsDone.get(),
         (int) bestEpoch.get(),
         Double.longBitsToDouble(bestMetricBits.get()));
+  }
+
+  /** The validation is any function, so only its score for the best weights can tell it again. */
+  private void resume(CheckpointStore store, Map<String, Tensor> best) {
+    boolean comparable = store.restore(state());
+    if (bestEpoch.get() == 0) {
+      return;
+    }
+    double saved = Double.longBitsToDouble(bestMetricBits.get());
+    copy(best, session.parameters().weights());
+    double measured = session.validate();
+    if (comparable
+        && Double.compare(measured, saved) != 0
+        && !(Math.abs(measured - saved) < ROUNDING)) {
+      throw Checks.refuse(
+          "the checkpoint was made for another validation, which gave its best weights %s, not %s; %s",
+          saved, measured, Checkpoints.REMEDY);
+    }
+    boolean _ = store.restore(state());
+    if (!Double.isNaN(measured)) {
+      bestScoreBits.set(Double.doubleToLongBits(measured));
+      bestMetricBits.set(Double.doubleToLongBits(measured));
+    }
   }
 
   private boolean isEarly(Trainer.Epoch epoch) {

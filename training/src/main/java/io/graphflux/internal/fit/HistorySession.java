@@ -21,6 +21,7 @@ public final class HistorySession implements Session {
   private final ItemSet items;
   private final LabelledNodes targets;
   private final DoubleSupplier validation;
+  private boolean started;
 
   public HistorySession(
       Learner model, HistoryTrainer trainer, ItemSet items, DoubleSupplier validation) {
@@ -33,8 +34,6 @@ public final class HistorySession implements Session {
     this.validation = validation;
     this.items = items;
     model.experience().willTrainOn(items, model.experience().graph());
-    // A checkpoint may replace the weights before the first epoch.
-    trainer.markStale();
   }
 
   @Override
@@ -49,6 +48,10 @@ public final class HistorySession implements Session {
 
   @Override
   public double trainEpoch(int epoch, long firstBatch, LongConsumer stepped) {
+    if (!started) {
+      trainer.markStale(); // A checkpoint may have replaced the weights.
+      started = true;
+    }
     trainer.refresh();
     return trainer.trainEpoch(epoch, targets);
   }

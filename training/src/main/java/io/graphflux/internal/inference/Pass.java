@@ -14,6 +14,7 @@ import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.internal.store.FeatureRows;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
+import io.graphflux.items.Visibility;
 import io.graphflux.pipeline.Batches;
 import io.graphflux.pipeline.Stage;
 import java.lang.foreign.MemorySegment;
@@ -43,8 +44,8 @@ public record Pass<B extends Batch>(
       for (int i = 0; i < count; i++) {
         values.setAtIndex(JAVA_INT, i, first + i);
       }
-      Items nodes =
-          Items.of(ItemSet.builder().add(nodeType, Map.of("seeds", ids)).build()).batches(BATCH);
+      ItemSet own = ItemSet.builder().add(nodeType, Map.of("seeds", ids)).build();
+      Items nodes = Items.of(own.with(Visibility.all())).batches(BATCH);
       try (Batches<B> batches = Batches.of(nodes.epoch(0).transform(stage))) {
         for (B batch : batches) {
           try (Tape tape = Tape.inference(compute)) {

@@ -69,30 +69,42 @@ public final class Experience {
 
   /** Hides from whole-graph inference what these items may not see. */
   public void follow(ItemSet items) {
-    sight = Sight.of(items, graph);
+    sight = (Sight) items.visibility();
   }
 
-  /** Checks the items, unless they are those of the last step. */
+  /** Checks the items now, before any batch is made of them. */
   public void willTrainOn(ItemSet items, Graph sampled) {
-    if (!items.equals(trainedOn)) {
-      TrainingChecks.check(items, sampled, features());
-      follow(items);
-      trainedOn = items;
-      timed = sight.time() != null;
-    }
+    Sight own = Sight.of(items, sampled);
+    willTrainOn(items, own, own.graph(sampled));
   }
 
   public void willTrainOn(MiniBatch batch) {
     requireSameNodes(graphOf(batch));
-    willTrainOn((ItemSet) Trail.of(batch).source(), graphOf(batch));
-    timed = Trail.of(batch).isTimed();
+    willTrainOn((ItemSet) Trail.of(batch).source(), Sight.under(batch), graphOf(batch));
+  }
+
+  private void willTrainOn(ItemSet items, Sight under, Graph seen) {
+    if (!items.equals(trainedOn)) {
+      TrainingChecks.check(items, under, seen, features());
+      trainedOn = items;
+    }
+    sight = under;
+    timed = under.time() != null;
   }
 
   /** {@code rows} are the batch's inputs. Some activations turn a NaN into a number. */
   void willPredict(MiniBatch batch, Map<String, Value> rows) {
     Graph sampled = graphOf(batch);
     requireSameNodes(sampled);
-    if (timed && !Trail.of(batch).isTimed() && !Sight.of(batch, sampled).ignoresTimes()) {
+    Sight under = Sight.under(batch);
+    if (links
+        && under.task() != null
+        && !under.task().isLink()
+        && withoutHeldOutLinks(CscGraph.of(sampled).whole()).edgeCount() < sampled.edgeCount()) {
+      throw Checks.refuse(
+          "these seeds belong to a node task, and see the links that this model's task holds out; give them that task's visibility, with ItemSet.with");
+    }
+    if (timed && under.time() == null && !under.ignoresTimes()) {
       throw Checks.refuse(
           "the model was trained on each seed's past, but these seeds see all times; give them a column \"timestamp\", or accept that with ItemSet.ignoringTimes()");
     }
@@ -114,8 +126,12 @@ public final class Experience {
           "the model was trained on each seed's past, and inference over the whole graph would see later edges; use evaluate, predict or embed on batches of seeds with times");
     }
     requireSameNodes(whole);
+    return links ? withoutHeldOutLinks(whole) : whole;
+  }
+
+  private Graph withoutHeldOutLinks(Graph whole) {
     Sight known = isOwn(whole) || Origin.of(whole).isEmpty() ? sight : Sight.OWN;
-    return links ? known.forLinksOf(whole).ignoringTimes().graph(whole) : whole;
+    return known.forTask(whole, true).ignoringTimes().graph(whole);
   }
 
   /** Reads the input features once, and refuses any that is not a number. */

@@ -57,20 +57,26 @@ record BatchExport(Map<FeatureKey, Feature> attributes, boolean byHop) {
     if (batch.columnNames(seedType).contains("timestamp")) {
       parcel.addLongs(FeatureKey.node(seedType, "seed_time"), batch.column("timestamp"));
     }
-    attributes.forEach((key, feature) -> gather(all, key, feature, parcel));
+    attributes.forEach((key, feature) -> gather(batch, key, feature, parcel));
     if (byHop) {
       countHops(batch.blocks().reversed(), parcel);
     }
   }
 
-  private static void gather(Block all, FeatureKey key, Feature feature, Parcel parcel) {
+  private static void gather(SampledBatch batch, FeatureKey key, Feature feature, Parcel parcel) {
+    Block all = batch.blocks().getFirst();
     Tensor ids =
         key.domain() == FeatureKey.Domain.NODE
             ? all.sources(key.type())
             : all.edges(key.type()).edgeIds();
     boolean vector = feature.columns() == 1 && !Source.isModelInput(key.name());
     long[] shape = vector ? new long[] {ids.rows()} : new long[] {ids.rows(), feature.columns()};
-    feature.read(ids, parcel.add(key, feature.dataType(), shape));
+    Tensor rows = parcel.add(key, feature.dataType(), shape);
+    feature.read(ids, rows);
+    String seedType = batch.itemTypes().getFirst();
+    if (key.equals(FeatureKey.node(seedType, "y")) && batch.columnNames(seedType).contains("y")) {
+      rows.segment().copyFrom(batch.column("y").segment()); // The seeds come first.
+    }
   }
 
   private static void countHops(List<Block> hops, Parcel parcel) {

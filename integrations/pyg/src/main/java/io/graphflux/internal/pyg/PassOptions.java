@@ -2,11 +2,13 @@ package io.graphflux.internal.pyg;
 
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.graph.Graph;
+import io.graphflux.internal.Checks;
+import io.graphflux.internal.sampling.TemporalOptions;
+import io.graphflux.internal.visibility.Sight;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Sampler;
-import io.graphflux.sampling.Temporal;
 import io.graphflux.stages.Prefetch;
 import io.graphflux.stages.Stages;
 import java.util.List;
@@ -27,6 +29,7 @@ record PassOptions(
     String inputType,
     @Nullable String split,
     boolean ignoreTimes,
+    @Nullable Boolean equalTimes,
     Map<String, int[]> fanouts,
     int batchSize,
     boolean shuffle,
@@ -56,6 +59,23 @@ record PassOptions(
     return induced ? sampled.transform(Stages.inducedSubgraph(graph, sampler)) : sampled;
   }
 
+  /** What the seeds may see of time, or null for everything. */
+  @Nullable TemporalOptions bound(ItemSet seeds, Graph graph) {
+    TemporalOptions time =
+        timeAttribute != null
+            ? TemporalOptions.before(timeAttribute).inclusive()
+            : ignoreTimes ? null : Sight.of(seeds, graph).time();
+    if (time == null) {
+      if (equalTimes != null) {
+        throw Checks.refuse(
+            "equal_times is set, but the seeds obey no times; leave it out, or pass time_attr");
+      }
+      return null;
+    }
+    time = equalTimes == null ? time : time.withEqual(equalTimes);
+    return mostRecent ? time.mostRecent() : time;
+  }
+
   Prefetch prefetch() {
     int threads = workers == 0 ? Runtime.getRuntime().availableProcessors() : workers;
     return Prefetch.of(threads * prefetchFactor).workers(threads);
@@ -73,11 +93,6 @@ record PassOptions(
     Sampler sampler = (labor ? Sampler.labor() : Sampler.uniform()).frontierOnly();
     sampler = replace ? sampler.withReplacement() : sampler;
     sampler = disjoint ? sampler.disjoint() : sampler;
-    sampler = weightAttribute == null ? sampler : sampler.weightedBy(weightAttribute);
-    if (timeAttribute == null) {
-      return sampler;
-    }
-    Temporal temporal = Temporal.before(timeAttribute).inclusive();
-    return sampler.temporal(mostRecent ? temporal.mostRecent() : temporal);
+    return weightAttribute == null ? sampler : sampler.weightedBy(weightAttribute);
   }
 }

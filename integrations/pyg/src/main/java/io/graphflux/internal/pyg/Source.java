@@ -22,13 +22,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A data set as PyG sees it. It stays open until the process ends. */
 final class Source {
   private final Dataset dataset;
   private @Nullable Task task;
-  private Map<String, Feature> labels = Map.of();
+  private Map<String, LabelTables> labels = Map.of();
 
   Source(Dataset dataset) {
     this.dataset = dataset;
@@ -79,12 +80,7 @@ final class Source {
   }
 
   Parcel split(String name, Parcel parcel) {
-    if (task == null) {
-      throw Checks.refuse(
-          "the data set \"%s\" has no node task, and so no split; pass input_nodes",
-          dataset.name());
-    }
-    ItemSet items = Checks.known("split", name, LabelTables.splits(task)).get();
+    ItemSet items = set(name);
     for (String type : items.types()) {
       if (items.size(type) > 0) {
         parcel.addLongs(FeatureKey.node(type, "seeds"), items.column(type, "seeds"));
@@ -93,42 +89,51 @@ final class Source {
     return parcel;
   }
 
-  /**
-   * The seeds with what the task lets them see, and with their times if they are one of its sets.
-   */
-  ItemSet seeds(PassOptions options, Map<String, Tensor> columns) {
-    String type = options.inputType();
-    ItemSet seeds = ItemSet.builder().add(type, columns).build();
+  private ItemSet set(String split) {
     if (task == null) {
-      return seeds;
+      throw Checks.refuse(
+          "the data set \"%s\" has no node task, and so no split; pass input_nodes",
+          dataset.name());
     }
-    if (task.train().types().contains(type)) {
-      Map<FeatureKey, Feature> inputs = attributes(options);
-      inputs.keySet().removeIf(key -> !isModelInput(key.name()));
-      TrainingChecks.check(task.train(), graph(), inputs);
-    }
-    TemporalOptions time = Sight.of(task.train(), graph()).time();
-    if (time == null || options.ignoreTimes()) {
-      return seeds;
-    }
-    if (options.split() != null && !columns.containsKey("timestamp")) {
-      ItemSet set = Checks.known("split", options.split(), LabelTables.splits(task)).get();
-      seeds =
-          seeds.withColumn(
-              "timestamp",
-              Times.column(set.columns(type), time.attribute())
-                  .orElseThrow(() -> noTimes(options)));
-    } else if (options.timeAttribute() == null
-        && !stored().containsKey(FeatureKey.node(type, time.attribute()))) {
-      throw noTimes(options);
-    }
-    return seeds.withTimes(options.mostRecent() ? time.mostRecent() : time);
+    Map<String, ItemSet> sets =
+        Map.of("train", task.train(), "validation", task.validation(), "test", task.test());
+    return Checks.known("split", split, new TreeMap<>(sets));
   }
 
-  private static IllegalArgumentException noTimes(PassOptions options) {
-    return Checks.refuse(
-        "the task has times, and the seeds%s have none; pass split, or input_time and time_attr, or accept later edges with ignore_times=True",
-        Checks.ofType(options.inputType()));
+  /**
+   * The seeds with what the task lets them see. Those of a split have its rows' labels and times.
+   */
+  ItemSet seeds(PassOptions options, Map<String, Tensor> given) {
+    String type = options.inputType();
+    ItemSet seeds = ItemSet.builder().add(type, given).build();
+    seeds = task == null ? seeds : seeds.with(task.train().visibility());
+    TemporalOptions time = options.bound(seeds, graph());
+    seeds = seeds.withTimes(time);
+    if (options.split() != null) {
+      ItemSet set = set(options.split());
+      Tensor times =
+          time == null ? null : Times.column(set.columns(type), time.attribute()).orElse(null);
+      if (times != null && !given.containsKey("timestamp")) {
+        seeds = seeds.withColumn("timestamp", times);
+      }
+      if (set.columns(type).containsKey("labels")) {
+        seeds = seeds.withColumn("y", LabelTables.labels(set, type));
+      }
+    }
+    if (time != null
+        && !seeds.columns(type).containsKey("timestamp")
+        && Times.of(CscGraph.of(graph()), time).table(FeatureKey.Domain.NODE, type) == null) {
+      throw Checks.refuse(
+          "the seeds%s have no time; pass split, or input_time and time_attr, or accept later edges with ignore_times=True",
+          Checks.ofType(type));
+    }
+    if (task != null && task.train().types().contains(type)) {
+      Map<FeatureKey, Feature> inputs = attributes(options);
+      inputs.keySet().removeIf(key -> !isModelInput(key.name()));
+      Sight sight = Sight.of(seeds, graph());
+      TrainingChecks.check(task.train(), sight, sight.graph(graph()), inputs);
+    }
+    return seeds;
   }
 
   /** The labels and the chosen features, under their names in Python. */
@@ -145,7 +150,9 @@ final class Source {
     Set<List<String>> taken = new HashSet<>();
     labels.forEach(
         (type, table) -> {
-          attributes.put(FeatureKey.node(type, "y"), table);
+          if (options.split() != null || !table.byRow()) {
+            attributes.put(FeatureKey.node(type, "y"), table.nodes());
+          }
           taken.add(List.of(type, "y"));
         });
     stored.keySet().removeIf(key -> !wanted.contains(key.name()));

@@ -47,8 +47,8 @@ final class CheckpointCopy implements AutoCloseable {
   CheckpointStore sharing(Checkpoints own, boolean writer) {
     return new CheckpointStore() {
       @Override
-      public void restore(Map<String, Tensor> state) {
-        own.restore(state);
+      public boolean restore(Map<String, Tensor> state) {
+        return own.restore(state);
       }
 
       @Override

@@ -1,0 +1,112 @@
+package io.graphflux.internal.visibility;
+
+import static io.graphflux.features.FeatureKey.Domain.EDGE;
+
+import io.graphflux.graph.EdgeType;
+import io.graphflux.internal.Checks;
+import io.graphflux.internal.cpu.Rows;
+import io.graphflux.internal.cpu.Search;
+import io.graphflux.internal.graph.Adjacency;
+import io.graphflux.internal.items.FairNegatives;
+import io.graphflux.internal.items.NegativeOptions;
+import io.graphflux.internal.sampling.GraphTables;
+import io.graphflux.internal.sampling.TemporalOptions;
+import io.graphflux.items.ItemSet;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/** Refuses times under which training would see its own answers, or nothing, or score nothing. */
+record TimeChecks(Times times, TemporalOptions bound) {
+  static boolean nearlyAll(long some, long all) {
+    return 10 * some > 9 * all;
+  }
+
+  /** Seeds that have edges up to their time must not lose them all to strictness or a window. */
+  void requireEdges(Listed items, List<String> ends) {
+    TemporalOptions widest = TemporalOptions.before(bound.attribute()).withEqual(ends.size() == 1);
+    int[] had = items.sample().filter(row -> seesAnEdge(items, ends, row, widest)).toArray();
+    long lost = IntStream.of(had).filter(row -> !seesAnEdge(items, ends, row, bound)).count();
+    if (had.length >= TrainingChecks.FEWEST && nearlyAll(lost, had.length)) {
+      throw Checks.refuse(
+          "nearly all seeds%s see no edge %s; widen the time window if there is one, or let nodes see the edges at their own time, with --equal-times, Temporal's inclusive() or equal_times=True",
+          Checks.ofType(items.type()), bound);
+    }
+  }
+
+  private boolean seesAnEdge(Listed items, List<String> ends, int row, TemporalOptions limit) {
+    long time = times.ofItems(items).applyAsLong(row);
+    for (EdgeType type : times.graph().edgeTypes()) {
+      for (int end = 0; end < ends.size(); end++) {
+        if (type.destination().equals(ends.get(end))) {
+          Adjacency edges = GraphTables.byTime(times.graph(), type, bound.attribute());
+          int node = (int) items.seeds().getLong(row, end);
+          long from = new Rows(edges).start(node);
+          long to = new Rows(edges).end(node);
+          if (edges.times() != null) {
+            MemorySegment sorted = edges.times().segment();
+            from = Search.firstLongAtLeast(sorted, from, to, limit.earliest(time));
+            to = Search.firstLongAbove(sorted, from, to, limit.includesEqual() ? time : time - 1);
+          }
+          if (from < to) {
+            return true;
+          }
+        }
+      }
+    }
+    return false;
+  }
+
+  /** Only equal times hide a link from itself. A reverse in its own type may be a mere reply. */
+  void requireOneClock(Listed links) {
+    int[] rows = links.sample().filter(links::isPositive).toArray();
+    LongUnaryOperator linkTime = times.ofItems(links);
+    List<String> mirrors = Mirrors.of(times.graph(), links.type());
+    for (EdgeType edges : times.graph().edgeTypes()) {
+      String type = edges.name();
+      boolean reversed = !type.equals(links.type());
+      if (times.table(EDGE, type) == null || (reversed && !mirrors.contains(type))) {
+        continue;
+      }
+      long early = 0;
+      for (int row : rows) {
+        long time = linkTime.applyAsLong(row);
+        LongStream copies =
+            times.positions(type, links.key(row, reversed)).map(times.ofEdges(type));
+        early += copies.filter(own -> own <= time).max().orElse(time) < time ? 1 : 0;
+      }
+      if (rows.length >= TrainingChecks.FEWEST && nearlyAll(early, rows.length)) {
+        throw Checks.refuse(
+            "nearly all training links%s have an earlier edge%s and none at their own time, so they would see themselves; give each link an edge with exactly its time, or use --ignore-times or ItemSet.ignoringTimes()",
+            Checks.ofType(links.type()), Checks.ofType(type));
+      }
+    }
+  }
+
+  /** Some tenth of a held-out set must get negatives. */
+  void requireScores(TaskSets task, int split) {
+    Sight sight = new Sight(task, Sight.Role.HELD_OUT, bound, false);
+    ItemSet set = task.set(split);
+    long all = 0;
+    long unscored = 0;
+    for (String type : set.types()) {
+      Listed links = new Listed(split, type, set.columns(type));
+      if (!links.columns().containsKey("labels")) {
+        FairNegatives negatives =
+            new FairNegatives(sight, times.graph(), type, new NegativeOptions(1, false, true));
+        for (int row : links.sample().toArray()) {
+          long key = links.key(row, false);
+          long time = times.ofItems(links).applyAsLong(row);
+          unscored += negatives.draw((int) key, (int) (key >> 32), time, 0).length == 0 ? 1 : 0;
+          all++;
+        }
+      }
+    }
+    if (nearlyAll(unscored, all)) {
+      throw Checks.refuse(
+          "nearly no held-out link could be scored, because they lead to nodes with no time and no earlier edge, or have no true negative; give those nodes the time from which they exist, as a time column of their table, or use --ignore-times or ItemSet.ignoringTimes()");
+    }
+  }
+}
