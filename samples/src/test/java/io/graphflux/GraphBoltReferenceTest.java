@@ -15,6 +15,7 @@ import io.graphflux.fixtures.Pipelines;
 import io.graphflux.fixtures.SharedData;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
+import io.graphflux.items.Visibility;
 import io.graphflux.pipeline.Batches;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Sampler;
@@ -51,7 +52,8 @@ record GraphBoltReferenceTest(String name) {
     return Items.of(
         ItemSet.builder()
             .add(reference().get("seed_type").getAsString(), Map.of("seeds", Tensor.of(nodes)))
-            .build());
+            .build()
+            .with(Visibility.all()));
   }
 
   @Test

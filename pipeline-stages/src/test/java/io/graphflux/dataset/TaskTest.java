@@ -108,7 +108,7 @@ class TaskTest {
       assertThat(data.warnings())
           .singleElement()
           .asString()
-          .contains("2 of 3 positive test links", "as given or reversed");
+          .contains("3 of 4 test links", "as given or reversed");
     }
   }
 
@@ -131,7 +131,7 @@ class TaskTest {
     try (Dataset data = Dataset.open(folder)) {
       assertThat(data.graph().nodeTypes()).containsExactly("item", "user");
       assertThat(data.warnings()).hasSize(2).first().asString().endsWith("none.csv lists no edges");
-      assertThat(data.warnings().getLast()).contains("1 of 2 positive validation links");
+      assertThat(data.warnings().getLast()).contains("1 of 2 validation links");
     }
   }
 

@@ -93,8 +93,7 @@ class SamplingPropertyTest {
             random.nextBoolean(),
             random.nextInt(4) == 0);
     Flux<SampledBatch> pipeline =
-        Items.of(
-                settings.temporal() ? items.build().withTimes(Temporal.before("t")) : items.build())
+        Items.of(items.build().withTimes(settings.temporal() ? Temporal.before("t") : null))
             .shuffle(random.nextLong())
             .batches(5)
             .epoch(0)

@@ -17,6 +17,7 @@ import io.graphflux.fixtures.SharedData;
 import io.graphflux.graph.Graph;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
+import io.graphflux.items.Visibility;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Negatives;
@@ -105,6 +106,7 @@ class VisibilityTest {
     try (Dataset data = Dataset.open(nodes.writeTo(folder))) {
       assertThat(edges(data.task().train(), data.graph(), ""))
           .isEqualTo(byTime ? List.of("0>1") : List.of("0>1", "2>1"));
+      assertThat(edges(ItemSet.of(1), data.graph(), "")).hasSize(byTime ? 1 : 2);
     }
   }
 
@@ -216,7 +218,38 @@ class VisibilityTest {
       assertThat(edges(Pipelines.links("", 3, 0), data.graph(), "")).containsExactly("3>0");
       assertThat(edges(ItemSet.of(0).with(train.visibility()), data.graph(), ""))
           .containsExactly("3>0");
-      assertThat(edges(ItemSet.of(0), data.graph(), "")).hasSize(4);
+      assertThat(edges(ItemSet.of(0), data.graph(), "")).containsExactly("3>0");
+      assertThat(edges(ItemSet.of(0).with(Visibility.all()), data.graph(), "")).hasSize(4);
+    }
+  }
+
+  @Test
+  void heldOutEdgesAreHiddenWhateverTheirLabel() {
+    HandMade links = new HandMade().nodes("", 4);
+    for (int source = 1; source < 4; source++) {
+      int set = source == 3 ? HandMade.TRAIN : HandMade.TEST;
+      links.edge("", source, 0).item(set, "", source, 0).column(set, "", "labels", source % 2);
+    }
+    try (Dataset data = Dataset.open(links.writeTo(folder))) {
+      assertThat(edges(data.task().test(), data.graph(), "")).containsExactly("3>0");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anEarlierLinkIsANegativeOnlyWhereLinksRecur(boolean recur) {
+    HandMade links = new HandMade().nodes("user", 1).nodes("item", 5);
+    IntStream.range(0, 5).forEach(_ -> links.nodeTime("item", 0));
+    // An item and a time; the last two are tested.
+    int[][] events = {{recur ? 1 : 0, 1}, {1, 2}, {2, 3}, {3, 3}};
+    for (int[] event : events) {
+      int set = event[1] == 3 ? HandMade.TEST : HandMade.TRAIN;
+      links.item(set, BUYS, 0, event[0]).column(set, BUYS, "timestamp", event[1]);
+      links.edge(BUYS, 0, event[0], event[1]);
+    }
+    try (Dataset data = Dataset.open(links.writeTo(folder))) {
+      assertThat(Set.copyOf(negatives(data.task().test(), data.graph(), Negatives.uniform(9))))
+          .isEqualTo(recur ? Set.of(0, 1, 4) : Set.of(4));
     }
   }
 

@@ -102,9 +102,10 @@ final class TimeOptions {
     TemporalOptions bound =
         ignore ? null : time == null ? Sight.of(items, graph).time() : TemporalOptions.before(time);
     if (bound == null) {
-      if (time != null || mostRecent || window != null || Boolean.TRUE.equals(equal)) {
+      if (flag() != null) {
         throw Checks.refuse(
-            "--time, --equal-times, --most-recent and --time-window need times, %s",
+            "%s needs times, %s",
+            flag(),
             ignore
                 ? "so leave out --ignore-times"
                 : "and the seeds have no \"timestamp\"; name them with --time");
@@ -114,6 +115,14 @@ final class TimeOptions {
     bound = equal == null ? bound : bound.withEqual(equal);
     bound = window == null ? bound : bound.window(window);
     return mostRecent ? bound.mostRecent() : bound;
+  }
+
+  /** A flag that is given, and would do nothing without times. */
+  private @Nullable String flag() {
+    if (time != null || window != null) {
+      return time != null ? "--time" : "--time-window";
+    }
+    return mostRecent ? "--most-recent" : Boolean.TRUE.equals(equal) ? "--equal-times" : null;
   }
 
   /**

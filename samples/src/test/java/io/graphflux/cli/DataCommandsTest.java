@@ -61,7 +61,7 @@ class DataCommandsTest {
     assertThat(Cli.run("info", SharedData.unpack("amazon-gatne")).out())
         .contains(
             "edges product:relation1:product: 125,946",
-            "warning: task \"link_prediction\": 2386 of 7137 positive test links");
+            "warning: task \"link_prediction\": 2386 of 14274 test links");
   }
 
   @ParameterizedTest

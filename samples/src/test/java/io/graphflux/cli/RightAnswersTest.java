@@ -236,7 +236,7 @@ class RightAnswersTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"class", "one-hot", "multilabel"})
+  @ValueSource(strings = {"class", "renumbered", "one-hot", "multilabel"})
   void aColumnThatRepeatsTheLabelIsRefused(String code) {
     int[] labels = random.ints(400, 0, 3).toArray();
     IntFunction<double[]> flags =
@@ -246,9 +246,11 @@ class RightAnswersTest {
             i ->
                 DoubleStream.concat(
                         random.doubles(2),
-                        code.equals("class")
-                            ? DoubleStream.of(labels[i])
-                            : DoubleStream.of(flags.apply(i)))
+                        switch (code) {
+                          case "class" -> DoubleStream.of(labels[i]);
+                          case "renumbered" -> DoubleStream.of(1 - 2 * labels[i]);
+                          default -> DoubleStream.of(flags.apply(i));
+                        })
                     .toArray(),
             i -> code.equals("multilabel") ? flags.apply(i) : new double[] {labels[i]})
         .writeTo(work);

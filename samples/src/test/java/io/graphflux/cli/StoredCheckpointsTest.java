@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Checkpoints that the train command of release 0.1.0 wrote after two epochs. They hold the names
@@ -97,6 +98,16 @@ class StoredCheckpointsTest {
         .lines();
     assertThat(Double.parseDouble(Files.readAllLines(out).getLast().replaceAll(".*,", "")))
         .isCloseTo(lastOutput, within(1e-5));
+
+    assertThat(resume(name, 3).lines().getLast().get("epochs").getAsInt()).isEqualTo(3);
+  }
+
+  /** What goes into a fingerprint must not change, or stored runs could not go on. */
+  @ParameterizedTest
+  @ValueSource(strings = {"sage", "gcn", "links"})
+  void oneWithFingerprintsTrainsOn(String name) throws IOException {
+    Files.copy(
+        FORMATS.resolve(name + "-v1-fingerprints.gfx"), run.resolve("checkpoint-0000000002.gfx"));
 
     assertThat(resume(name, 3).lines().getLast().get("epochs").getAsInt()).isEqualTo(3);
   }

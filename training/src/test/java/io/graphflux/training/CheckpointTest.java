@@ -132,6 +132,17 @@ class CheckpointTest {
     assertThat(TrainingProcess.checkpointed(folder, 2)).isNotEqualTo(saved);
   }
 
+  /** What goes into a fingerprint must not change, or stored runs could not go on. */
+  @Test
+  void aStoredCheckpointWithFingerprintsResumes() throws IOException {
+    Files.copy(
+        Path.of("src/test/resources/formats/trainer-v1-fingerprints.gfx"),
+        folder.resolve("checkpoint-0000000001.gfx"));
+    String saved = TrainingProcess.checkpointed(folder, 1);
+
+    assertThat(TrainingProcess.checkpointed(folder, 2)).isNotEqualTo(saved);
+  }
+
   @Test
   void anotherModelOrASecondRunIsRefused() {
     String best = TrainingProcess.checkpointed(folder, 3);

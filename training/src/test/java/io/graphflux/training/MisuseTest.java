@@ -26,6 +26,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.DoubleSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -93,6 +95,26 @@ class MisuseTest {
     assertThatThrownBy(() -> fit(builder, items, loader)).hasMessageContaining("other " + named);
     assertThat(fit(exercise.builder(), exercise.shuffled(), same.then(Stages.prefetch(2))))
         .isEqualTo(first);
+  }
+
+  private Trainer.Result fit(int epochs, DoubleSupplier validation) {
+    try (Model model = exercise.builder().build()) {
+      return exercise
+          .trainer(model)
+          .epochs(epochs)
+          .validation(validation)
+          .checkpoints(folder, 100)
+          .fit();
+    }
+  }
+
+  @Test
+  void anotherValidationIsRefusedButANoisyOneGoesOn() {
+    Trainer.Result first = fit(1, () -> 0.5);
+
+    assertThat(fit(1, () -> 0.5)).isEqualTo(first);
+    assertThatThrownBy(() -> fit(1, () -> 0.7)).hasMessageContaining("another validation");
+    assertThat(fit(2, new SplittableRandom(1)::nextDouble).epochs()).isEqualTo(2);
   }
 
   @ParameterizedTest

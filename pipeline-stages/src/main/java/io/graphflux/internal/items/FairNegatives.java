@@ -63,10 +63,11 @@ public final class FairNegatives {
   }
 
   /**
-   * A pair is a link only at its own times: were it never a negative, a model could tell the pairs
-   * that ever occur. For the same reason, training must not avoid the held-out links.
+   * Where links recur, a pair is one only at its own times: were it never a negative, a model could
+   * tell the pairs that ever occur. For the same reason, training must not avoid held-out links.
    */
-  private static Links.Test knownLinks(Sight sight, Times times, String type) {
+  private static Links.Test knownLinks(Sight sight, Times all, String type) {
+    Times times = all.recur(type, sight.task()) ? all : Times.of(all.graph(), null);
     Rows rows = new Rows(times.graph().adjacency(type));
     LongUnaryOperator edgeTime = times.ofEdges(type);
     Links.Test edge =

@@ -70,7 +70,8 @@ public record Sight(
     TaskSets own = sight.task;
     TemporalOptions bound =
         own == null || (own.isLink() && (!links || task == null)) ? null : own.time();
-    List<String> names = all.stream().flatMap(items -> TimeNames.ofItems(items, graph)).toList();
+    List<String> names =
+        all.stream().flatMap(items -> TimeNames.ofItems(items, graph)).distinct().toList();
     return sight.withTime(bound != null ? bound : TimeNames.bound(names, graph));
   }
 

@@ -9,6 +9,7 @@ import io.graphflux.device.Tensor;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.Hash;
 import io.graphflux.internal.cpu.Rows;
 import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.graph.CscGraph;
@@ -17,6 +18,9 @@ import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.sampling.GraphTables;
 import io.graphflux.internal.sampling.TemporalOptions;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,6 +37,8 @@ import org.jspecify.annotations.Nullable;
 public record Times(CscGraph graph, @Nullable String name) {
   /** The time of what has none, and so is always there. */
   public static final long TIMELESS = Long.MIN_VALUE;
+
+  private static final int LINKS_TRIED = 1024;
 
   /**
    * The times on a graph that has them all as attributes: also those that its data set lists as
@@ -93,6 +99,40 @@ public record Times(CscGraph graph, @Nullable String name) {
         && items
             .rows()
             .allMatch(row -> listed.applyAsLong(row) == own.applyAsLong(items.key(row, false)));
+  }
+
+  /**
+   * Whether links of a type are events that recur, as messages do, and not ties that last, as
+   * citations do: over a hundredth have an edge between the same nodes at another time.
+   */
+  public boolean recur(String type, @Nullable TaskSets task) {
+    return name != null
+        && graph.derived(Arrays.asList(this, type, task), Boolean.class, () -> recurs(type, task));
+  }
+
+  private boolean recurs(String type, @Nullable TaskSets task) {
+    List<Boolean> again = new ArrayList<>();
+    Rows rows = new Rows(graph.adjacency(type));
+    for (int i = 0; i < LINKS_TRIED && graph.edgeCount(type) > 0; i++) {
+      long at = Hash.below(Hash.key(i), graph.edgeCount(type));
+      long key = (long) rows.rowHolding(at) << 32 | rows.neighbor(at);
+      again.add(hasAnotherTime(type, key, ofEdges(type).applyAsLong(at)));
+    }
+    for (Listed set : task == null ? List.<Listed>of() : task.listed(0, TaskSets.SPLITS)) {
+      for (int row : set.sample().filter(_ -> set.type().equals(type)).toArray()) {
+        again.add(hasAnotherTime(type, set.key(row, false), ofItems(set).applyAsLong(row)));
+      }
+    }
+    return 100 * Collections.frequency(again, true) > again.size();
+  }
+
+  private boolean hasAnotherTime(String type, long key, long time) {
+    LongStream edges = positions(type, key).map(ofEdges(type));
+    for (String mirror : Mirrors.of(graph, type)) {
+      LongStream reverses = positions(mirror, Long.rotateLeft(key, 32)).map(ofEdges(mirror));
+      edges = LongStream.concat(edges, reverses);
+    }
+    return edges.anyMatch(own -> own != time && own != TIMELESS);
   }
 
   /** The first time that is after all of these. */

@@ -127,9 +127,9 @@ public final class EpochLoop {
     double saved = Double.longBitsToDouble(bestMetricBits.get());
     copy(best, session.parameters().weights());
     double measured = session.validate();
-    if (comparable
-        && Double.compare(measured, saved) != 0
-        && !(Math.abs(measured - saved) < ROUNDING)) {
+    boolean same = Double.compare(measured, saved) == 0 || Math.abs(measured - saved) < ROUNDING;
+    // A validation that draws anew at each call cannot be told from another.
+    if (comparable && !same && Double.compare(session.validate(), measured) == 0) {
       throw Checks.refuse(
           "the checkpoint was made for another validation, which gave its best weights %s, not %s; %s",
           saved, measured, Checkpoints.REMEDY);

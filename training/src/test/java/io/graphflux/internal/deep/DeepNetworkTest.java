@@ -194,8 +194,9 @@ class DeepNetworkTest {
                 early.transform(
                     Stages.sampleNeighbors(
                         graph, all, Sampler.uniform().temporal(Temporal.before("t")))),
-                early.transform(
-                    Stages.sampleNeighbors(graph, all, Sampler.uniform().weightedBy("w"))),
+                Pipelines.seeds(0)
+                    .transform(
+                        Stages.sampleNeighbors(graph, all, Sampler.uniform().weightedBy("w"))),
                 excluded.transform(Stages.sampleNeighbors(graph, all))))
         .allSatisfy(batches -> assertThat(weights(batches)).containsExactly(0.5f, 0.5f));
   }

@@ -1,5 +1,7 @@
 package io.graphflux.internal.pyg;
 
+import io.graphflux.internal.store.FeatureRows;
+
 import io.graphflux.cache.Float32Feature;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.dataset.NodeIds;
@@ -120,12 +122,17 @@ final class Source {
         seeds = seeds.withColumn("y", LabelTables.labels(set, type));
       }
     }
-    if (time != null
-        && !seeds.columns(type).containsKey("timestamp")
-        && Times.of(CscGraph.of(graph()), time).table(FeatureKey.Domain.NODE, type) == null) {
-      throw Checks.refuse(
-          "the seeds%s have no time; pass split, or input_time and time_attr, or accept later edges with ignore_times=True",
-          Checks.ofType(type));
+    if (time != null && !seeds.columns(type).containsKey("timestamp")) {
+      Tensor own = Times.of(CscGraph.of(graph()), time).table(FeatureKey.Domain.NODE, type);
+      if (own == null) {
+        throw Checks.refuse(
+            "the seeds%s have no time; pass split, or input_time and time_attr, or accept later edges with ignore_times=True",
+            Checks.ofType(type));
+      }
+      if (options.split() != null) {
+        int[] nodes = seeds.column(type, "seeds").toIntArray();
+        seeds = seeds.withColumn("timestamp", FeatureRows.read(Feature.of(own), nodes));
+      }
     }
     if (task != null && task.train().types().contains(type)) {
       Map<FeatureKey, Feature> inputs = attributes(options);
