@@ -189,6 +189,8 @@ def test_a_stock_model_trains_on_typed_batches(typed: Dataset) -> None:
         ({"input_nodes": torch.ones(3, dtype=torch.bool)}, r"shape \[3\]; use \[60\]"),
         ({"input_nodes": "train"}, "the graph has no types"),
         ({"input_nodes": [0], "split": "train"}, "use one"),
+        ({"time_attr": "time"}, "the seeds have no time"),
+        ({"time_attr": "when", "input_nodes": [0], "input_time": [1]}, "when"),
         ({"split": "val"}, 'no split "val"; use one of "train", "validation", "test"'),
         ({"features": ["colour"]}, 'no feature "colour"'),
         ({"weight_attr": "mass"}, '"mass"'),
@@ -204,9 +206,16 @@ def test_bad_arguments_are_refused_when_the_loader_is_made(
         NeighborLoader(plain, **{"num_neighbors": [1], **arguments})
 
 
-def test_a_failure_in_the_pipeline_reaches_the_loop(plain: Dataset) -> None:
-    with pytest.raises(ValueError, match=r"sampleNeighbors \(epoch 0, batch 0\): the seeds have no time"):
-        list(NeighborLoader(plain, [1], time_attr="time", persistent_workers=True))
+def test_a_failure_in_the_pipeline_reaches_the_loop(tmp_path: Path) -> None:
+    folder = Folder(tmp_path)
+    times = [
+        folder.array(torch.tensor([1]), domain="edge", name="time"),
+        folder.array(torch.tensor([0, 1.5]), domain="node", name="time"),
+    ]
+    graph = {"nodes": [{"num": 2}], "edges": [folder.array(torch.tensor([[0], [1]]))], "feature_data": times}
+    loader = NeighborLoader(folder.finish(graph=graph), [1], input_nodes=[1], time_attr="time")
+    with pytest.raises(ValueError, match=r"sampleNeighbors \(epoch 0, batch 0\): .*1\.5"):
+        list(loader)
 
 
 def test_a_feature_may_not_replace_an_attribute_of_the_loader(tmp_path: Path) -> None:

@@ -51,7 +51,7 @@ record PassOptions(
   Flux<SampledBatch> sample(Graph graph, ItemSet nodes) {
     Items items = Items.of(nodes).batches(batchSize);
     items = shuffle ? items.shuffle(seed) : items.seed(seed);
-    Sampler sampler = sampler();
+    Sampler sampler = sampler(((Sight) nodes.visibility()).time());
     Flux<SampledBatch> sampled =
         (dropLast ? items.dropLast() : items)
             .epoch(epoch)
@@ -89,10 +89,12 @@ record PassOptions(
     return all;
   }
 
-  private Sampler sampler() {
+  private Sampler sampler(@Nullable TemporalOptions time) {
     Sampler sampler = (labor ? Sampler.labor() : Sampler.uniform()).frontierOnly();
     sampler = replace ? sampler.withReplacement() : sampler;
     sampler = disjoint ? sampler.disjoint() : sampler;
-    return weightAttribute == null ? sampler : sampler.weightedBy(weightAttribute);
+    sampler = weightAttribute == null ? sampler : sampler.weightedBy(weightAttribute);
+    // With the bound, a sampler is checked when the loader is made.
+    return time == null ? sampler : sampler.temporal(time);
   }
 }

@@ -1,7 +1,5 @@
 package io.graphflux.internal.pyg;
 
-import io.graphflux.internal.store.FeatureRows;
-
 import io.graphflux.cache.Float32Feature;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.dataset.NodeIds;
@@ -14,6 +12,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.sampling.TemporalOptions;
+import io.graphflux.internal.store.FeatureRows;
 import io.graphflux.internal.visibility.Sight;
 import io.graphflux.internal.visibility.Times;
 import io.graphflux.internal.visibility.TrainingChecks;
@@ -24,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A data set as PyG sees it. It stays open until the process ends. */
@@ -97,9 +95,11 @@ final class Source {
           "the data set \"%s\" has no node task, and so no split; pass input_nodes",
           dataset.name());
     }
-    Map<String, ItemSet> sets =
-        Map.of("train", task.train(), "validation", task.validation(), "test", task.test());
-    return Checks.known("split", split, new TreeMap<>(sets));
+    Map<String, ItemSet> sets = new LinkedHashMap<>();
+    sets.put("train", task.train());
+    sets.put("validation", task.validation());
+    sets.put("test", task.test());
+    return Checks.known("split", split, sets);
   }
 
   /**
