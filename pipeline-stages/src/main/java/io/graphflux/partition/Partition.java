@@ -2,11 +2,13 @@ package io.graphflux.partition;
 
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.files.Draft;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.partition.Groups;
 import io.graphflux.internal.partition.Undirected;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,7 +63,7 @@ public final class Partition {
 
   /** Writes what {@link #read} reads. An existing file is replaced only by a complete one. */
   public void writeTo(Path file) {
-    PartitionFile.write(file, parts);
+    Draft.writeOutput(file, "partition", draft -> PartitionFile.write(draft, parts));
   }
 
   public int nodeCount() {
@@ -142,6 +144,6 @@ public final class Partition {
 
   /** Refuses, before any work is done, a file that {@link #writeTo} would not replace. */
   public static void checkOutput(Path file) {
-    PartitionFile.requireReplaceable(file);
+    Draft.requireReplaceable(file, "partition", List.of());
   }
 }

@@ -1,7 +1,6 @@
 package io.graphflux.partition;
 
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.files.Draft;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.LineLimit;
 import java.io.BufferedReader;
@@ -11,12 +10,12 @@ import java.math.BigDecimal;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The text form of a partition: one part number per line. */
 final class PartitionFile {
+
   private static final String HEADER = "# graphflux partition, version ";
   private static final int VERSION = 1;
   private static final int LONGEST_SHOWN = 40;
@@ -66,26 +65,13 @@ final class PartitionFile {
     return parts;
   }
 
-  static void write(Path file, int[] parts) {
-    requireReplaceable(file);
-    try {
-      Draft.write(
-          file,
-          draft -> {
-            try (BufferedWriter writer = Files.newBufferedWriter(draft)) {
-              writer.write(HEADER + VERSION + "\n");
-              for (int part : parts) {
-                writer.write(part + "\n");
-              }
-            }
-          });
-    } catch (IOException e) {
-      throw Io.cannotWrite(file, e);
+  static void write(Path file, int[] parts) throws IOException {
+    try (BufferedWriter writer = Files.newBufferedWriter(file)) {
+      writer.write(HEADER + VERSION + "\n");
+      for (int part : parts) {
+        writer.write(part + "\n");
+      }
     }
-  }
-
-  static void requireReplaceable(Path file) {
-    Draft.requireReplaceable(file, HEADER, List.of());
   }
 
   /** A spreadsheet's error value, such as #N/A, stands for a node and must not be skipped. */

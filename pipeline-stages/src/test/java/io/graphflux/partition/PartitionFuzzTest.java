@@ -20,7 +20,8 @@ public final class PartitionFuzzTest extends FuzzTarget {
     Graph graph = Graph.of(4, new int[0], new int[0]);
     Path file = Files.write(folder.resolve("parts"), bytes);
     Partition partition = Partition.read(file, graph);
-    partition.writeTo(file);
-    assertThat(Partition.read(file, graph)).isEqualTo(partition);
+    Path again = folder.resolve("again");
+    partition.writeTo(again);
+    assertThat(Partition.read(again, graph)).isEqualTo(partition);
   }
 }

@@ -8,7 +8,6 @@ import io.graphflux.device.DataType;
 import io.graphflux.features.Feature;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Draft;
-import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.NpyHeader;
 import io.graphflux.internal.store.FeatureRows;
 import io.graphflux.training.Objective;
@@ -38,20 +37,11 @@ record NodeRowsFile(Path path, Format format) {
   private static final Pattern FORMULA =
       Pattern.compile("(?!-\\d+(\\.\\d+)?\\z)'*(\\h*[-=+@\uFF0D\uFF1D\uFF0B\uFF20]|[\\t\\r\\n])");
 
-  /** NumPy's own header is 64 blanks shorter, which tells our arrays from the user's. */
-  private static final int NPY_HEADER_BYTES = 192;
-
   enum Format {
-    CSV("id,(class,)?[ep]0[,\n]"),
-    TSV("id\t(class\t)?[ep]0[\t\n]"),
-    JSONL("\\{\"id\":[^\n]*\"(embedding|scores)\":\\["),
-    NPY("\u0093NUMPY\1\0" + (char) (NPY_HEADER_BYTES - 10) + "\0\\{'descr': '.f4'");
-
-    private final String start;
-
-    Format(String start) {
-      this.start = start;
-    }
+    CSV,
+    TSV,
+    JSONL,
+    NPY
   }
 
   /** Refuses a name or a place that may not be written, before any work is done. */
@@ -68,17 +58,13 @@ record NodeRowsFile(Path path, Format format) {
 
   /** Refuses also if it is one of these inputs, as an earlier output that became a feature is. */
   NodeRowsFile sparing(List<Path> inputs) {
-    Draft.requireReplaceable(path, format.start, inputs);
+    Draft.requireReplaceable(path, format.name(), inputs);
     return this;
   }
 
   /** With a {@code task} the rows are its logits, and probabilities are written. */
   void write(Feature rows, NodeIds ids, @Nullable Task task) {
-    try {
-      Draft.write(path, draft -> write(draft, rows, ids, task));
-    } catch (IOException e) {
-      throw Io.cannotWrite(path, e);
-    }
+    Draft.writeOutput(path, format.name(), draft -> write(draft, rows, ids, task));
   }
 
   private void write(Path file, Feature rows, NodeIds ids, @Nullable Task task) throws IOException {
@@ -102,8 +88,7 @@ record NodeRowsFile(Path path, Format format) {
     Stream<String> first =
         objective instanceof Objective.Classes ? Stream.of("id", "class") : Stream.of("id");
     return switch (format) {
-      case NPY ->
-          NpyHeader.encodePadded(NPY_HEADER_BYTES, DataType.FLOAT32, rows.rows(), rows.columns());
+      case NPY -> NpyHeader.encode(DataType.FLOAT32, rows.rows(), rows.columns());
       case JSONL -> new byte[0];
       case CSV, TSV ->
           line(

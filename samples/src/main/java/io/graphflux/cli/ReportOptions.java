@@ -1,8 +1,6 @@
 package io.graphflux.cli;
 
 import io.graphflux.internal.files.Draft;
-import io.graphflux.internal.files.Io;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -25,17 +23,13 @@ final class ReportOptions {
   /** Refuses before training, not after it. */
   void check() {
     if (file != null) {
-      Draft.requireReplaceable(file, "<!DOCTYPE html>.*<title>GraphFlux", List.of());
+      Draft.requireReplaceable(file, "report", List.of());
     }
   }
 
   void write(Supplier<String> page) {
     if (file != null) {
-      try {
-        Draft.write(file, draft -> Files.writeString(draft, page.get()));
-      } catch (IOException e) {
-        throw Io.cannotWrite(file, e);
-      }
+      Draft.writeOutput(file, "report", draft -> Files.writeString(draft, page.get()));
     }
   }
 }

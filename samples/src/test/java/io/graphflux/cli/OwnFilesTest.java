@@ -66,6 +66,48 @@ class OwnFilesTest {
   }
 
   @Test
+  void overwritingKeepsADataSetThatWasMadeOrChangedByHand() throws IOException {
+    assertThat(desk.counts(TABLES)).isEqualTo("4 4");
+    Path metadata = desk.folder().resolve("ds/metadata.yaml");
+    String unmarked = Files.readString(metadata).replaceAll("# graphflux mark.*\n", "");
+    Files.writeString(metadata, unmarked);
+    List<String> mine = names("ds");
+    assertThat(desk.load("--edges ~/e.csv").err()).contains("stay, as they may be yours");
+    assertThat(names("ds")).containsAll(mine);
+    assertThat(names("ds"))
+        .filteredOn(name -> name.startsWith("metadata-"))
+        .singleElement()
+        .satisfies(name -> assertThat(metadata.resolveSibling(name)).hasContent(unmarked));
+
+    Path edges =
+        names("ds").stream()
+            .filter(name -> name.startsWith("edges") && !mine.contains(name))
+            .map(metadata::resolveSibling)
+            .findAny()
+            .orElseThrow();
+    byte[] changed = Files.readAllBytes(edges);
+    changed[changed.length - Integer.BYTES] ^= 1;
+    Files.write(edges, changed);
+    assertThat(desk.counts(TABLES)).isEqualTo("4 4");
+    assertThat(edges).hasBinaryContent(changed);
+  }
+
+  @Test
+  void aFileThatOnlyLooksLikeAnOutputOrWasEditedSinceStays() throws IOException {
+    train();
+    desk.put("mine.csv", "id,e0,e1,label/ok,1,2,b");
+    desk.put("mine.jsonl", "{\"id\":1,\"embedding\":[1,2],\"text\":\"mine\"}");
+    assertThat(desk.run(EMBED + "~/edited.csv").status()).isZero();
+    Path edited = desk.folder().resolve("edited.csv");
+    Files.writeString(edited, Files.readString(edited).replace("ok", "ko"));
+    for (String name : List.of("mine.csv", "mine.jsonl", "edited.csv")) {
+      String before = Files.readString(desk.folder().resolve(name));
+      assertThat(desk.run(EMBED + "~/" + name).refusal()).contains(name, "no earlier output");
+      assertThat(desk.folder().resolve(name)).hasContent(before);
+    }
+  }
+
+  @Test
   void anOutputReplacesOnlyAnEarlierOne() throws IOException {
     train();
     String feature =

@@ -8,10 +8,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.internal.Checks;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -22,7 +20,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -62,12 +59,23 @@ public final class Draft implements AutoCloseable {
     }
   }
 
-  /**
-   * Refuses a file that the user named for output, unless it is new, empty, or an earlier output.
-   *
-   * @param start a pattern for the first bytes, as ISO 8859-1, of what the caller writes
-   */
-  public static void requireReplaceable(Path file, String start, Collection<Path> inputs) {
+  /** Writes a file that the user named, marked so that another of its kind may replace it. */
+  public static void writeOutput(Path file, String kind, Body body) {
+    Body marked =
+        whole -> {
+          body.write(whole);
+          requireReplaceable(file, kind, List.of());
+          Marks.put(whole, kind, resolved(file));
+        };
+    try {
+      write(file, marked);
+    } catch (IOException e) {
+      throw Io.cannotWrite(file, e);
+    }
+  }
+
+  /** Refuses a file named for output, unless it is new, empty, or an unchanged earlier output. */
+  public static void requireReplaceable(Path file, String kind, Collection<Path> inputs) {
     try {
       Path target = resolved(file);
       boolean exists = Files.exists(target);
@@ -78,13 +86,10 @@ public final class Draft implements AutoCloseable {
         throw Checks.refuse("%s or its folder is read-only; choose another place", file);
       }
       requireNoInput(file, inputs);
-      try (InputStream in = exists ? Files.newInputStream(target) : InputStream.nullInputStream()) {
-        String text = new String(in.readNBytes(1024), StandardCharsets.ISO_8859_1);
-        if (!text.isEmpty() && !Pattern.compile(start, Pattern.DOTALL).matcher(text).lookingAt()) {
-          throw Checks.refuse(
-              "%s exists, and is no earlier output of this kind; choose another name, or delete it first",
-              file);
-        }
+      if (exists && Files.size(target) > 0 && !Marks.isOwn(target, kind)) {
+        throw Checks.refuse(
+            "%s exists, and is no earlier output of this kind, or has changed since; choose another name, or delete it first",
+            file);
       }
     } catch (IOException e) {
       throw Io.cannotWrite(file, e);

@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -110,18 +113,32 @@ class DraftTest {
   @Test
   void onlyANewOrEmptyFileOrAnEarlierOutputMayBeReplaced() throws IOException {
     write("empty", "");
-    write("ours", "ours 1");
+    Draft.writeOutput(folder.resolve("ours"), "ours", file -> Files.writeString(file, "ours 1"));
     write("theirs", "notes");
     for (String name : List.of("new", "empty", "ours")) {
       Draft.requireReplaceable(folder.resolve(name), "ours", List.of(folder.resolve("theirs")));
     }
     assertThatThrownBy(() -> Draft.requireReplaceable(folder.resolve("theirs"), "ours", List.of()))
         .hasMessageContaining("no earlier output");
+    assertThatThrownBy(() -> Draft.requireReplaceable(folder.resolve("ours"), "page", List.of()))
+        .hasMessageContaining("of this kind");
     Path twin = Files.createSymbolicLink(folder.resolve("twin"), Path.of("ours"));
     assertThatThrownBy(
             () -> Draft.requireReplaceable(twin, "ours", List.of(folder.resolve("ours"))))
         .hasMessageContaining("would delete the input");
     assertThatThrownBy(() -> Draft.requireReplaceable(folder, "", List.of()))
         .hasMessageContaining("name a file");
+  }
+
+  @Test
+  void whereFilesHaveNoAttributesTheMarkIsBesideThem() throws IOException {
+    try (FileSystem zip =
+        FileSystems.newFileSystem(folder.resolve("z.zip"), Map.of("create", true))) {
+      Path file = Files.writeString(zip.getPath("/out"), "rows");
+      assertThat(Marks.isOwn(file, "ours")).isFalse();
+      Marks.put(file, "ours", file);
+      assertThat(Marks.isOwn(file, "ours")).isTrue();
+      assertThat(Marks.isOwn(Files.writeString(file, "ruws"), "ours")).isFalse();
+    }
   }
 }
