@@ -89,6 +89,32 @@ class FormatsTest {
     assertThat(desk.sample("--seeds 2 --fanout 1 --features label", "features")).contains("[[2]]");
   }
 
+  @Test
+  void anArchiveOfPygKeepsItsNodeCountTimesAndListedSets() throws IOException {
+    try (ZipOutputStream zip =
+        new ZipOutputStream(Files.newOutputStream(desk.folder().resolve("g.npz")))) {
+      add(zip, "edge_index", 2, 0, 1, 1, 0);
+      add(zip, "time", 2, 30, 40);
+      zip.putNextEntry(new ZipEntry("num_nodes.npy"));
+      zip.write(NpyHeader.encode(DataType.INT64));
+      zip.write(ByteBuffer.allocate(8).order(ByteOrder.nativeOrder()).putLong(5).array());
+    }
+    assertThat(desk.counts("--edges ~/g.npz")).isEqualTo("5 2");
+    assertThat(desk.sample("--seeds 1 --fanout 1 --edge-features timestamp", "layers"))
+        .contains("\"timestamp\":[[30]]");
+
+    try (ZipOutputStream zip =
+        new ZipOutputStream(Files.newOutputStream(desk.folder().resolve("g.npz")))) {
+      add(zip, "edge_index", 2, 0, 1, 1, 0);
+      add(zip, "y", 4, 0, 1, 0, 1);
+      add(zip, "train_idx", 1, 3);
+      add(zip, "valid_idx", 1, 2);
+      add(zip, "test_idx", 2, 0, 1);
+    }
+    assertThat(desk.load("--edges ~/g.npz").err())
+        .contains("as given: 1 training, 1 validation, 2 test");
+  }
+
   private static void add(ZipOutputStream zip, String name, int rows, long... values)
       throws IOException {
     ByteBuffer bytes = ByteBuffer.allocate(8 * values.length).order(ByteOrder.nativeOrder());

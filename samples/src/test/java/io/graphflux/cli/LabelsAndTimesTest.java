@@ -39,6 +39,8 @@ class LabelsAndTimesTest {
     "0 1 -100 -100, 2 2",
     "0 1 2 -1 -100, 3 3",
     "-1 0 0, 2 3",
+    "-1 0 1, 3 3",
+    "-1 0 1 -100, 3 3",
     "-2 -1 0 1 2, 5 5",
     "100 200 100, 2 3"
   })
@@ -49,18 +51,63 @@ class LabelsAndTimesTest {
 
   @ParameterizedTest
   @CsvSource({
-    "-1 0 1, 3 3|2 2|0 3",
-    "-1 0 1 -100, 3 3|2 2|0 4",
-    "120 4500 87 9100, 0 4|3 3|4 4",
+    "-1 -1 -1 0 1, 2 2|3 5",
+    "1 2 unknown 1, 3 3",
+    "120 4500 87 9100, 4 4|3 3|0 4",
     "0 1 2 2000000000, 4 4|3 3|0 4",
     "0 1 2 255, 4 4|3 3|0 4",
     "0 1 -999, 3 3|2 2|0 3"
   })
   void otherWholeNumbersGetACommandForEachReading(String labels, String results) {
     label(labels);
-    assertThat(desk.suggested(NODES)).map(desk::run).hasSize(3);
+
     assertThat(desk.suggested(NODES).stream().map(command -> classesAndNodes(desk.run(command))))
         .containsExactly(results.split("\\|", -1));
+  }
+
+  @Test
+  void aMinusOneThatNoSetListsMayBeNoLabel() {
+    desk.put("n.csv", "id,label,split/0,-1,/1,0,train/2,1,train");
+    assertThat(
+            desk.suggested("--edges ~/e.csv --nodes ~/n.csv").stream()
+                .map(command -> classesAndNodes(desk.run(command))))
+        .containsExactly("2 2", "3 2");
+  }
+
+  @Test
+  void neitherASecondLabelNorAnIndexNorASetBecomesAFeature() {
+    desk.put("n.csv", "index,node,f,class,label,is_train/0,1,5,0,a,1/1,0,6,1,b,1");
+    List<String> commands = desk.suggested(NODES);
+    assertThat(commands).hasSize(2);
+    for (String command : commands) {
+      assertThat(classesAndNodes(desk.run(command))).isEqualTo("2 2");
+      assertThat(desk.sample("--seeds 0 --fanout 0 --features feat", "features"))
+          .contains("[[6.0]]");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"20231121, 0", "2023112101, 3600", "202311210001, 60", "20231121000001, 1"})
+  void datesThatAreWrittenAsNumbersAreNoUnixTimes(String date, int seconds) {
+    desk.put("b.csv", "from,to,time/ann,tea,1700000000");
+    desk.put("r.csv", "from,to,time/ann,tea," + date);
+    assertThat(desk.readings("--edges u:b:i=~/b.csv --edges u:r:i=~/r.csv --split-by-time"))
+        .containsExactly("2 2");
+    assertThat(
+            desk.<Long>read(
+                data -> data.task().train().columns("u:r:i").get("timestamp").getLong(0, 0)))
+        .isEqualTo(1000L * (1_700_524_800 + seconds));
+  }
+
+  @Test
+  void aColumnOfTimesHasOneUnitAndIsNotJustTheTimeOfDay() {
+    desk.put("e.csv", "from,to,time/0,1,1700000000000/1,2,1700000001");
+    assertThat(desk.load("--edges ~/e.csv").refusal()).contains("data row 2", "in one unit");
+    desk.put("e.csv", "from,to,time/0,1,20000000/1,2,1700000001");
+    assertThat(desk.counts("--edges ~/e.csv")).isEqualTo("3 2");
+    desk.put("e.csv", "from,to,date,time/0,1,2020-01-10,1196");
+    assertThat(desk.suggested("--edges ~/e.csv").getFirst()).endsWith("--time-column date");
+    assertThat(desk.readings("--edges ~/e.csv")).containsExactly("2 1", "2 1");
   }
 
   @Test

@@ -7,6 +7,9 @@ import io.graphflux.graph.EdgeType;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Random;
+import java.util.function.IntFunction;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -29,14 +32,14 @@ class TablesTest {
         "userId,movieId,rating/1,1,4.0/1,2,3.5/2,2,5.0|4 3,2 3",
         "u,i/1,2/2,2|3 2,2 2",
         "artist_id,track_id/Yes,Go/Air,Yes/Can,Up/Fun,On|8 4,7 4",
-        "1 1 5/1 2 3/2 3 4/2 4 1/1 5 2/2 6 2|8 6,6 6",
+        "1 1 5/1 2 3/2 3 4/2 4 1/1 5 2/2 6 2|6 6,8 6,6 6",
         "0 7 1/1 7 2/2 7 3/3 8 4/4 8 0/0 8 2|5 6,7 6",
         "0,10,11/1,11,12/2,12,10/3,10,12|3 4,7 4",
         "100 1 2/120 2 3/140 3 1/160 1 3|3 4,7 4",
-        "row,user,item/1,5,6/2,6,6/3,7,5|5 3,3 3,6 3,6 3",
-        "id,parent_id,name/1,2,x/2,3,y/4,2,z|5 3,5 3,4 3",
-        "subject,property,object/ann,knows,bob/bob,likes,cy|3 2,3 2,4 2,4 2",
-        "0 1 0 0/1 0 1 0/0 1 0 1/0 0 1 0|2 4"
+        "row,user,item/1,5,6/2,6,6/3,7,5|5 3,3 3,6 3",
+        "subject,property,object/ann,knows,bob/bob,likes,cy|3 2,4 2",
+        "4 3/1 2/2 3/3 4|4 3,4 4",
+        "from,to/ann,bob/bob,NULL/cy,\\N|3 1,5 3"
       })
   void anAmbiguousTableGetsACommandForEachReading(String table, String counts) {
     desk.put("e.csv", table);
@@ -52,6 +55,9 @@ class TablesTest {
         "subject,predicate,object/1,7,2/2,8,3|3 2|node:7:node node:8:node",
         "LINK,A,B,length/0,1,2,5/1,1,3,6/2,2,1,7/3,2,3,8|3 4|''",
         "follower,followee/1,2/2,3|3 2|''",
+        "id,parent_id,name/1,2,x/2,3,y/4,2,z|4 3|''",
+        "1 2 1/1 3 2/2 4 3|4 3|''",
+        "\"V1\" \"V2\"/\"1\" 5 6/\"2\" 6 7/\"3\" 7 5|3 3|''",
         "employee,boss,age/ann,bob,31/bob,cy,45/di,bob,31|4 3|''",
         "user,item/1,10/2,10|3 2|''",
         "0,1,5/1,2,7/2,3,5/3,0,1|4 4|''",
@@ -64,6 +70,95 @@ class TablesTest {
     assertThat(desk.<List<EdgeType>>read(data -> data.graph().edgeTypes()))
         .map(EdgeType::name)
         .containsExactly(types.split(" ", -1));
+  }
+
+  /**
+   * 400 rows. In the form of a row, {@code #N} is a random number below N, and {@code @} its own.
+   */
+  private void generate(String header, String row) {
+    Random random = new Random(1);
+    Pattern draw = Pattern.compile("#(\\d+)");
+    IntFunction<String> line =
+        i ->
+            draw.matcher(row.replace("@", "" + 3 * i))
+                .replaceAll(n -> "" + random.nextInt(Integer.parseInt(n.group(1))));
+    desk.put("e.csv", header + "/" + Desk.rows(400, line));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "step,type,amount,nameOrig,nameDest|#8,T#2,#90.5,C#50,C#50|nameOrig --target-column nameDest|50",
+        "VendorID,pickup,PULocationID,DOLocationID|#2,2020-01-1#9 10:00:00,#50,#50|PULocationID --target-column DOLocationID|100",
+        "season,week,winner,loser|200#9,#17,T#30,T#30|winner --target-column loser|60",
+        "''|#40,2010-10-1#9T23:55:27Z,30.2,-97.7,9#50|1 --target-column 5|90",
+        "''|#100,U#50,C#50|2 --target-column 3|100",
+        "''|@,#50,#50|2 --target-column 3|50",
+        "emp_id,manager_id,from,to|#50,#50,2020-01-1#9,2021-01-1#9|emp_id --target-column manager_id|100"
+      })
+  void theEndsOfAnUnknownTableAreTheFirstReading(
+      String header, String row, String ends, int nodes) {
+    generate(header, row);
+    String command = desk.suggested("--edges ~/e.csv").getFirst();
+    assertThat(command).contains("--source-column " + ends);
+    assertThat(desk.run(command).out()).contains("\"nodes\":" + nodes + ",");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "node1,node2,target|#50,#50,#2|\"node1\" to \"node2\"",
+        "receiver,sender,amount|#50,#50,3.5|\"sender\" to \"receiver\"",
+        "payer_id,payee_id,amount|#50,#50,#900|\"payer_id\" to \"payee_id\"",
+        "asker_id,answerer_id|#50,#50|\"asker_id\" to \"answerer_id\"",
+        "employee_id,manager_id|@,#1|\"employee_id\" to \"manager_id\"",
+        "''|#50,#50,#900|\"1\" to \"2\"",
+        "''|A#50,B#50,#5.0,88000000#9|\"1\" to \"2\""
+      })
+  void endsThatNamesOrValuesSpeakForAreTaken(String header, String row, String ends) {
+    generate(header, row);
+    Cli run = desk.load("--edges ~/e.csv");
+    assertThat(run.status()).as(run.err()).isZero();
+    assertThat(run.err()).contains("edges go from the column " + ends);
+  }
+
+  @Test
+  void aWeightedTreeIsAnEdgeList() {
+    desk.put("e.csv", Desk.rows(299, i -> (i + 1) + " " + i / 2 + " " + (i * 7 % 9 + 1)));
+    assertThat(desk.counts("--edges ~/e.csv")).isEqualTo("300 299");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "0 1 0 0/1 0 1 0/0 1 0 1/0 0 1 0|looks like a matrix",
+        "1 6 {'weight': 7}/2 6 {'weight': 3}|write_weighted_edgelist",
+        "src,dst/1.23457E+17,123/123,124|1.23457E+17"
+      })
+  void aTableWithNoRightReadingGetsItsCauseAndNoCommand(String table, String cause) {
+    desk.put("e.csv", table);
+    assertThat(desk.load("--edges ~/e.csv").refusal())
+        .contains(cause)
+        .doesNotContain("graphflux import");
+  }
+
+  @Test
+  void theNumbersThatPandasGivesColumnsAreNoRow() {
+    desk.put("e.csv", "0,1,2/" + Desk.rows(20, i -> (i + 2) + "," + (i + 3) + ",0.5"));
+    assertThat(desk.readings("--edges ~/e.csv")).containsExactly("23 21", "21 20");
+
+    desk.put("e.csv", "from,to/" + Desk.rows(20, i -> i + "," + (i + 1) % 20));
+    desk.put("x.csv", "0,1/" + Desk.rows(20, i -> i + ".5,0.25"));
+    desk.put("y.csv", "0/" + Desk.rows(20, i -> "" + i % 2));
+    assertThat(desk.counts("--edges ~/e.csv --features ~/x.csv")).isEqualTo("20 20");
+    assertThat(desk.sample("--seeds 0 --fanout 0 --features feat", "features"))
+        .contains("[[0.5,0.25]]");
+    assertThat(desk.readings("--edges ~/e.csv --labels ~/y.csv")).containsExactly("20 20", "21 20");
+    assertThat(desk.readings("--edges ~/e.csv --features ~/x.csv --labels ~/y.csv"))
+        .containsExactly("20 20");
   }
 
   @Test

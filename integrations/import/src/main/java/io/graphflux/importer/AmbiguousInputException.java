@@ -1,7 +1,10 @@
 package io.graphflux.importer;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.graphflux.internal.Refusal;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -9,29 +12,28 @@ import java.util.stream.Collectors;
 public final class AmbiguousInputException extends IllegalArgumentException {
   private static final long serialVersionUID = 1;
 
-  /**
-   * One way to read it, and the flags of the command that ask for that. A value that ends in {@code
-   * =} is a type, to put before each file of its flag.
-   */
-  public record Reading(String meaning, List<String> flags) {
-    public Reading(String meaning, String... flags) {
-      this(meaning, List.of(flags));
-    }
-  }
-
   private final String finding;
-  private final transient List<Reading> readings;
+  private final transient Map<List<String>, String> readings = new LinkedHashMap<>();
 
-  public AmbiguousInputException(String finding, List<Reading> readings) {
+  public AmbiguousInputException(String finding) {
     super(new Refusal(finding, null));
     this.finding = finding;
-    this.readings = List.copyOf(readings);
+  }
+
+  /**
+   * Adds a way to read it, and the flags of the command that ask for that. A value that ends in
+   * {@code =} is a type, to put before each file of its flag.
+   */
+  @CanIgnoreReturnValue
+  public AmbiguousInputException or(String meaning, String... flags) {
+    readings.put(List.of(flags), meaning);
+    return this;
   }
 
   /** The finding, and under it each reading with what {@code command} makes of its flags. */
   public String describe(Function<List<String>, String> command) {
-    return readings.stream()
-        .map(reading -> "\n  " + reading.meaning() + ":\n    " + command.apply(reading.flags()))
+    return readings.entrySet().stream()
+        .map(reading -> "\n  " + reading.getValue() + ":\n    " + command.apply(reading.getKey()))
         .collect(Collectors.joining("", finding, ""));
   }
 

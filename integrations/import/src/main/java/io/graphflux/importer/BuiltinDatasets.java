@@ -1,5 +1,7 @@
 package io.graphflux.importer;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.dataset.Dataset;
@@ -17,7 +19,6 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -107,12 +108,10 @@ public final class BuiltinDatasets {
     if (Files.exists(folder.resolve(Metadata.FILE))) {
       return folder;
     }
+    Path turn = home.resolve(name + ".lock");
     synchronized (TURN) {
       try (FileChannel lock =
-              FileChannel.open(
-                  Files.createDirectories(home).resolve(name + ".lock"),
-                  StandardOpenOption.CREATE,
-                  StandardOpenOption.WRITE);
+              FileChannel.open(Files.createDirectories(home).resolve(turn), CREATE, WRITE);
           FileLock _ = lock.lock()) {
         if (!Files.exists(folder.resolve(Metadata.FILE))) {
           make(archive, folder, listener);
@@ -127,27 +126,23 @@ public final class BuiltinDatasets {
   private void make(Archive archive, Path folder, Listener listener) throws IOException {
     Path zip = folder.resolveSibling(archive.file());
     if (!Files.exists(zip)) {
-      URI address =
-          URI.create(
-              mirror.map(URI::toString).orElse(archive.base()).replaceFirst("/*$", "/")
-                  + archive.file());
+      String base = mirror.map(URI::toString).orElse(archive.base());
+      URI address = URI.create(base.replaceFirst("/*$", "/") + archive.file());
       listener.note("Downloading " + address + " to " + zip);
       new Download(address, zip, listener).run();
     }
     listener.note("Importing " + zip + " into " + folder);
     try (Draft unpacked = Draft.in(requireNonNull(folder.getParent()))) {
-      Archives.unpack(zip, unpacked.scratch());
+      Path files = unpacked.scratch();
+      Archives.unpack(zip, files);
       Importer importer =
-          Importer.of(Input.file(content(unpacked.scratch())))
-              .onNote(
-                  note ->
-                      listener.note(note.replace(unpacked.scratch().toString(), archive.file())));
+          Importer.of(Input.file(content(files)))
+              .onNote(note -> listener.note(note.replace(files.toString(), archive.file())));
       ImportReport _ = (archive.undirected() ? importer.undirected() : importer).writeTo(folder);
     } catch (ZipException | EOFException e) {
       Files.delete(zip);
       throw Checks.refuse(
-          "%s is not a sound archive, and was deleted: %s; run the command again, or use another"
-              + " mirror",
+          "%s is not a sound archive, and was deleted: %s; run the command again, or use another mirror",
           zip, e.getMessage());
     }
     Files.delete(zip);

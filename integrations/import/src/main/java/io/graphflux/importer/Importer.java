@@ -5,6 +5,7 @@ import io.graphflux.internal.importer.ImportJob;
 import io.graphflux.internal.importer.Settings;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -48,39 +49,36 @@ public final class Importer {
 
   /** Lists all nodes of a type, with any features, labels and sets as further columns. */
   public Importer nodes(Input table) {
-    settings.nodes.add(table.origin);
-    return this;
+    return add("--nodes", table);
   }
 
   /** Adds node features: a table with ids, or a matrix whose rows follow the nodes. */
   public Importer features(Input rows) {
-    settings.features.add(rows.origin);
-    return this;
+    return add("--features", rows);
   }
 
   /** Adds node labels: a table with ids, or an array whose rows follow the nodes. */
   public Importer labels(Input rows) {
-    settings.labels.add(rows.origin);
-    return this;
+    return add("--labels", rows);
   }
 
   /** Gives the training nodes, as ids or as a mask. */
   public Importer trainIds(Input ids) {
-    return set(0, ids);
+    return add(Settings.SETS.get(0), ids);
   }
 
   /** Gives the validation nodes, as ids or as a mask. */
   public Importer validationIds(Input ids) {
-    return set(1, ids);
+    return add(Settings.SETS.get(1), ids);
   }
 
   /** Gives the test nodes, as ids or as a mask. */
   public Importer testIds(Input ids) {
-    return set(2, ids);
+    return add(Settings.SETS.get(2), ids);
   }
 
-  private Importer set(int part, Input ids) {
-    settings.sets.get(part).add(ids.origin);
+  private Importer add(String flag, Input input) {
+    settings.aboutNodes.computeIfAbsent(flag, _ -> new ArrayList<>()).add(input.origin);
     return this;
   }
 
@@ -104,10 +102,8 @@ public final class Importer {
    * splits the edges, for link prediction. Labelled nodes without sets are split 0.8, 0.1, 0.1.
    */
   public Importer split(double train, double validation, double test) {
-    if (!(train > 0
-        && validation >= 0
-        && test >= 0
-        && Math.abs(train + validation + test - 1) < 1e-6)) {
+    boolean whole = Math.abs(train + validation + test - 1) < 1e-6;
+    if (!whole || train <= 0 || validation < 0 || test < 0) {
       throw Checks.refuse(
           "import: the split is %s, %s, %s; give shares that add up to 1, such as 0.8, 0.1, 0.1",
           train, validation, test);

@@ -68,7 +68,7 @@ class TextTablesTest {
         "from,to|has no edges|at least one",
         "from,to/1,2.0/2,3|data row 1 has the id \"2.0\"|whole numbers",
         "from,to/1E+00,2/2E+00,1|has the id \"1E+00\"|whole numbers",
-        "from,to/1,2/2,NaN|data row 2 has the id \"NaN\"|whole numbers",
+        "from,to/1,2/2,NaN|data row 2 has the id \"NaN\"|--unlisted drop",
         "from,to/id,id/1,2/2,3|data row 1 has the id \"id\"|row of units",
         "user,item/name,number/ann,2/bob,3|data row 1 has the id \"number\"|row of units",
         "from,to/-,-/ann,bob/bob,cy|data row 1 has the id \"-\"|row of units",

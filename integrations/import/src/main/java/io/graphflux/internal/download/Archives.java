@@ -11,8 +11,6 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Collections;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.ZipEntry;
@@ -25,19 +23,15 @@ import java.util.zip.ZipFile;
 public final class Archives {
   private Archives() {}
 
-  /** Checks every name before it writes anything. */
+  /** After a failure, the caller discards the folder. */
   public static void unpack(Path archive, Path folder) throws IOException {
     try (ZipFile zip = new ZipFile(archive.toFile())) {
-      Map<Path, ZipEntry> files = new LinkedHashMap<>();
       for (ZipEntry entry : Collections.list(zip.entries())) {
         Path target = inside(folder, entry.getName());
         if (!entry.isDirectory()) {
-          files.put(target, entry);
+          Files.createDirectories(requireNonNull(target.getParent()));
+          copy(zip, entry, target);
         }
-      }
-      for (Map.Entry<Path, ZipEntry> file : files.entrySet()) {
-        Files.createDirectories(requireNonNull(file.getKey().getParent()));
-        copy(zip, file.getValue(), file.getKey());
       }
     }
   }
@@ -57,10 +51,8 @@ public final class Archives {
 
   /** Writes one entry to a new file. */
   public static void copy(ZipFile zip, ZipEntry entry, Path target) throws IOException {
-    Io.requireRoom(
-        target,
-        (double) entry.getSize(),
-        '"' + Io.excerpt(entry.getName()) + "\" of " + zip.getName());
+    String name = '"' + Io.excerpt(entry.getName()) + '"';
+    Io.requireRoom(target, (double) entry.getSize(), name + " of " + zip.getName());
     CRC32 sum = new CRC32();
     long left = entry.getSize();
     byte[] buffer = new byte[1 << 16];
@@ -71,7 +63,7 @@ public final class Archives {
       }
     }
     if (left != 0 || sum.getValue() != entry.getCrc()) {
-      throw new ZipException("the entry \"" + Io.excerpt(entry.getName()) + "\" is damaged");
+      throw new ZipException("the entry " + name + " is damaged");
     }
   }
 }

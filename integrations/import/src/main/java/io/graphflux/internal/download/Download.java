@@ -24,9 +24,7 @@ public record Download(URI address, Path file, BuiltinDatasets.Listener listener
   private static final int MOST_FRUITLESS_TRIES = 3;
   private static final int RANGE_NOT_SATISFIABLE = 416;
 
-  /**
-   * Makes {@code file}, unless it is there. It tries again for as long as tries bring it further.
-   */
+  /** Makes {@code file}, unless it is there. It tries again while that brings it further. */
   public void run() throws IOException {
     long furthest = part().toFile().length();
     for (int fruitless = 0; !Files.exists(file); ) {
@@ -37,12 +35,10 @@ public record Download(URI address, Path file, BuiltinDatasets.Listener listener
         fruitless = have > furthest ? 0 : fruitless + 1;
         furthest = Math.max(furthest, have);
         if (fruitless == MOST_FRUITLESS_TRIES) {
+          String cause = e instanceof UnknownHostException ? "its host is unknown" : e.getMessage();
           throw new UncheckedIOException(
               "%s cannot be downloaded: %s; run the command again to continue, or save the file as %s"
-                  .formatted(
-                      address,
-                      e instanceof UnknownHostException ? "its host is unknown" : e.getMessage(),
-                      file),
+                  .formatted(address, cause, file),
               e);
         }
       }

@@ -54,33 +54,28 @@ record ArrayWriter(Context context, FolderDraft draft, Listing listing, long bla
 
   /** Writes the vectors of a stored table's rows as float32. A missing value becomes 0. */
   void feature(FeatureKey key, Table table, Vectors vectors) throws IOException {
+    Database db = context.db();
     long[] missingAndUnfit = {0, 0};
     String query = "SELECT unnest(%s)::DOUBLE FROM %s".formatted(vectors.sql(), table);
     FolderDraft.Body values =
         out ->
-            context
-                .db()
-                .scan(
-                    query,
-                    (chunk, row) -> {
-                      DuckDBReadableVector column = chunk.vector(0);
-                      float value = column.isNull(row) ? Float.NaN : (float) column.getDouble(row);
-                      missingAndUnfit[0] += Float.isNaN(value) ? 1 : 0;
-                      missingAndUnfit[1] += Float.isInfinite(value) ? 1 : 0;
-                      out.next().putFloat(Float.isNaN(value) ? 0 : value);
-                    });
+            db.scan(
+                query,
+                (chunk, row) -> {
+                  DuckDBReadableVector column = chunk.vector(0);
+                  float value = column.isNull(row) ? Float.NaN : (float) column.getDouble(row);
+                  missingAndUnfit[0] += Float.isNaN(value) ? 1 : 0;
+                  missingAndUnfit[1] += Float.isInfinite(value) ? 1 : 0;
+                  out.next().putFloat(Float.isNaN(value) ? 0 : value);
+                });
     String name =
         write(key.domain() + "-feature", DataType.FLOAT32, table.size(), vectors.width(), values);
     if (missingAndUnfit[1] > 0) {
-      String unfit =
+      db.refuseAny(
+          table.origin(),
           "FROM (SELECT %s, unnest(%s) AS v FROM %s) WHERE abs(v) > 3.4e38 AND NOT isnan(v) ORDER BY 1"
-              .formatted(table.row(), vectors.sql(), table);
-      context
-          .db()
-          .refuseAny(
-              table.origin(),
-              unfit,
-              "data row %s has the value %s, which float32 cannot hold; scale or replace it");
+              .formatted(table.row(), vectors.sql(), table),
+          "data row %s has the value %s, which float32 cannot hold; scale or replace it");
     }
     if (missingAndUnfit[0] > 0) {
       context.note(
@@ -145,26 +140,19 @@ record ArrayWriter(Context context, FolderDraft draft, Listing listing, long bla
     if (!text) {
       return new IdTable.Entry(first, Optional.empty());
     }
-    long bytes = context.db().numbers("SELECT sum(strlen(%s)) FROM %s", NodeSet.ID, table)[0];
+    Database db = context.db();
+    long bytes = db.numbers("SELECT sum(strlen(%s)) FROM %s", NodeSet.ID, table)[0];
+    String query = "SELECT " + NodeSet.ID + " FROM " + table;
     FolderDraft.Body ids =
-        out ->
-            context
-                .db()
-                .scan(
-                    "SELECT " + NodeSet.ID + " FROM " + table,
-                    (chunk, row) -> out.put(chunk.vector(0).getString(row).getBytes(UTF_8)));
+        out -> db.scan(query, (chunk, i) -> out.put(chunk.vector(0).getString(i).getBytes(UTF_8)));
     return new IdTable.Entry(
         first, Optional.of(Path.of(write("id-text", DataType.UINT8, bytes, 0, ids))));
   }
 
   private void append(NpyStream out, String query, DataType type) throws IOException {
     Database db = context.db();
-    String cast =
-        "SELECT #1::"
-            + (type == DataType.INT32 ? "INTEGER" : type == DataType.INT64 ? "BIGINT" : "FLOAT")
-            + " FROM ("
-            + query
-            + ")";
+    String name = type == DataType.INT32 ? "INTEGER" : type == DataType.INT64 ? "BIGINT" : "FLOAT";
+    String cast = "SELECT #1::%s FROM (%s)".formatted(name, query);
     switch (type) {
       case INT32 -> db.scan(cast, (chunk, row) -> out.next().putInt(chunk.vector(0).getInt(row)));
       case INT64 -> db.scan(cast, (chunk, row) -> out.next().putLong(chunk.vector(0).getLong(row)));

@@ -1,6 +1,7 @@
 package io.graphflux.internal.importer;
 
 import com.google.errorprone.annotations.FormatMethod;
+import io.graphflux.importer.AmbiguousInputException;
 import io.graphflux.importer.ColumnRole;
 import io.graphflux.internal.files.Io;
 import java.util.HashMap;
@@ -8,25 +9,25 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * What every step of one import works with.
  *
+ * @param chosen the names of the columns that the user gave a role
  * @param exact the inputs whose types or quotes say that their ids are spelled as they are meant
  */
 record Context(
     Settings settings,
     Database db,
-    Roles roles,
+    Map<ColumnRole, List<String>> chosen,
     List<String> notes,
     Set<String> exact,
     Times times) {
   /** The same, without the columns that were chosen for the other kind of table. */
   Context without(ColumnRole... others) {
-    Map<ColumnRole, List<String>> chosen = new HashMap<>(roles.chosen());
-    List.of(others).forEach(chosen::remove);
-    return new Context(settings, db, new Roles(chosen), notes, exact, times);
+    Map<ColumnRole, List<String>> own = new HashMap<>(chosen);
+    List.of(others).forEach(own::remove);
+    return new Context(settings, db, own, notes, exact, times);
   }
 
   /** Tells the user of a choice that was made, or of something left out. */
@@ -37,13 +38,16 @@ record Context(
     settings.listener.accept(note);
   }
 
+  /** The refusal of an input that has several readings, which the caller adds. */
+  @FormatMethod
+  static AmbiguousInputException ask(String format, Object... arguments) {
+    return new AmbiguousInputException(String.format(Locale.ROOT, format, arguments));
+  }
+
   /** Quoted names, of which only the first few are spelled out. */
   static String list(List<String> names) {
-    String start =
-        names.stream()
-            .limit(8)
-            .map(name -> '"' + Io.excerpt(name) + '"')
-            .collect(Collectors.joining(", "));
+    List<String> first = names.stream().limit(8).map(name -> '"' + Io.excerpt(name) + '"').toList();
+    String start = String.join(", ", first);
     return names.size() > 8 ? start + " and " + (names.size() - 8) + " more" : start;
   }
 }

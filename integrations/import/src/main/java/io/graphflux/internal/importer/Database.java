@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.duckdb.DuckDBAppender;
@@ -132,11 +133,9 @@ final class Database implements AutoCloseable {
 
   /** The name of a new table, whose columns c0, c1 and so on have these types. */
   String fill(List<String> types, Filler filler) {
-    String table =
-        store(
-            IntStream.range(0, types.size())
-                .mapToObj(i -> "NULL::" + types.get(i) + " AS c" + i)
-                .collect(Collectors.joining(", ", "SELECT ", " LIMIT 0")));
+    StringJoiner columns = new StringJoiner(", ", "SELECT ", " LIMIT 0");
+    IntStream.range(0, types.size()).forEach(i -> columns.add("NULL::" + types.get(i) + " c" + i));
+    String table = store(columns.toString());
     try (DuckDBAppender rows = connection.createAppender(table)) {
       filler.fill(rows);
       rows.flush();

@@ -8,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * A folder for DGL's {@code CSVDataset}: a meta.yaml that lists tables. Several graphs become one.
@@ -66,29 +65,22 @@ record DglLayout(Context context, Plan plan) {
   private static Table keyed(Table table, YamlNode entry, String field, String usualName) {
     String name = entry.get(field + "_field").textOr(field);
     Column id =
-        Roles.named(table.columns(), List.of(Column.plain(name)))
-            .orElseThrow(
-                () ->
-                    entry.refuse(
-                        table.origin()
-                            + " has no column \""
-                            + Io.excerpt(name)
-                            + "\"; name the one it has under "
-                            + field
-                            + "_field"));
+        Roles.named(table.columns(), List.of(Column.plain(name))).stream().findFirst().orElse(null);
+    if (id == null) {
+      throw entry.refuse(
+          "%s has no column \"%s\"; name the one it has under %s_field"
+              .formatted(table.origin(), Io.excerpt(name), field));
+    }
     List<Column> columns = new ArrayList<>(table.columns());
     columns.remove(id);
-    Optional<Column> graph =
+    List<Column> graph =
         Roles.named(columns, List.of(Column.plain(entry.get("graph_id_field").textOr("graph_id"))));
     if (graph.isEmpty()) {
       columns.addFirst(id.named(usualName));
       return table.with(columns);
     }
     columns.addFirst(new Column(usualName, field, Column.Kind.TEXT));
-    return table
-        .in(
-            "(SELECT *, %s || '/' || %s AS %s FROM %s)"
-                .formatted(graph.get().sql(), id.sql(), field, table))
-        .with(columns);
+    String both = graph.getFirst().sql() + " || '/' || " + id.sql();
+    return table.in("(SELECT *, %s AS %s FROM %s)".formatted(both, field, table)).with(columns);
   }
 }

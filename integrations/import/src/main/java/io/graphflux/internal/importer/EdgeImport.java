@@ -84,10 +84,8 @@ final class EdgeImport {
       }
       for (List<String> found : relations) {
         EdgeType type = new EdgeType(rows.type().source(), found.get(0), rows.type().destination());
-        writeType(
-            rows,
-            type,
-            "(FROM " + mapped + " WHERE relation = " + Database.literal(found.get(0)) + ")");
+        String condition = " WHERE relation = " + Database.literal(found.get(0));
+        writeType(rows, type, "(FROM " + mapped + condition + ")");
       }
     }
     db.drop(mapped);
@@ -140,13 +138,8 @@ final class EdgeImport {
     }
     String parts = db.store("FROM %s ORDER BY r", Splits.deal(context, edges, key));
     split.put(type, parts);
-    String sizes =
-        Splits.write(
-            arrays,
-            into,
-            type.name(),
-            parts,
-            new Splits.Field("seeds", "[s, d]", DataType.INT32, 2));
+    Splits.Field seeds = new Splits.Field("seeds", "[s, d]", DataType.INT32, 2);
+    String sizes = Splits.write(arrays, into, type.name(), parts, seeds);
     String left =
         byTime
             ? "all stay in the graph, as a link sees only earlier edges"
@@ -182,8 +175,8 @@ final class EdgeImport {
       if (name.equals(Plan.FEATURE)) {
         arrays.feature(key, edges, new Vectors(name, rows.width(), List.of()));
       } else {
-        arrays.attribute(
-            key, sorted, name.equals(EdgeRows.TIME) ? DataType.INT64 : DataType.FLOAT32, 1);
+        DataType as = name.equals(EdgeRows.TIME) ? DataType.INT64 : DataType.FLOAT32;
+        arrays.attribute(key, sorted, as, 1);
       }
     }
     long count = edges.size();
@@ -197,16 +190,12 @@ final class EdgeImport {
           "the edge type \"%s\" is made twice; rename a relation, or import without --undirected",
           type);
     }
+    String held = String.format(Locale.ROOT, "; %,d held out", found.heldOut());
+    String added = String.format(Locale.ROOT, "; %,d reverses added", found.reversed());
+    String more = (found.heldOut() == 0 ? "" : held) + (context.settings().undirected ? added : "");
+    String of = Checks.ofType(type.name());
     context.note(
-        "%,d edges%s: %,d read, with %,d duplicates and %,d self-loops, which are kept%s%s",
-        found.stored(),
-        Checks.ofType(type.name()),
-        found.read(),
-        found.duplicates(),
-        found.selfLoops(),
-        found.heldOut() == 0 ? "" : String.format(Locale.ROOT, "; %,d held out", found.heldOut()),
-        context.settings().undirected
-            ? String.format(Locale.ROOT, "; %,d reverses added", found.reversed())
-            : "");
+        "%,d edges%s: %,d read, with %,d duplicates and %,d self-loops, which are kept%s",
+        found.stored(), of, found.read(), found.duplicates(), found.selfLoops(), more);
   }
 }

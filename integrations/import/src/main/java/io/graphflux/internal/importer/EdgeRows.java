@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -29,16 +28,16 @@ record EdgeRows(
   static final String WEIGHT = "weight";
   static final String TIME = "timestamp";
 
-  /** In a column without a name, dates and numbers from 10^8 on are times. */
-  private static final String NO_TIME =
-      "FROM %s WHERE (%s >= 1e8 OR regexp_matches(%s, '^\\d{4}-\\d\\d-')) IS NOT TRUE";
+  /** A first row with as many nodes as the greatest id needs, and the number of further rows. */
+  private static final String COUNTS =
+      "rowid = 0 AND %2$s IN (d_k::VARCHAR, %3$s) AND s_k >= (SELECT greatest(max(s_k), max(d_k)) FROM %1$s WHERE rowid > 0)";
 
   static EdgeRows read(Context context, Plan.Edges edges) {
     Table input = edges.table();
     Database db = context.db().reading(input.origin());
-    Ends ends = Ends.of(context, edges);
+    Ends ends = new Evidence(context, edges).ends();
     context.note("%s: edges go from %s", input.origin(), ends);
-    List<Column> taken = new ArrayList<>(List.of(ends.source(), ends.target()));
+    List<Column> taken = new ArrayList<>(ends.columns());
     Set<String> kept =
         new LinkedHashSet<>(List.of(ends.source().asId("s"), ends.target().asId("d")));
     input.columns().stream().filter(not(taken::contains)).map(Column::holder).forEach(kept::add);
@@ -49,16 +48,19 @@ record EdgeRows(
     }
     requireIds(table, ends.source(), "s");
     requireIds(table, ends.target(), "d");
-    IdSpaces.requireOne(context, edges, ends, table);
+    if (context.settings().header == null) {
+      requireNoCounts(table, taken);
+    }
+    new IdSpaces(context, edges).requireOne(ends, table);
 
     Rows rows = new Rows(context, table, "", taken);
     Column first = table.column(0);
-    if (rows.free().contains(first) && FirstColumns.countsRows(table, first)) {
+    if (rows.free().contains(first) && countsRows(table, first)) {
       context.note("%s: the column %s only counts the rows", table.origin(), first);
       taken.add(first);
     }
     boolean plain = rows.take(ends.relation()).isPresent() && edges.isUntyped();
-    Optional<Column> time = rows.take(rows.find(ColumnRole.TIME).or(() -> unnamed(rows, true)));
+    Optional<Column> time = Times.column(rows).or(() -> rows.take(unnamed(rows, true)));
     Map<String, String> values = new LinkedHashMap<>();
     rows.take(rows.find(ColumnRole.WEIGHT).or(() -> unnamed(rows, false)))
         .ifPresent(column -> values.put(WEIGHT, weights(context, table, column)));
@@ -67,6 +69,24 @@ record EdgeRows(
     features.ifPresent(vectors -> values.put(Plan.FEATURE, vectors.sql()));
     int width = features.map(Vectors::width).orElse(0);
     return new EdgeRows(plain ? PLAIN : edges.type(), table, ends.relation(), values, width);
+  }
+
+  private static boolean countsRows(Table table, Column column) {
+    String same = "try_cast(%s AS BIGINT) - rowid = %s";
+    long most = Math.max(table.count(same, column.text(), 0), table.count(same, column.text(), 1));
+    return most > 2 && most == table.size();
+  }
+
+  private static void requireNoCounts(Table table, List<Column> ends) {
+    Column last = table.columns().getLast();
+    String third = ends.contains(last) ? "NULL" : last.text();
+    long rows = table.size() - 1;
+    boolean text = !table.named() && last.kind() == Column.Kind.TEXT;
+    if (text && rows > 2 && table.count(COUNTS, table, "'" + rows + "'", third) > 0) {
+      throw Context.ask("%s may start with the numbers of nodes and edges", table.origin())
+          .or("if its first row counts them", "--header")
+          .or("if that is an edge", "--no-header");
+    }
   }
 
   private static void requireIds(Table table, Column column, String end) {
@@ -81,16 +101,18 @@ record EdgeRows(
     }
   }
 
-  /** Edge lists without a header have a weight, a time or both after the ends. */
+  /** Edge lists without a header have a weight after the ends, a time, or both. */
   private static Optional<Column> unnamed(Rows rows, boolean time) {
     Table table = rows.table();
-    Predicate<Column> fits =
-        time
-            ? column ->
-                table.db().first(NO_TIME, table, table.number(column), column.text()).isEmpty()
-            : column -> 2 * table.count(table.number(column) + " IS NOT NULL") > table.size();
-    boolean list = !table.named() && table.columns().size() <= 4;
-    return rows.free().stream().filter(column -> list && fits.test(column)).findFirst();
+    List<Column> all = table.columns();
+    for (Column column : rows.free().stream().limit(table.named() ? 0 : 3).toList()) {
+      boolean numbers = 2 * table.count(table.number(column) + " IS NOT NULL") > table.size();
+      boolean fits = time ? Times.areInstants(table, column) : numbers && all.indexOf(column) > 1;
+      if (fits && (!numbers || all.size() <= 4)) {
+        return Optional.of(column);
+      }
+    }
+    return Optional.empty();
   }
 
   private static String weights(Context context, Table table, Column column) {
@@ -106,14 +128,10 @@ record EdgeRows(
 
   /** The ends of one node type, each as a query of {@code id_k, id_t} and the row {@code r}. */
   List<NodeSet.Use> uses(String nodeType) {
+    String query = "(SELECT %1$s_k AS id_k, %1$s_t AS id_t, rowid + 1 AS r FROM %2$s)";
     return Stream.of("s", "d")
         .filter(end -> nodeType.equals(end.equals("s") ? type.source() : type.destination()))
-        .map(
-            end ->
-                new NodeSet.Use(
-                    table.origin(),
-                    "(SELECT %1$s_k AS id_k, %1$s_t AS id_t, rowid + 1 AS r FROM %2$s)"
-                        .formatted(end, table)))
+        .map(end -> new NodeSet.Use(table.origin(), query.formatted(end, table)))
         .toList();
   }
 }

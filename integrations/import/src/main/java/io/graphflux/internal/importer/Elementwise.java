@@ -5,8 +5,6 @@ import io.graphflux.internal.files.NpyFile;
 import io.graphflux.internal.memory.Elements;
 import io.graphflux.internal.memory.TensorLease;
 import java.lang.foreign.MemorySegment;
-import java.util.Collections;
-import org.duckdb.DuckDBAppender;
 
 /** The elements of a NumPy file in C order, whatever its order and byte order. */
 record Elementwise(MemorySegment memory, DataType type, long size) {
@@ -25,27 +23,5 @@ record Elementwise(MemorySegment memory, DataType type, long size) {
 
   double real(long index) {
     return Elements.getDouble(memory, type, index);
-  }
-
-  /**
-   * A stored table of {@code rows} rows: the element of row r and column c is at r * down + c *
-   * across.
-   */
-  Table toTable(Database db, String origin, long rows, int width, long down, long across) {
-    boolean real = type.isFloat();
-    Database.Filler filler =
-        out -> {
-          for (long row = 0; row < rows; row++) {
-            out.beginRow();
-            for (int column = 0; column < width; column++) {
-              long index = row * down + column * across;
-              DuckDBAppender _ = real ? out.append(real(index)) : out.append(whole(index));
-            }
-            out.endRow();
-          }
-        };
-    String table = db.fill(Collections.nCopies(width, real ? "DOUBLE" : "BIGINT"), filler);
-    Column.Kind fractions = type == DataType.FLOAT64 ? Column.Kind.REAL : Column.Kind.FLOAT;
-    return Table.unnamed(db, origin, table, width, real ? fractions : Column.Kind.INTEGER);
   }
 }

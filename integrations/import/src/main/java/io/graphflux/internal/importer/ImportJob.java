@@ -27,25 +27,31 @@ public final class ImportJob {
 
   public static ImportReport run(Settings settings, Path folder) {
     settings.paths().stream().filter(path -> !Files.isDirectory(path)).forEach(Io::regularFile);
-    try (FolderDraft draft = open(settings, folder);
+    if (!settings.overwrite && Files.exists(folder.resolve(Metadata.FILE))) {
+      throw Checks.refuse(
+          "%s already holds a data set; choose a new folder, or replace it with --overwrite",
+          folder);
+    }
+    try (FolderDraft draft = FolderDraft.open(folder, settings.overwrite, settings.paths());
         Database db = new Database(draft.scratch(), settings)) {
+      Times times = new Times(settings.timeFormat, new ArrayList<>());
       Context context =
-          new Context(
-              settings,
-              db,
-              new Roles(settings.columns),
-              new ArrayList<>(),
-              new HashSet<>(),
-              new Times(settings.timeFormat));
+          new Context(settings, db, settings.columns, new ArrayList<>(), new HashSet<>(), times);
+      Plan plan = new Planner(context, new Sources(context), new Plan()).openAll();
       Listing listing = new Listing(draft);
       ArrayWriter arrays = new ArrayWriter(context, draft, listing, 0);
-      Map<String, ImportReport.EdgeCounts> edges = write(context, Planner.plan(context), arrays);
+      Map<String, ImportReport.EdgeCounts> edges = write(context, plan, arrays);
       listing.demotePartialAttributes();
       Metadata written = listing.write(draft.name());
       try (TensorLease lease = new TensorLease()) {
         written.tasks().forEach(task -> TaskData.open(task, written, lease, new ArrayList<>()));
       }
-      draft.publish();
+      List<String> kept = draft.publish();
+      if (!kept.isEmpty()) {
+        context.note(
+            "%s: the old files %s stay, as they may be yours; nothing uses them any more",
+            folder, Context.list(kept));
+      }
       return new ImportReport(listing.nodeCounts(), edges, List.copyOf(context.notes()));
     } catch (IOException e) {
       throw Io.cannotWrite(folder, e);
@@ -59,12 +65,9 @@ public final class ImportJob {
         context.without(
             ColumnRole.SOURCE, ColumnRole.TARGET, ColumnRole.WEIGHT, ColumnRole.RELATION);
 
-    List<EdgeRows> edges =
-        plan.edges.stream()
-            .map(table -> EdgeRows.read(ofEdges, table))
-            .sorted(
-                Comparator.comparing(rows -> rows.type().relation().matches(EdgeImport.REVERSE)))
-            .toList();
+    List<EdgeRows> edges = new ArrayList<>();
+    plan.edges.forEach(table -> edges.add(EdgeRows.read(ofEdges, table)));
+    edges.sort(Comparator.comparing(rows -> rows.type().relation().matches(EdgeImport.REVERSE)));
     if (plan.nodes.containsKey("") && edges.getFirst().relation().isPresent()) {
       plan.nodes.put(EdgeRows.PLAIN.source(), plan.nodes.remove(""));
     }
@@ -72,13 +75,9 @@ public final class ImportJob {
     List<NodeImport> writers = new ArrayList<>();
     for (Map.Entry<String, Plan.Nodes> entry : plan.nodes.entrySet()) {
       String type = entry.getKey();
-      NodeInputs inputs =
-          new NodeInputs(
-              ofNodes,
-              type,
-              entry.getValue(),
-              edges.stream().flatMap(rows -> rows.uses(type).stream()).toList());
-      nodes.put(type, inputs.reached());
+      List<NodeSet.Use> uses = edges.stream().flatMap(rows -> rows.uses(type).stream()).toList();
+      NodeInputs inputs = new NodeInputs(ofNodes, type, entry.getValue(), uses);
+      nodes.put(type, inputs.reached);
       writers.add(new NodeImport(ofNodes, type, entry.getValue(), inputs, arrays));
       writers.getLast().writeFeatures();
     }
@@ -93,24 +92,13 @@ public final class ImportJob {
     }
     EdgeImport writer = new EdgeImport(context, arrays, !labelled && settings.splitAsked);
     for (EdgeRows rows : edges) {
-      writer.write(
-          rows,
-          requireNonNull(nodes.get(rows.type().source())),
-          requireNonNull(nodes.get(rows.type().destination())));
+      NodeSet from = requireNonNull(nodes.get(rows.type().source()));
+      writer.write(rows, from, requireNonNull(nodes.get(rows.type().destination())));
     }
     if (!labelled && !settings.splitAsked) {
       context.note(
           "there is no task to train on; add labels, or --split 0.8,0.1,0.1 to predict links");
     }
     return writer.counts();
-  }
-
-  private static FolderDraft open(Settings settings, Path folder) throws IOException {
-    if (!settings.overwrite && Files.exists(folder.resolve(Metadata.FILE))) {
-      throw Checks.refuse(
-          "%s already holds a data set; choose a new folder, or replace it with --overwrite",
-          folder);
-    }
-    return FolderDraft.open(folder, settings.overwrite, settings.paths());
   }
 }

@@ -1,10 +1,9 @@
 package io.graphflux.internal.importer;
 
-import io.graphflux.importer.AmbiguousInputException;
-import io.graphflux.importer.AmbiguousInputException.Reading;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.LineLimit;
+import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.EOFException;
 import java.io.IOException;
@@ -45,12 +44,9 @@ final class Lines {
         if (line.indexOf('\0') >= 0) {
           throw new CharacterCodingException();
         }
-        boolean row =
-            !line.isBlank()
-                && !isComment(line)
-                && !(line.startsWith("%")
-                    && !lines.isEmpty()
-                    && MatrixMarket.isBanner(lines.getFirst()));
+        boolean remark =
+            line.startsWith("%") && !lines.isEmpty() && MatrixMarket.isBanner(lines.getFirst());
+        boolean row = !line.isBlank() && !isComment(line) && !remark;
         lines.add(row || lines.isEmpty() ? line : line.isBlank() ? "" : "%");
         rows += row ? 1 : 0;
         characters += row ? line.length() : 0;
@@ -88,9 +84,12 @@ final class Lines {
   }
 
   private static InputStream bytes(Path file) throws IOException {
-    boolean gzip = Sources.startsWith(file, "\u001f\u008b");
-    InputStream bytes = Files.newInputStream(file);
+    long _ = Io.regularFile(file).size();
+    InputStream bytes = new BufferedInputStream(Files.newInputStream(file));
     try {
+      bytes.mark(2);
+      boolean gzip = (bytes.read() | bytes.read() << 8) == GZIPInputStream.GZIP_MAGIC;
+      bytes.reset();
       return gzip ? new GZIPInputStream(bytes, BUFFER) : bytes;
     } catch (IOException e) {
       bytes.close();
@@ -115,8 +114,7 @@ final class Lines {
       return Checks.refuse("%s has zero bytes, so is no text; save it as CSV or Parquet", file);
     }
     String other = !wide ? "windows-1252" : start.charAt(1) == 0 ? "utf-16le" : "utf-16";
-    return new AmbiguousInputException(
-        "%s is not %s text; save it as UTF-8, or name its encoding".formatted(file, encoding),
-        List.of(new Reading("if Windows saved it", "--encoding", other)));
+    return Context.ask("%s is not %s text; save it as UTF-8, or name its encoding", file, encoding)
+        .or("if Windows saved it", "--encoding", other);
   }
 }

@@ -5,6 +5,7 @@ import io.graphflux.internal.files.Io;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -32,11 +33,8 @@ final class MatrixMarket {
     boolean dense = banner.contains(" array ");
     boolean general = banner.endsWith("general");
     boolean skew = banner.contains("skew");
-    int at =
-        IntStream.range(0, lines.size())
-            .filter(i -> !lines.get(i).isBlank() && !lines.get(i).startsWith("%"))
-            .findFirst()
-            .orElse(0);
+    IntPredicate isRow = i -> !lines.get(i).isBlank() && !lines.get(i).startsWith("%");
+    int at = IntStream.range(0, lines.size()).filter(isRow).findFirst().orElse(0);
     String sizes = Lines.singleSpaced(lines.get(at));
     if (!sizes.matches("\\d{1,10} \\d{1,10}" + (dense ? "" : " \\d{1,18}"))) {
       throw Checks.refuse(
@@ -54,10 +52,8 @@ final class MatrixMarket {
         !dense ? size[2] : general ? (long) rows * columns : rows * (rows + (skew ? -1L : 1L)) / 2;
     int width = dense ? 1 : banner.contains("pattern") ? 2 : 3;
     Database db = context.db();
-    Table cells =
-        TextTables.open(
-                context, file, context.settings().encoding, Dialect.bare(" ", width, at + 1))
-            .stored();
+    Dialect dialect = Dialect.bare(" ", width, at + 1);
+    Table cells = TextTables.open(context, file, context.settings().encoding, dialect).stored();
     long found = db.count(cells);
     if (found != expected) {
       throw Checks.refuse(
@@ -83,12 +79,11 @@ final class MatrixMarket {
   }
 
   private static String listedEntries(Table cells, String value, long[] size) {
-    for (int axis = 0; axis < 2; axis++) {
+    String outside =
+        "NOT coalesce(regexp_full_match(c%1$s, '\\d+') AND try_cast(c%1$s AS BIGINT) BETWEEN 1 AND %2$s, false)";
+    for (int i = 0; i < 2; i++) {
       cells.require(
-          cells.column(axis),
-          "NOT coalesce(regexp_full_match(c%1$s, '\\d+') AND try_cast(c%1$s AS BIGINT) BETWEEN 1 AND %2$s, false)"
-              .formatted(axis, size[axis]),
-          "give a number in 1.." + size[axis]);
+          cells.column(i), outside.formatted(i, size[i]), "give a number in 1.." + size[i]);
     }
     return "SELECT c0::BIGINT AS c0, c1::BIGINT AS c1, %s AS c2, rowid AS r FROM %s"
         .formatted(value, cells);

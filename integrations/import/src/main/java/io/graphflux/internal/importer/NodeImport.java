@@ -38,7 +38,7 @@ final class NodeImport {
 
   /** Reads all inputs, and writes the ids and features. */
   void writeFeatures() throws IOException {
-    NodeSet nodes = inputs.reached();
+    NodeSet nodes = inputs.reached;
     arrays.listing().nodes(type, nodes.count());
     if (nodes.ids().isPresent()) {
       arrays.listing().ids(type, arrays.ids(nodes.ids().get(), nodes.text()));
@@ -76,7 +76,7 @@ final class NodeImport {
 
   /** For rows of the listed nodes, after which come any that the edges add. */
   private ArrayWriter padded() {
-    return arrays.padded(inputs.reached().count() - inputs.nodes().count());
+    return arrays.padded(inputs.reached.count() - inputs.nodes.count());
   }
 
   private void readLabels(Rows rows) {
@@ -113,7 +113,7 @@ final class NodeImport {
       return;
     }
     inputs.requireOneRowEach(source);
-    String order = inputs.nodes().ids().isEmpty() ? "the ids" : inputs.nodes().origin();
+    String order = inputs.nodes.ids().isEmpty() ? "the ids" : inputs.nodes.origin();
     context.note(
         "%s: the feature \"%s\", with rows in the order of %s", source.origin(), name, order);
     String path =
@@ -139,7 +139,7 @@ final class NodeImport {
       labels = NodeLabels.read(rows, List.of(label), false);
     }
     if (table.named()) {
-      rows.take(rows.find(ColumnRole.TIME)).ifPresent(column -> readTimes(rows, column));
+      Times.column(rows).ifPresent(column -> readTimes(rows, column));
     }
     sets.putAll(Splits.inColumns(rows));
     Optional<Vectors> vectors = Vectors.features(rows);
@@ -160,13 +160,12 @@ final class NodeImport {
     }
     String items = known.table() + (settings.byTime ? " JOIN " + times + " USING (node)" : "");
     boolean given = !settings.splitAsked && !sets.isEmpty();
-    String parts =
-        db.store(
-            "FROM %s ORDER BY node",
-            given
-                ? items + " JOIN " + givenSets(known) + " USING (node)"
-                : Splits.deal(context, items, "node"));
-
+    String dealt =
+        given
+            ? items + " JOIN " + givenSets(known) + " USING (node)"
+            : Splits.deal(context, items, "node");
+    String parts = db.store("FROM %s ORDER BY node", dealt);
+    known.confirmSigns(context, parts);
     boolean classes = known.classCount() > 0;
     boolean lists = known.width() > 1;
     DataType as = lists || !classes ? DataType.FLOAT32 : DataType.INT64;
@@ -174,29 +173,18 @@ final class NodeImport {
     Listing.Task task =
         arrays.listing().task(name, known.classCount(), known.names(), classes && lists, false);
     Splits.Field seeds = new Splits.Field("seeds", "node", DataType.INT32, 1);
-    String sizes =
-        Splits.write(
-            arrays,
-            task,
-            type,
-            parts,
-            seeds,
-            new Splits.Field("labels", "label", as, known.width()));
-    String how =
-        given
-            ? "as given"
-            : Splits.how(settings) + (sets.isEmpty() ? "" : ", in place of the given sets");
-    context.note("%s are split %s: %s", nodes, how, sizes);
+    Splits.Field answers = new Splits.Field("labels", "label", as, known.width());
+    String sizes = Splits.write(arrays, task, type, parts, seeds, answers);
+    String how = Splits.how(settings) + (sets.isEmpty() ? "" : ", in place of the given sets");
+    context.note("%s are split %s: %s", nodes, given ? "as given" : how, sizes);
 
     if (db.count(parts) < db.count(known.table())) {
       context.note("labelled %s are in no set, so all labels are the attribute \"label\"", nodes);
-      String none =
-          lists
-              ? "list_resize([]::FLOAT[], " + known.width() + ", 'nan')"
-              : classes ? "-1" : "'nan'";
+      String empty = "list_resize([]::FLOAT[], " + known.width() + ", 'nan')";
+      String none = lists ? empty : classes ? "-1" : "'nan'";
       String all =
           "(SELECT coalesce(label, %s) AS label FROM range(%s) r(node) LEFT JOIN %s USING (node) ORDER BY node)"
-              .formatted(none, inputs.reached().count(), known.table());
+              .formatted(none, inputs.reached.count(), known.table());
       arrays.attribute(FeatureKey.node(type, "label"), all, as, known.width());
     }
   }

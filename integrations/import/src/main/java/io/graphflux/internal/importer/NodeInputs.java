@@ -3,7 +3,6 @@ package io.graphflux.internal.importer;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.importer.AmbiguousInputException;
-import io.graphflux.importer.AmbiguousInputException.Reading;
 import io.graphflux.importer.ColumnRole;
 import io.graphflux.importer.Importer;
 import io.graphflux.internal.Checks;
@@ -30,8 +29,12 @@ final class NodeInputs {
 
   private final Map<Source, Table> stored = new HashMap<>();
   private final Map<Source, Column> idColumns = new HashMap<>();
-  private final NodeSet nodes;
-  private final NodeSet reached;
+
+  /** The nodes that the inputs describe. */
+  final NodeSet nodes;
+
+  /** Those, and after them any that the edges add. */
+  final NodeSet reached;
 
   NodeInputs(Context context, String type, Plan.Nodes plan, List<NodeSet.Use> uses) {
     this.context = context;
@@ -50,26 +53,14 @@ final class NodeInputs {
     Optional.ofNullable(plan.labels).ifPresent(inputs::add);
     for (Source input : inputs) {
       if (input instanceof Table table && !plan.positional) {
-        boolean needed =
-            input.equals(plan.table)
-                ? plan.range == null
-                : input.equals(plan.labels) && table.columns().size() == 2;
+        boolean pairs = input.equals(plan.labels) && table.columns().size() == 2;
+        boolean needed = input.equals(plan.table) ? plan.range == null : pairs;
         idColumn(table(table), needed).ifPresent(id -> idColumns.put(table, id));
       }
     }
     this.nodes = findNodes(plan, inputs, listing);
     this.reached = nodes.origin().equals(FROM_EDGES) ? nodes : withUnlisted();
     reached.describe(context, type);
-  }
-
-  /** The nodes that the inputs describe. */
-  NodeSet nodes() {
-    return nodes;
-  }
-
-  /** Those, and after them any that the edges add. */
-  NodeSet reached() {
-    return reached;
   }
 
   private NodeSet withUnlisted() {
@@ -82,40 +73,54 @@ final class NodeInputs {
           "%,d nodes%s are only in the edges; their features are 0", unlisted, Checks.ofType(type));
       return nodes.and(db, used);
     }
-    List<Reading> readings = new ArrayList<>();
-    String strangers =
-        "(SELECT %1$s FROM %2$s EXCEPT SELECT %1$s FROM %3$s WHERE id_t IS NOT NULL)";
-    if (nodes.text()
-        && db.count(strangers, Column.tidy("id_t"), nodes.unknown(used), nodes.ids().get()) == 0) {
-      readings.add(Spellings.TRIM);
-    }
-    readings.add(new Reading("to drop such edges", "--unlisted", "drop"));
-    readings.add(new Reading("to add such nodes", "--unlisted", "add"));
     String remedy =
         idColumns.isEmpty()
             ? "; that file's rows describe the ids in turn, unless --nodes lists them"
             : "; correct it, or name the column of ids with --id-column";
-    throw new AmbiguousInputException(nodes.firstUnknown(db, uses) + remedy, readings);
+    AmbiguousInputException question = Context.ask("%s%s", nodes.firstUnknown(db, uses), remedy);
+    String strangers =
+        "(SELECT %1$s FROM %2$s EXCEPT SELECT %1$s FROM %3$s WHERE id_t IS NOT NULL)";
+    if (nodes.text()
+        && db.count(strangers, Column.tidy("id_t"), nodes.unknown(used), nodes.ids().get()) == 0) {
+      question.or(Spellings.IF_TRIMMED, "--trim-ids");
+    }
+    throw question
+        .or("to drop such edges", "--unlisted", "drop")
+        .or("to add such nodes", "--unlisted", "add");
   }
 
   /** Rows count from 0, unless the edges use 1 to the last row, or are a TU data set's. */
-  private int firstId(String origin, long rows) {
+  private int firstId(Source input, long rows) {
+    String origin = input.origin();
     long[] ids = db.numbers("SELECT min(id_k), max(id_k), count(id_k) FROM " + used);
     if (context.settings().firstId != null) {
       return context.settings().firstId;
+    }
+    if (ids[1] == rows - 2 && numbersColumns(input)) {
+      throw Context.ask(
+              "%s has a row more than the edges need, and its first only numbers the columns",
+              origin)
+          .or("if it is a header, and all text tables have one", "--header")
+          .or("if it describes the node 0", "--first-id", "0");
     }
     if (ids[0] > 0 && (ids[1] == rows || uses.getFirst().origin().endsWith("_A.txt"))) {
       context.note("%s: its first row describes the id 1, as the edges count from 1", origin);
       return 1;
     }
     if (ids[0] == 1 && ids[1] == rows - 1 && ids[2] == ids[1]) {
-      throw new AmbiguousInputException(
-          "%s has %s rows, and the edges have the ids 1..%s".formatted(origin, rows, ids[1]),
-          List.of(
-              new Reading("if its first row is a node 0 without edges", "--first-id", "0"),
-              new Reading("if its first row is the node 1", "--first-id", "1")));
+      throw Context.ask("%s has %s rows, and the edges have the ids 1..%s", origin, rows, ids[1])
+          .or("if its first row is a node 0 without edges", "--first-id", "0")
+          .or("if its first row is the node 1", "--first-id", "1");
     }
     return 0;
+  }
+
+  /** Whether a first row is 0, 1, 2 and so on, as pandas' default header is. */
+  private boolean numbersColumns(Source input) {
+    String first = "rowid = 0 AND %s = range(%s)::VARCHAR[]";
+    return input instanceof Table table
+        && !table.named()
+        && table(table).count(first, Column.list(table.columns()), table.columns().size()) > 0;
   }
 
   /** The first {@code listing} inputs have a row for every node; labels need not. */
@@ -146,33 +151,29 @@ final class NodeInputs {
     if (positional.isPresent()) {
       String origin = positional.get().origin();
       int rows = NodeSet.checkedCount(origin, rowCount(positional.get()));
-      return NodeSet.of(db, new Plan.Range(origin, rows, firstId(origin, rows)));
+      return NodeSet.of(db, new Plan.Range(origin, rows, firstId(positional.get(), rows)));
     }
-    Spellings.requireOne(context, used, uses);
-    return NodeSet.of(db, FROM_EDGES, used, "id_k NULLS LAST, id_t", true);
+    return NodeSet.of(
+        db, FROM_EDGES, Spellings.nodes(context, used, uses), "id_k NULLS LAST, id_t", true);
   }
 
   /** As chosen, by its name if the edges agree, or else the one that the edges refer to. */
   private Optional<Column> idColumn(Table table, boolean needed) {
-    Optional<Column> chosen = context.roles().all(table, ColumnRole.ID).stream().findFirst();
+    Rows rows = new Rows(context, table);
+    Optional<Column> chosen = rows.chosen(ColumnRole.ID).stream().findFirst();
     if (chosen.isPresent() || (table.columns().size() == 1 && !needed)) {
       return chosen;
     }
-    Optional<Column> named = context.roles().one(table, ColumnRole.ID, List.of());
+    Optional<Column> named = rows.find(ColumnRole.ID);
     List<Column> free =
-        context.roles().free(table, List.of()).stream()
-            .filter(column -> column.kind() != Column.Kind.LIST)
-            .toList();
+        rows.free().stream().filter(column -> column.kind() != Column.Kind.LIST).toList();
     Optional<Column> likely = named.or(() -> free.stream().findFirst());
     long wanted = db.count(used);
     Optional<Column> found =
         likely.filter(column -> 2 * matches(table, column, named.isEmpty()) >= wanted);
     if (found.isEmpty() && table.named()) {
-      List<Column> fitting =
-          free.stream()
-              .limit(MOST_ID_CANDIDATES)
-              .filter(column -> matches(table, column, true) == wanted)
-              .toList();
+      Stream<Column> some = free.stream().limit(MOST_ID_CANDIDATES);
+      List<Column> fitting = some.filter(each -> matches(table, each, true) == wanted).toList();
       found = fitting.size() == 1 ? Optional.of(fitting.getFirst()) : found;
     }
     Optional<Column> id = found.or(() -> needed ? likely : named);
@@ -196,7 +197,7 @@ final class NodeInputs {
     Column id = idColumns.get(input);
     if (id == null) {
       requireOneRowEach(table);
-      return new Rows(context, table, "rowid", new ArrayList<>());
+      return new Rows(context, table);
     }
     NodeSet.requireDistinct(table, id);
     Rows rows = byId(table, id);
@@ -214,21 +215,23 @@ final class NodeInputs {
       throw Checks.refuse("%s; correct the id, or list all nodes with --nodes", fault);
     }
     String join = " e" + nodes.join("id");
-    List<Column> taken = new ArrayList<>(List.of(id));
     if (db.count(use + join + " WHERE " + nodes.node("id") + " <> e.r - 1") == 0) {
-      return new Rows(context, table, "rowid", taken);
+      return new Rows(context, table, id);
     }
     String query = "SELECT %s AS node, e.* FROM (SELECT %s, %s AS r, * FROM %s)%s ORDER BY 1";
     String ordered = db.store(query, nodes.node("id"), id.asId("id"), table.row(), table, join);
-    return new Rows(context, table.reorderedIn(ordered), "node", taken);
+    return new Rows(context, table.reorderedIn(ordered), "node", new ArrayList<>(List.of(id)));
   }
 
   void requireOneRowEach(Source input) {
     long rows = rowCount(input);
     if (rows != nodes.count()) {
-      throw Checks.refuse(
-          "%s has %d rows for the %d nodes%s of %s; give one row a node",
-          input.origin(), rows, nodes.count(), Checks.ofType(type), nodes.origin());
+      AmbiguousInputException question =
+          Context.ask(
+              "%s has %d rows for the %d nodes%s of %s; give one row a node",
+              input.origin(), rows, nodes.count(), Checks.ofType(type), nodes.origin());
+      boolean header = rows == nodes.count() + 1L && numbersColumns(input);
+      throw header ? question.or("if all text tables have a header", "--header") : question;
     }
   }
 

@@ -1,11 +1,11 @@
 package io.graphflux.internal.importer;
 
 import io.graphflux.importer.AmbiguousInputException;
-import io.graphflux.importer.AmbiguousInputException.Reading;
 import io.graphflux.importer.ColumnRole;
 import io.graphflux.importer.Importer.LabelKind;
 import io.graphflux.internal.Checks;
 import java.text.Normalizer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -39,20 +39,27 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
       return Optional.of(rows.chosen(ColumnRole.LABEL).getFirst());
     }
     Column last = table.columns().getLast();
-    boolean words =
-        !table.named()
-            && rows.free().contains(last)
-            && !rows.taken().isEmpty()
-            && table.count(IS_NUMERIC, last.text()) == 0;
+    boolean afterIds = !table.named() && rows.free().contains(last) && !rows.taken().isEmpty();
+    boolean words = afterIds && table.count(IS_NUMERIC, last.text()) == 0;
     // Beside a column x, y is a coordinate.
     boolean coordinates =
-        Roles.named(rows.free(), List.of("x"))
-            .filter(x -> x.kind() != Column.Kind.LIST)
-            .isPresent();
-    return rows.find(ColumnRole.LABEL)
-        .filter(column -> !(coordinates && column.name().equalsIgnoreCase("y")))
-        .or(() -> Optional.of(last).filter(_ -> words))
-        .filter(column -> column.kind() != Column.Kind.TEXT || !areCaptions(table, column));
+        Roles.named(rows.free(), List.of("x")).stream().anyMatch(x -> x.kind() != Column.Kind.LIST);
+    List<Column> found = new ArrayList<>(words ? List.of(last) : rows.all(ColumnRole.LABEL));
+    found.removeIf(column -> coordinates && column.name().equalsIgnoreCase("y"));
+    found.removeIf(column -> column.kind() == Column.Kind.TEXT && areCaptions(table, column));
+    if (found.size() > 1) {
+      AmbiguousInputException question =
+          Context.ask(
+              "%s has labels in the columns %s, and one would give the other away",
+              table.origin(), Column.show(found));
+      List<String> names = found.stream().map(table::flag).toList();
+      for (String name : names) {
+        String others = String.join(",", names.stream().filter(n -> !n.equals(name)).toList());
+        question.or("to learn " + name, "--label-column", name, "--ignore-columns", others);
+      }
+      throw question;
+    }
+    return found.stream().findFirst();
   }
 
   /** Reads one column, or a list from several. A layout has its classes {@code numbered}. */
@@ -70,10 +77,8 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
     kind += labels.classCount > 0 && labels.width > 1 ? " classes, any number a node" : " classes";
     kind += labels.names.isEmpty() ? "" : ", numbered from 0 as " + Context.list(labels.names);
     String share = table.db().count(labels.table) + " of its " + table.size();
-    rows.context()
-        .note(
-            "%s: %s nodes have labels, from the column %s: %s",
-            table.origin(), share, Column.show(columns), kind);
+    String note = "%s nodes have labels, from the column %s".formatted(share, Column.show(columns));
+    rows.context().note("%s: %s: %s", table.origin(), note, kind);
     return labels;
   }
 
@@ -117,6 +122,14 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
       return classes(table, column, cells, "v");
     }
     String unfit = "%s AND NOT coalesce(abs(%s) < 3.4e38, false)".formatted(filled, number);
+    String words =
+        "SELECT min(v) FROM %s WHERE x IS NULL HAVING count(DISTINCT v) = 1 AND min(v) !~ '.*\\d.*'";
+    for (List<String> word : table.db().rows(words, cells)) {
+      throw Context.ask(
+              "%s: the column %s has the label %s among numbers; if it is a class, give it a number",
+              table.origin(), column, Context.list(word))
+          .or("if it marks a node without a label", "--missing-label=" + word.getFirst());
+    }
     table.require(column, unfit, "the other labels are numbers; " + table.numberRemedy());
     boolean many = counts[2] < counts[0] || counts[3] > MOST_CLASSES;
     if (settings.labelKind == LabelKind.QUANTITY || (many && settings.labelKind == null)) {
@@ -134,13 +147,10 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
       values.add((long) Double.parseDouble(row.getFirst()));
     }
     long last = values.last();
-    NavigableSet<Long> counted = values.tailSet(0L, true);
+
     String name = Column.plain(column.name());
-    boolean dense =
-        !counted.isEmpty()
-            && counted.first() <= 1
-            && 2L * counted.size() > last
-            && !name.matches(QUANTITIES);
+    boolean fromStart = values.contains(0L) || values.contains(1L);
+    boolean dense = fromStart && 2L * values.tailSet(0L).size() > last && !name.matches(QUANTITIES);
     boolean numbering = last >= 0 && last < (numbered || dense ? MOST_CLASSES : FEW);
     // PyTorch's mark for no label.
     boolean marked = numbering && values.headSet(-1L).equals(Set.of(-100L)) && values.remove(-100L);
@@ -153,19 +163,34 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
       return new NodeLabels(labels, 1, (int) last + 1, List.of());
     }
     boolean scale = first > -FEW && last < FEW && last - first < values.size();
-    if (sure || (!signs && (scale || name.equals("class")))) {
+    if (sure || scale || name.equals("class")) {
       return classes(table, column, cells + (marked ? " WHERE x <> -100" : ""), "x::HUGEINT");
     }
     String odd = "--missing-label=" + (first < 0 ? first : last);
-    List<Reading> readings =
-        List.of(
-            new Reading("if they are " + values.size() + " classes", "--label-kind", "classes"),
-            new Reading("if one marks a node without a label", "--label-kind", "classes", odd),
-            new Reading("if they are quantities", "--label-kind", "quantity"));
-    throw new AmbiguousInputException(
-        "%s: the labels in the column %s are %s different whole numbers from %s to %s"
-            .formatted(table.origin(), column, values.size(), first, last),
-        first > 1 ? readings.reversed() : readings);
+    throw Context.ask(
+            "%s: the labels in the column %s are %s different whole numbers from %s to %s",
+            table.origin(), column, values.size(), first, last)
+        .or("if they are " + values.size() + " classes", "--label-kind", "classes")
+        .or("if one marks a node without a label", "--label-kind", "classes", odd)
+        .or("if they are quantities", "--label-kind", "quantity");
+  }
+
+  /** Beside 0 and 1, -1 is a class unless it is clearly the commonest, or mostly in no set. */
+  void confirmSigns(Context context, String inSets) {
+    Settings settings = context.settings();
+    if (!names.equals(List.of("-1", "0", "1")) || settings.labelKind != null) {
+      return;
+    }
+    String counts =
+        "SELECT count_if(label = 0), greatest(count_if(label = 1), count_if(label = 2)) FROM ";
+    long[] all = context.db().numbers(counts + table);
+    if (all[0] > 1.5 * all[1] || 2 * context.db().numbers(counts + inSets)[0] < all[0]) {
+      throw Context.ask("the labels are -1, 0 and 1, and %s nodes have -1", all[0])
+          .or("if it marks a node without a label", "--missing-label=-1")
+          .or("if it is a third class", "--label-kind", "classes");
+    }
+    context.note(
+        "the label -1 is a class; if it marks a node without one, give --missing-label=-1");
   }
 
   private static NodeLabels classes(Table table, Column column, String cells, String value) {

@@ -7,6 +7,8 @@ import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.NpyFile;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +21,7 @@ import java.util.zip.ZipFile;
  */
 record NumpyArchive(Context context, Path file, List<String> names) {
   private static final String SUFFIX = ".npy";
+  private static final String SCALAR = "(), }  ";
 
   static NumpyArchive open(Context context, Path file) {
     try (ZipFile zip = new ZipFile(file.toFile())) {
@@ -55,8 +58,15 @@ record NumpyArchive(Context context, Path file, List<String> names) {
   Source.Dense array(String name) {
     Path copy = unpack(name);
     String origin = file + "#" + name;
+    String start = Lines.start(copy);
     try {
+      // A scalar, such as num_nodes, is read as an array of one.
+      if (start.contains("'shape': " + SCALAR)) {
+        Files.writeString(copy, start.replace(SCALAR, "(1,), }"), StandardCharsets.ISO_8859_1);
+      }
       return new Source.Dense(origin, NpyFile.open(copy), false);
+    } catch (IOException e) {
+      throw context.db().cannotWrite(e);
     } catch (Refusal e) {
       throw new Refusal(String.valueOf(e.getMessage()).replace(copy.toString(), origin), e);
     }
@@ -85,10 +95,11 @@ record NumpyArchive(Context context, Path file, List<String> names) {
       int rows = NodeSet.checkedCount(file.toString(), shape.whole(0));
       int columns = NodeSet.checkedCount(file.toString(), shape.whole(1));
       Elementwise data = values("data", lease);
+      boolean byRow = format.equals("csr");
       Database.Filler filler =
           format.equals("coo")
               ? listed(data, lease)
-              : compressed(data, format.equals("csr"), rows, columns, lease);
+              : compressed(data, byRow, byRow ? rows : columns, lease);
       Database db = context.db().reading(file.toString());
       String table = db.fill(List.of("BIGINT", "BIGINT", "DOUBLE"), filler);
       Table entries = Source.Sparse.entries(db, file, table);
@@ -127,15 +138,12 @@ record NumpyArchive(Context context, Path file, List<String> names) {
   }
 
   private Database.Filler compressed(
-      Elementwise data, boolean byRow, int rows, int columns, TensorLease lease) {
+      Elementwise data, boolean byRow, long lines, TensorLease lease) {
     Elementwise starts = values("indptr", lease);
     Elementwise indices = values("indices", lease);
-    long lines = byRow ? rows : columns;
-    requireIntact(
-        starts.size() == lines + 1
-            && starts.whole(0) == 0
-            && starts.whole(lines) == data.size()
-            && indices.size() == data.size());
+
+    requireIntact(starts.size() == lines + 1 && indices.size() == data.size());
+    requireIntact(starts.whole(0) == 0 && starts.whole(lines) == data.size());
     return table -> {
       for (long line = 0; line < lines; line++) {
         long end = starts.whole(line + 1);

@@ -2,7 +2,6 @@ package io.graphflux.internal.importer;
 
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.files.Io;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -29,10 +28,12 @@ record OgbLayout(Context context, Plan plan) {
     if (unused.contains(raw.resolve("edge" + CSV))) {
       addText(raw, take);
     } else if (take.apply("data.npz").isPresent()) {
-      addBinary(NumpyArchive.open(context, raw.resolve("data.npz")));
+      new ArchiveLayout(context, plan)
+          .add(NumpyArchive.open(context, raw.resolve("data.npz")), EdgeType.UNTYPED);
       take.apply("node-label.npz")
           .ifPresent(
-              file -> plan.nodes("").labels = new Sources(context).open(file, Planner.LABELS));
+              file ->
+                  plan.nodes("").labels = new Sources(context).open(file, ArchiveLayout.LABELS));
     } else if (unused.contains(raw.resolve("triplet-type-list" + CSV))) {
       addTyped(raw);
       String read = "(triplet-type-list|num-node-dict).*|relations|node-feat|node-label";
@@ -87,22 +88,19 @@ record OgbLayout(Context context, Plan plan) {
 
   private Table joinGraphs(Table edges, Table nodeCounts, Table edgeCounts) {
     Database db = context.db();
-    String graphs =
-        db.store(
-            """
+    String sums =
+        """
         SELECT a.rowid AS graph, a.c0::BIGINT AS size, (sum(a.c0::BIGINT) OVER w)::BIGINT - size AS base,
           b.c0::BIGINT AS edges, (sum(b.c0::BIGINT) OVER w)::BIGINT - edges AS start
         FROM %s a JOIN %s b ON a.rowid = b.rowid WINDOW w AS (ORDER BY a.rowid)
-        """,
-            nodeCounts, edgeCounts);
+        """;
+    String graphs = db.store(sums, nodeCounts, edgeCounts);
     String joined =
         "SELECT c0, c1, size, base FROM %s e ASOF JOIN (FROM %s WHERE edges > 0) ON e.rowid >= start ORDER BY e.rowid";
     Table local = edges.in(db.store(joined, edges, graphs));
     for (Column end : local.columns()) {
-      local.require(
-          end,
-          "NOT coalesce(try_cast(%s AS BIGINT) BETWEEN 0 AND size - 1, false)".formatted(end.sql()),
-          "give a node of that edge's own graph");
+      String outside = "NOT coalesce(try_cast(%s AS BIGINT) BETWEEN 0 AND size - 1, false)";
+      local.require(end, outside.formatted(end.sql()), "give a node of that edge's own graph");
     }
     String members = "SELECT c0 FROM (SELECT graph AS c0, unnest(range(size)) FROM %s) ORDER BY c0";
     Table ids =
@@ -124,40 +122,18 @@ record OgbLayout(Context context, Plan plan) {
     for (int i = 0; i < counts.getFirst().size(); i++) {
       String type = counts.getFirst().get(i);
       plan.fix(type, countFile.toString(), Long.parseLong(counts.get(1).get(i)), 0);
-      Function<String, Path> folder =
-          name -> raw.resolve(name.startsWith("node-label") ? "node-label" : "node-feat", type);
-      addNodeFiles(plan.nodes(type), name -> existing(folder.apply(name).resolve(name)));
+      Function<String, Path> file =
+          name ->
+              raw.resolve(name.startsWith("node-label") ? "node-label" : "node-feat", type, name);
+      addNodeFiles(plan.nodes(type), name -> Optional.of(file.apply(name)).filter(Files::exists));
     }
     for (List<String> triplet : rows(raw.resolve("triplet-type-list" + CSV))) {
       Path folder = raw.resolve("relations").resolve(String.join("___", triplet));
       Table ends = ends(folder.resolve("edge" + CSV));
-      Optional<Path> features = existing(folder.resolve("edge-feat" + CSV));
+      Optional<Path> features =
+          Optional.of(folder.resolve("edge-feat" + CSV)).filter(Files::exists);
       plan.add(EdgeType.of(String.join(":", triplet)), withFeatures(ends, features));
     }
-  }
-
-  private void addBinary(NumpyArchive data) {
-    Sources sources = new Sources(context);
-    Table counts = sources.table(data.array("num_nodes_list"));
-    long[] totals = context.db().numbers("SELECT count(*), sum(c0)::BIGINT FROM " + counts);
-    if (totals[0] != 1) {
-      throw Checks.refuse(
-          "%s holds %d graphs; import several graphs from OGB's CSV layout",
-          data.file(), totals[0]);
-    }
-    plan.fix("", counts.origin(), totals[1], 0);
-    Table ends = sources.ends(data.array("edge_index"));
-    for (String name : data.names()) {
-      switch (name) {
-        case "edge_index", "num_nodes_list", "num_edges_list" -> {}
-        case "edge_feat" -> ends = sources.beside(ends, sources.table(data.array(name)), name);
-        case "node_feat" -> plan.nodes("").features.put(Plan.FEATURE, data.array(name));
-        case "node_year" -> plan.nodes("").times = sources.table(data.array(name));
-        default ->
-            context.note("%s: the array \"%s\" is not imported", data.file(), Io.excerpt(name));
-      }
-    }
-    plan.add(EdgeType.UNTYPED, ends);
   }
 
   private void addSets(List<Path> splits) {
@@ -166,13 +142,9 @@ record OgbLayout(Context context, Plan plan) {
       for (Map.Entry<String, Plan.Nodes> type : plan.nodes.entrySet()) {
         Plan.Nodes nodes = type.getValue();
         Path folder = split.resolve(type.getKey());
-        if (nodes.labels != null
-            && nodes.sets.isEmpty()
-            && Files.exists(folder.resolve(SETS.getFirst() + CSV))) {
-          for (String set : SETS) {
-            nodes.sets.put(
-                SETS.indexOf(set), new Plan.Members(bare(folder.resolve(set + CSV)), false));
-          }
+        List<Path> files = SETS.stream().map(set -> folder.resolve(set + CSV)).toList();
+        if (nodes.labels != null && nodes.sets.isEmpty() && Files.exists(files.getFirst())) {
+          files.forEach(f -> nodes.sets.put(files.indexOf(f), new Plan.Members(bare(f), false)));
           used = true;
         }
       }
@@ -208,9 +180,5 @@ record OgbLayout(Context context, Plan plan) {
 
   private Table bare(Path file) {
     return TextTables.bare(context, file);
-  }
-
-  private static Optional<Path> existing(Path file) {
-    return Optional.of(file).filter(Files::exists);
   }
 }

@@ -18,8 +18,7 @@ public record Origin(String type, Place place) {
   @Override
   public String toString() {
     return switch (place) {
-      case File(Path path, String member) ->
-          member.isEmpty() ? path.toString() : path + "#" + member;
+      case File(Path path, String member) -> path + (member.isEmpty() ? "" : "#" + member);
       case Query query -> "the query \"" + Io.excerpt(query.sql()) + "\"";
     };
   }

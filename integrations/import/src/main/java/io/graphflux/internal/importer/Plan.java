@@ -19,12 +19,7 @@ final class Plan {
   record Members(Table table, boolean mask) {}
 
   /** A number of nodes that an input fixes, whose ids count up from {@code firstId}. */
-  record Range(String origin, int count, int firstId) {
-    @Override
-    public String toString() {
-      return origin + " has " + count + " from " + firstId + " on";
-    }
-  }
+  record Range(String origin, int count, int firstId) {}
 
   /** What is known of one node type. */
   static final class Nodes {
@@ -56,9 +51,8 @@ final class Plan {
   }
 
   void add(EdgeType type, Table table) {
-    for (String end : List.of(type.source(), type.destination())) {
-      nodes.putIfAbsent(end, new Nodes());
-    }
+    nodes.putIfAbsent(type.source(), new Nodes());
+    nodes.putIfAbsent(type.destination(), new Nodes());
     edges.add(new Edges(type, table));
   }
 
@@ -66,10 +60,8 @@ final class Plan {
    * A matrix's entry (i, j) is an edge from i to j, with its value as the weight unless all are 1.
    */
   void add(EdgeType given, Source.Sparse matrix) {
-    EdgeType type =
-        given.equals(EdgeType.UNTYPED) && matrix.rows() != matrix.columns()
-            ? EdgeType.of("row:entry:column")
-            : given;
+    boolean oblong = given.equals(EdgeType.UNTYPED) && matrix.rows() != matrix.columns();
+    EdgeType type = oblong ? EdgeType.of("row:entry:column") : given;
     fix(type.source(), matrix.origin(), matrix.rows(), matrix.firstId());
     fix(type.destination(), matrix.origin(), matrix.columns(), matrix.firstId());
     Table entries = matrix.entries();
@@ -82,8 +74,8 @@ final class Plan {
     Range known = nodes(type).range;
     if (known != null && (known.count() != range.count() || known.firstId() != range.firstId())) {
       throw Checks.refuse(
-          "for the nodes%s, %s, but %s; make them agree, or give them different types",
-          Checks.ofType(type), known, range);
+          "for the nodes%s, %s has %d from %d on, but %s has %d from %d on; make them agree, or give them different types",
+          Checks.ofType(type), known.origin, known.count, known.firstId, origin, count, firstId);
     }
     nodes(type).range = range;
   }
@@ -93,8 +85,7 @@ final class Plan {
     for (Nodes type : nodes.values()) {
       Stream.concat(Stream.of(type.table, type.labels), type.features.values().stream())
           .filter(Table.class::isInstance)
-          .map(Table.class::cast)
-          .forEach(tables::add);
+          .forEach(table -> tables.add((Table) table));
     }
     return tables;
   }

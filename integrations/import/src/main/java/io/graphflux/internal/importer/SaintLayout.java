@@ -1,27 +1,21 @@
 package io.graphflux.internal.importer;
 
+import com.google.gson.JsonElement;
+import com.google.gson.JsonParseException;
+import com.google.gson.JsonParser;
 import com.google.gson.stream.JsonReader;
-import com.google.gson.stream.JsonToken;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.NpyFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
-import org.duckdb.DuckDBAppender;
 
 /** The layouts in which Flickr and Yelp (GraphSAINT's) and Reddit (DGL's) are published. */
 record SaintLayout(Context context, Plan plan) {
   private static final List<String> ROLES = List.of("tr", "va", "te");
-
-  @FunctionalInterface
-  private interface EntryReader {
-    void read(String key, JsonReader json, DuckDBAppender rows) throws IOException, SQLException;
-  }
 
   /** Adds the data set in {@code folder}, if it has one of these layouts. */
   boolean add(Path folder) {
@@ -55,38 +49,12 @@ record SaintLayout(Context context, Plan plan) {
     Path classes = folder.resolve("class_map.json");
     List<Column> columns =
         List.of(Column.at(0, "id", Column.Kind.TEXT), Column.at(1, "label", Column.Kind.TEXT));
-    String labels = read(classes, SaintLayout::label);
+    String labels = read(classes, false);
     nodes.labels = Table.of(context.db(), classes.toString(), labels, columns, true);
     Path roles = folder.resolve("role.json");
-    String members =
-        read(
-            roles,
-            (role, json, rows) -> {
-              json.beginArray();
-              while (json.hasNext()) {
-                rows.beginRow().append(role).append(json.nextString()).endRow();
-              }
-              json.endArray();
-            });
+    String members = read(roles, true);
     String query = "SELECT c1 FROM " + members + " WHERE c0 = '%s'";
     addSets(nodes, roles.toString(), part -> query.formatted(ROLES.get(part)));
-  }
-
-  private static void label(String id, JsonReader json, DuckDBAppender rows)
-      throws IOException, SQLException {
-    rows.beginRow().append(id);
-    if (json.peek() == JsonToken.BEGIN_ARRAY) {
-      List<String> flags = new ArrayList<>();
-      json.beginArray();
-      while (json.hasNext()) {
-        flags.add(json.nextString());
-      }
-      json.endArray();
-      rows.append(flags.toString());
-    } else {
-      rows.append(json.nextString());
-    }
-    rows.endRow();
   }
 
   private void addSets(Plan.Nodes nodes, String origin, IntFunction<String> ids) {
@@ -97,18 +65,26 @@ record SaintLayout(Context context, Plan plan) {
     }
   }
 
-  /** Streams one JSON object into two columns of text. DuckDB would hold all of it in memory. */
-  private String read(Path file, EntryReader entries) {
+  /**
+   * Streams one JSON object into two columns of text, with a row for each item of a list if {@code
+   * spread}. DuckDB would hold all of it in memory.
+   */
+  private String read(Path file, boolean spread) {
     long _ = Io.regularFile(file).size();
     Database.Filler filler =
         rows -> {
           try (JsonReader json = new JsonReader(Files.newBufferedReader(file))) {
             json.beginObject();
             while (json.hasNext()) {
-              entries.read(json.nextName(), json, rows);
+              String key = json.nextName();
+              JsonElement value = JsonParser.parseReader(json);
+              for (JsonElement item : spread ? value.getAsJsonArray() : List.of(value)) {
+                String text = item.isJsonArray() ? item.toString() : item.getAsString();
+                rows.beginRow().append(key).append(text).endRow();
+              }
             }
             json.endObject();
-          } catch (IllegalStateException e) {
+          } catch (IllegalStateException | UnsupportedOperationException | JsonParseException e) {
             throw new IOException(e.getMessage(), e);
           }
         };

@@ -9,6 +9,7 @@ import java.text.Normalizer;
 import java.text.Normalizer.Form;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -17,14 +18,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What the user asked of an import. A null is left to be found out from the input. */
 public final class Settings {
-  public final List<Origin> edges = new ArrayList<>();
-  public final List<Origin> nodes = new ArrayList<>();
-  public final List<Origin> features = new ArrayList<>();
-  public final List<Origin> labels = new ArrayList<>();
+  /** The flags of the training, validation and test nodes. */
+  public static final List<String> SETS = List.of("--train-ids", "--validation-ids", "--test-ids");
 
-  /** The ids of the training, validation and test nodes. */
-  public final List<List<Origin>> sets =
-      List.of(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+  public final List<Origin> edges = new ArrayList<>();
+
+  /** The inputs about nodes, by the command's flag for their kind. */
+  public final Map<String, List<Origin>> aboutNodes = new LinkedHashMap<>();
 
   public final Map<ColumnRole, List<String>> columns = new EnumMap<>(ColumnRole.class);
 
@@ -56,25 +56,14 @@ public final class Settings {
     return Boolean.TRUE.equals(trimIds) ? Normalizer.normalize(cell.strip(), Form.NFC) : cell;
   }
 
-  /** The flags of those inputs about nodes that are given. */
-  List<String> nodeFlags() {
-    List<List<Origin>> inputs =
-        Stream.concat(Stream.of(nodes, features, labels), sets.stream()).toList();
-    List<String> flags =
-        List.of(
-            "--nodes", "--features", "--labels", "--train-ids", "--validation-ids", "--test-ids");
-    return flags.stream().filter(flag -> !inputs.get(flags.indexOf(flag)).isEmpty()).toList();
+  Stream<String> chosenNames() {
+    return columns.values().stream().flatMap(List::stream);
   }
 
   /** The files and folders that are read. */
   List<Path> paths() {
-    return Stream.concat(Stream.of(edges, nodes, features, labels), sets.stream())
-        .flatMap(List::stream)
-        .flatMap(
-            origin ->
-                origin.place() instanceof Origin.File file
-                    ? Stream.of(file.path())
-                    : Stream.empty())
+    return Stream.concat(edges.stream(), aboutNodes.values().stream().flatMap(List::stream))
+        .flatMap(each -> Stream.ofNullable(each.place() instanceof Origin.File f ? f.path() : null))
         .toList();
   }
 }

@@ -6,11 +6,10 @@ import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.NpyFile;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -35,20 +34,12 @@ record Sources(Context context) {
       (\\xEF\\xBB\\xBF)?\\s*<(\\?xml|graphml|gexf|!DOCTYPE|html) = XML or HTML, such as GraphML or GEXF; save its edges as CSV
       (\\xEF\\xBB\\xBF)?\\s*(\\[\\s*)?(\\{\\s*"|\\[\\s*\\[) = JSON; save it as CSV or Parquet
       (?i)\\s*(\\*(vertices|network)\\s|(creator[^\\n]*\\s+)?graph\\s*\\[|(strict )?(di)?graph[^\\n,]*\\{) = a Pajek, GML or Graphviz file; save its edges as CSV
+      ([^\\s,]+ [^\\s,]+ \\{}\\s+)*[^\\s,]+ [^\\s,]+ \\{' = NetworkX's list with a dictionary an edge; save it with write_weighted_edgelist, or with data=False
       version https://git-lfs = a pointer of Git LFS; fetch the file with git lfs pull
       """;
 
-  static boolean startsWith(Path file, String magic) {
-    long _ = Io.regularFile(file).size();
-    try (InputStream in = Files.newInputStream(file)) {
-      return new String(in.readNBytes(magic.length()), StandardCharsets.ISO_8859_1).equals(magic);
-    } catch (IOException e) {
-      throw Io.cannotRead(file, e);
-    }
-  }
-
   static boolean isArchive(Path file) {
-    return startsWith(file, "PK\3\4");
+    return Lines.start(file).startsWith("PK\3\4");
   }
 
   /** The entries of a folder, by name. None if it does not exist. */
@@ -77,16 +68,16 @@ record Sources(Context context) {
   }
 
   Source open(Path path, List<String> usual) {
-    if (Files.isDirectory(path) || startsWith(path, "PAR1\25") || name(path).endsWith(".parquet")) {
+    String start = Files.isDirectory(path) ? "" : Lines.start(path);
+    if (Files.isDirectory(path) || start.startsWith("PAR1\25") || name(path).endsWith(".parquet")) {
       return TypedTables.parquet(context, path);
     }
-    if (startsWith(path, "\u0093NUMPY") || name(path).endsWith(".npy")) {
+    if (start.startsWith("\u0093NUMPY") || name(path).endsWith(".npy")) {
       return new Source.Dense(path.toString(), NpyFile.open(path), false);
     }
     if (isArchive(path) || name(path).endsWith(".npz")) {
       return member(NumpyArchive.open(context, path), usual);
     }
-    String start = Lines.start(path);
     for (String line : UNREAD.lines().toList()) {
       String[] format = line.split(" = ", 2);
       if (Pattern.compile(format[0], Pattern.DOTALL).matcher(start).lookingAt()) {
@@ -172,20 +163,36 @@ record Sources(Context context) {
     }
     long rows = array.file().rows();
     long columns = array.file().columns();
-    if (Math.min(rows, columns) > 1) {
-      context.note(
-          "%s: holds %d splits, of which the first is used",
-          array.origin(), Math.min(rows, columns));
+    long splits = Math.min(rows, columns);
+    if (splits > 1) {
+      context.note("%s: holds %d splits, of which the first is used", array.origin(), splits);
     }
-    return new Plan.Members(
-        view(array, Math.max(rows, columns), 1, rows < columns ? 1 : columns, 0), true);
+    long step = rows < columns ? 1 : columns;
+    return new Plan.Members(view(array, Math.max(rows, columns), 1, step, 0), true);
   }
 
+  /** A stored table whose cell in row r and column c is the element r * down + c * across. */
   private Table view(Source.Dense array, long rows, int width, long down, long across) {
-    try (TensorLease lease = new TensorLease()) {
-      Elementwise values = Elementwise.of(array.file(), lease);
-      return values.toTable(
-          context.db(), array.origin(), values.size() == 0 ? 0 : rows, width, down, across);
-    }
+    DataType type = array.file().type();
+    Database.Filler filler =
+        out -> {
+          try (TensorLease lease = new TensorLease()) {
+            Elementwise values = Elementwise.of(array.file(), lease);
+            for (long row = 0; row < Math.min(rows, values.size()); row++) {
+              out.beginRow();
+              for (int column = 0; column < width; column++) {
+                long at = row * down + column * across;
+                out = type.isFloat() ? out.append(values.real(at)) : out.append(values.whole(at));
+              }
+              out.endRow();
+            }
+          }
+        };
+    Database db = context.db();
+    String table =
+        db.fill(Collections.nCopies(width, type.isFloat() ? "DOUBLE" : "BIGINT"), filler);
+    Column.Kind real = type == DataType.FLOAT64 ? Column.Kind.REAL : Column.Kind.FLOAT;
+    return Table.unnamed(
+        db, array.origin(), table, width, type.isFloat() ? real : Column.Kind.INTEGER);
   }
 }

@@ -10,15 +10,27 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Deals items into the training, validation and test sets, which are the parts 0, 1 and 2. */
 final class Splits {
   static final List<String> NAMES = List.of("training", "validation", "test");
 
+  private static final String PART =
+      "CASE WHEN lower(%1$s) IN ('train', 'training') THEN 0 WHEN lower(%1$s) IN ('val', 'valid', 'validation', 'dev') THEN 1 WHEN lower(%1$s) IN ('test', 'testing') THEN 2 END";
+
   /** A column of the sets: an expression of this type, and a list if {@code width} is over 1. */
   record Field(String name, String sql, DataType type, int width) {}
 
   private Splits() {}
+
+  /** The usual names of a set, in archives and as columns. */
+  static List<String> usual(int part) {
+    String forms = "%1$s_mask %1$s_masks %1$s_idx %1$s_index %1$s_ids idx_%1$s is_%1$s";
+    return Stream.of(List.of("train", "val valid validation", "test").get(part).split(" ", -1))
+        .flatMap(set -> Stream.of(forms.formatted(set).split(" ", -1)))
+        .toList();
+  }
 
   /**
    * A relation's rows with a column {@code part}. They are ranked by {@code timestamp}, or by a
@@ -56,8 +68,8 @@ final class Splits {
       sizes.add(String.format(Locale.ROOT, "%,d %s", count, NAMES.get(part)));
       for (Field field : count == 0 ? List.<Field>of() : fields) {
         String kind = NAMES.get(part) + "-" + field.name;
-        task.add(
-            part, type, field.name, arrays.values(kind, field.sql, items, field.type, field.width));
+        String file = arrays.values(kind, field.sql, items, field.type, field.width);
+        task.add(part, type, field.name, file);
       }
     }
     return String.join(", ", sizes);
@@ -69,19 +81,13 @@ final class Splits {
     Column split = rows.take(rows.find(ColumnRole.SPLIT)).orElse(null);
     for (int part = 0; part < NAMES.size(); part++) {
       if (split != null) {
-        String value =
-            """
-      CASE WHEN lower(%1$s) IN ('train', 'training') THEN 0
-        WHEN lower(%1$s) IN ('val', 'valid', 'validation', 'dev') THEN 1
-        WHEN lower(%1$s) IN ('test', 'testing') THEN 2 END
-      """
-                .formatted(split.text());
+        String value = PART.formatted(split.text());
         String wrong = "NOT is_blank(%s) AND %s IS NULL".formatted(split.text(), value);
         rows.table().require(split, wrong, "write train, validation, test or nothing");
         sets.put(part, rows.select("", value + " = " + part));
       }
-      List<String> names = Planner.MASKS.get(part).stream().map(Column::plain).toList();
-      Optional<Column> mask = rows.take(Roles.named(rows.free(), names));
+      List<String> names = usual(part).stream().map(Column::plain).toList();
+      Optional<Column> mask = rows.take(Roles.named(rows.free(), names).stream().findFirst());
       if (mask.isPresent()) {
         sets.put(part, masked(rows, mask.get()));
       }
@@ -95,7 +101,7 @@ final class Splits {
     if (members.mask()) {
       return masked(inputs.rows(table, true), table.column(0));
     }
-    Column id = context.roles().one(table, ColumnRole.ID, List.of()).orElse(table.column(0));
+    Column id = new Rows(context, table).find(ColumnRole.ID).orElse(table.column(0));
     NodeSet.requireDistinct(table, id);
     return inputs.byId(table, id).select("", "true");
   }

@@ -23,17 +23,18 @@ record Table(
     Commas commas,
     String row)
     implements Source {
+  private static final String IF_DECIMAL = ", or give --decimal-comma if 0,5 is one half";
+
   /** What a comma between digits means. */
   enum Commas {
-    UNKNOWN,
+    NOTHING,
     DECIMAL,
-    NOT_DECIMAL,
     LIST
   }
 
   static Table of(
       Database db, String origin, String relation, List<Column> columns, boolean named) {
-    return new Table(db, origin, relation, columns, named, Commas.UNKNOWN, "(rowid + 1)");
+    return new Table(db, origin, relation, columns, named, Commas.NOTHING, "(rowid + 1)");
   }
 
   /** A table whose columns c0, c1 and so on have no names. */
@@ -92,7 +93,7 @@ record Table(
   /** What a flag calls a column: its name if that will do, or else its number. */
   String flag(Column column) {
     boolean plain =
-        column.name().matches("\\p{L}[^,\\p{Cc}]*")
+        column.name().matches("[\\p{L}\\d][^,\\p{Cc}]*")
             && columns.stream().filter(other -> other.name().equals(column.name())).count() == 1;
     return plain ? column.name() : String.valueOf(columns.indexOf(column) + 1);
   }
@@ -117,16 +118,16 @@ record Table(
   }
 
   IllegalArgumentException refuse(String number, Column column, String value, String remedy) {
+    String advice = value.contains(",") ? remedy : remedy.replace(IF_DECIMAL, "");
     String cell = value.isEmpty() ? "nothing" : '"' + Io.excerpt(value) + '"';
     return Checks.refuse(
-        "%s: data row %s has %s in the column %s; %s", origin, number, cell, column, remedy);
+        "%s: data row %s has %s in the column %s; %s", origin, number, cell, column, advice);
   }
 
   /** What to do about a value that is no number. */
   String numberRemedy() {
     return commas == Commas.DECIMAL
         ? "the table has decimal commas, so write a plain number such as 1234,5, or give --no-decimal-comma"
-        : "write a plain number such as 1234.5"
-            + (commas == Commas.UNKNOWN ? ", or give --decimal-comma if 0,5 is one half" : "");
+        : "write a plain number such as 1234.5" + (commas == Commas.NOTHING ? IF_DECIMAL : "");
   }
 }

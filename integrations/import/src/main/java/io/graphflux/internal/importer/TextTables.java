@@ -17,10 +17,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/**
- * Stores delimited text as a table whose cells are all text, and refuses a row that does not fit.
- */
+/** Stores delimited text as a table of text cells, and refuses a row that does not fit. */
 final class TextTables extends Cells {
   private static final int MOST_COLUMNS = 100_000;
 
@@ -43,17 +42,14 @@ final class TextTables extends Cells {
   /** A user's table, whose form is found out. */
   static Table open(Context context, Path file) {
     Settings settings = context.settings();
-    Dialect dialect =
-        Dialect.of(file, Lines.sample(file, settings.encoding), settings, context.roles());
+    Dialect dialect = Dialect.of(file, Lines.sample(file, settings.encoding), settings);
     String delimiter =
         Map.of(" ", "blanks", "\t", "tabs")
             .getOrDefault(dialect.delimiter(), "'" + dialect.delimiter() + "'");
     String form = dialect.names().isEmpty() ? "without a header" : "with a header";
     form += dialect.commas() == Table.Commas.DECIMAL ? " and decimal commas" : "";
-    form +=
-        dialect.titles().isEmpty()
-            ? ""
-            : "; passed over above it: " + Context.list(dialect.titles());
+    String titles = Context.list(dialect.titles());
+    form += titles.isEmpty() ? "" : "; passed over above it: " + titles;
     context.note("%s: %d columns, separated by %s, %s", file, dialect.width(), delimiter, form);
     return open(context, file, settings.encoding, dialect);
   }
@@ -61,13 +57,8 @@ final class TextTables extends Cells {
   /** Comma-separated values without a header. */
   static Table bare(Context context, Path file) {
     Charset encoding = StandardCharsets.UTF_8;
-    int width =
-        Lines.sample(file, encoding).stream()
-            .filter(line -> !line.isBlank())
-            .findFirst()
-            .orElse("")
-            .split(",", -1)
-            .length;
+    Stream<String> rows = Lines.sample(file, encoding).stream().filter(line -> !line.isBlank());
+    int width = rows.findFirst().orElse("").split(",", -1).length;
     return open(context, file, encoding, Dialect.bare(",", width, 0)).stored();
   }
 
@@ -87,25 +78,18 @@ final class TextTables extends Cells {
         IntStream.range(0, dialect.isWide() ? 1 : dialect.width())
             .mapToObj(i -> "c" + i + ": 'VARCHAR'")
             .collect(Collectors.joining(", "));
+    String split = "list_transform(string_split(c0, chr(0)), lambda v: nullif(v, '')) AS c0";
     String table =
         "(SELECT %s FROM read_csv(%s, auto_detect = false, header = false, delim = ',', quote = '\"', escape = '\"', new_line = '\\n', compression = 'none', hive_partitioning = false, columns = {%s}))"
-            .formatted(
-                dialect.isWide()
-                    ? "list_transform(string_split(c0, chr(0)), lambda v: nullif(v, '')) AS c0"
-                    : "*",
-                Database.literal(copy),
-                cells);
-    List<Column> columns =
-        IntStream.range(0, dialect.width())
-            .mapToObj(
-                i ->
-                    new Column(
-                        dialect.names().isEmpty() ? String.valueOf(i + 1) : dialect.names().get(i),
-                        dialect.isWide() ? "c0[" + (i + 1) + "]" : "c" + i,
-                        Column.Kind.TEXT))
-            .toList();
-    return Table.of(context.db(), file.toString(), table, columns, !dialect.names().isEmpty())
-        .with(dialect.commas());
+            .formatted(dialect.isWide() ? split : "*", Database.literal(copy), cells);
+    boolean named = !dialect.names().isEmpty();
+    List<Column> columns = new ArrayList<>();
+    for (int i = 0; i < dialect.width(); i++) {
+      String name = named ? dialect.names().get(i) : String.valueOf(i + 1);
+      String sql = dialect.isWide() ? "c0[" + (i + 1) + "]" : "c" + i;
+      columns.add(new Column(name, sql, Column.Kind.TEXT));
+    }
+    return Table.of(context.db(), file.toString(), table, columns, named).with(dialect.commas());
   }
 
   private void copy(Charset encoding) {
@@ -150,13 +134,12 @@ final class TextTables extends Cells {
   protected void endRow() {
     int width = dialect.width();
     String first = filled == 0 ? "" : cells.getFirst();
-    if (bare
-        && Lines.isComment(first)
-        && (first.length() > 1 || filled == 1 || dialect.isSpaced())) {
+    boolean loneMark = first.length() == 1 && filled > 1 && !dialect.isSpaced();
+    if (bare && Lines.isComment(first) && !loneMark) {
       comments++;
     } else if (filled > width || (filled > 0 && cells.size() < width)) {
       throw Checks.refuse(
-          "%s: line %d has %d cells, %s, and the table has %d; correct that line, quote cells that hold the delimiter, or give --delimiter",
+          "%s: line %d has %d cells, %s, and the table has %d; correct that line, quote cells that hold the delimiter, or give --delimiter, or --header to pass over a first line of counts",
           file,
           dialect.skipped() + getStartingLineNumber(),
           cells.size(),

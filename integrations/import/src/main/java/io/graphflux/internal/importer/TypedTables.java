@@ -46,7 +46,7 @@ final class TypedTables {
         throw Checks.refuse(
             "%s is still being written, or its writer failed; write it again", folder);
       } else if (!name.matches("(?i)_.*|readme.*|.*\\.(crc|md|json)")) {
-        if (Files.isDirectory(child) || !Sources.startsWith(child, "PAR1")) {
+        if (Files.isDirectory(child) || !Lines.start(child).startsWith("PAR1")) {
           throw Checks.refuse(
               "%s is a folder in no known layout, as %s is no Parquet file; give a file, or a folder of Parquet parts, of OGB's (with raw), DGL's (meta.yaml) or GraphSAINT's (adj_full.npz)",
               folder, name);
@@ -106,9 +106,8 @@ final class TypedTables {
   private static void requireNoLog(Path folder) {
     for (String log : LOGS.keySet()) {
       String entry = log.equals("metadata") ? ".*\\.metadata\\.json" : ".*";
-      if (Sources.children(folder.resolve(log)).stream()
-          .map(Sources::name)
-          .anyMatch(name -> name.matches(entry))) {
+      List<Path> entries = Sources.children(folder.resolve(log));
+      if (entries.stream().anyMatch(each -> Sources.name(each).matches(entry))) {
         throw Checks.refuse(
             "%s is %s table, whose files also hold deleted and replaced rows; read it with its own library, and save the result as plain Parquet",
             folder, LOGS.get(log));
@@ -136,9 +135,8 @@ final class TypedTables {
               while (result.next()) {
                 rows.beginRow();
                 for (int i = 0; i < types.length; i++) {
-                  String cell = cell(result, i + 1, types[i]);
-                  rows.append(
-                      cell == null || cell.isBlank() ? null : context.settings().spell(cell));
+                  String cell = Objects.toString(cell(result, i + 1, types[i]), "");
+                  rows.append(cell.isBlank() ? null : context.settings().spell(cell));
                 }
                 rows.endRow();
               }
@@ -154,15 +152,11 @@ final class TypedTables {
   }
 
   /** Drivers spell arrays and flags in their own ways, so those are spelled here. */
-  private static @Nullable String cell(ResultSet result, int column, int type) throws SQLException {
-    if (type == Types.ARRAY) {
-      Array array = result.getArray(column);
-      return array == null
-          ? null
-          : array.getArray() instanceof Object[] items ? Arrays.toString(items) : array.toString();
+  private static @Nullable Object cell(ResultSet result, int column, int type) throws SQLException {
+    if (type == Types.ARRAY && result.getArray(column) instanceof Array array) {
+      return array.getArray() instanceof Object[] items ? Arrays.toString(items) : array;
     }
-    return type == Types.BOOLEAN || type == Types.BIT
-        ? Objects.toString(result.getObject(column), null)
-        : result.getString(column);
+    boolean flag = type == Types.BOOLEAN || type == Types.BIT;
+    return flag ? result.getObject(column) : result.getString(column);
   }
 }

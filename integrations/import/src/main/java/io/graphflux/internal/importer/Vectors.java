@@ -1,7 +1,6 @@
 package io.graphflux.internal.importer;
 
 import io.graphflux.importer.AmbiguousInputException;
-import io.graphflux.importer.AmbiguousInputException.Reading;
 import io.graphflux.importer.ColumnRole;
 import io.graphflux.internal.Refusal;
 import java.util.ArrayList;
@@ -172,10 +171,10 @@ record Vectors(String sql, int width, List<Column> columns) {
       table.require(column, wrong, remedy);
       return (int) length;
     } catch (Refusal e) {
-      Reading ones = new Reading("if they list indices", "--index-columns", table.flag(column));
-      throw table.count(NOT_INDICES, column.text()) > 0
-          ? e
-          : new AmbiguousInputException(String.valueOf(e.getMessage()), List.of(ones));
+      AmbiguousInputException question =
+          Context.ask("%s", e.getMessage())
+              .or("if they list indices", "--index-columns", table.flag(column));
+      throw table.count(NOT_INDICES, column.text()) > 0 ? e : question;
     }
   }
 

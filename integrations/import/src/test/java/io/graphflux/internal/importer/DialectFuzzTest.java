@@ -20,7 +20,7 @@ public final class DialectFuzzTest extends FuzzTarget {
     Settings settings = new Settings();
     Path file = Files.write(folder.resolve("t.csv"), bytes);
     List<String> lines = Lines.sample(file, settings.encoding);
-    Dialect dialect = Dialect.of(file, lines, settings, new Roles(settings.columns));
+    Dialect dialect = Dialect.of(file, lines, settings);
     assertThat(dialect.width()).isPositive();
     assertThat(dialect.skipped()).isBetween(0, lines.size());
   }
