@@ -8,7 +8,6 @@ import io.graphflux.internal.partition.Groups;
 import io.graphflux.internal.partition.Undirected;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,7 +60,7 @@ public final class Partition {
     return of(PartitionFile.read(file, nodesOf(graph)));
   }
 
-  /** Writes what {@link #read} reads. An existing file is replaced only by a complete one. */
+  /** Writes what {@link #read} reads. It replaces only its own, unchanged, earlier file. */
   public void writeTo(Path file) {
     Draft.writeOutput(file, "partition", draft -> PartitionFile.write(draft, parts));
   }
@@ -144,6 +143,6 @@ public final class Partition {
 
   /** Refuses, before any work is done, a file that {@link #writeTo} would not replace. */
   public static void checkOutput(Path file) {
-    Draft.requireReplaceable(file, "partition", List.of());
+    Draft.requireReplaceable(file, "partition");
   }
 }

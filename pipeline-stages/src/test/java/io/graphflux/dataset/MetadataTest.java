@@ -82,7 +82,7 @@ class MetadataTest {
 
   @Test
   void sizeDepthAndAliasesAreLimited() throws IOException {
-    Folders.assertRefused(Folders.g(folder, "#".repeat(1 << 20)), "the limit is 1048576");
+    Folders.assertRefused(Folders.g(folder, "#".repeat(2 << 20)), "the limit is 2097152");
     Folders.assertRefused(Folders.g(folder, "x: " + "[".repeat(500_000)), "32 deep");
     Folders.assertRefused(
         Folders.g(folder, "feature_data:\n" + "- {}\n".repeat(4097)), "4096 features");

@@ -58,7 +58,7 @@ record NodeRowsFile(Path path, Format format) {
 
   /** Refuses also if it is one of these inputs, as an earlier output that became a feature is. */
   NodeRowsFile sparing(List<Path> inputs) {
-    Draft.requireReplaceable(path, format.name(), inputs);
+    Draft.requireReplaceable(path, format.name(), inputs.toArray(Path[]::new));
     return this;
   }
 

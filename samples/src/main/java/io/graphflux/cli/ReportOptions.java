@@ -3,7 +3,6 @@ package io.graphflux.cli;
 import io.graphflux.internal.files.Draft;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -23,7 +22,7 @@ final class ReportOptions {
   /** Refuses before training, not after it. */
   void check() {
     if (file != null) {
-      Draft.requireReplaceable(file, "report", List.of());
+      Draft.requireReplaceable(file, "report");
     }
   }
 

@@ -127,6 +127,7 @@ public final class FolderDraft implements AutoCloseable {
       Files.writeString(index, mark(folder().resolve(name)), APPEND);
     }
     Files.writeString(index, Marks.of(Files.newInputStream(index)), APPEND);
+    Metadata _ = Metadata.read(folder()); // The marks count towards its limit.
     if (!inPlace) {
       draft.publishAs(target);
       return List.of();
@@ -145,11 +146,13 @@ public final class FolderDraft implements AutoCloseable {
       (text.contains(mark(array)) ? replaced : kept).add(array.getFileName().toString());
     }
     Permissions.copy(before, index);
+    Path first = folder().resolve(added.getFirst());
+    Permissions.copy(before, first);
+    for (Path array : old) {
+      Permissions.limit(first, array);
+    }
     for (String name : added) {
-      Permissions.copy(before, folder().resolve(name));
-      for (Path array : old) {
-        Permissions.limit(folder().resolve(name), array);
-      }
+      Permissions.copy(first, folder().resolve(name));
     }
     draft.publish(added, Metadata.FILE, replaced);
     CscCache.clear(target);

@@ -64,7 +64,7 @@ public final class Draft implements AutoCloseable {
     Body marked =
         whole -> {
           body.write(whole);
-          requireReplaceable(file, kind, List.of());
+          requireReplaceable(file, kind);
           Marks.put(whole, kind, resolved(file));
         };
     try {
@@ -75,7 +75,7 @@ public final class Draft implements AutoCloseable {
   }
 
   /** Refuses a file named for output, unless it is new, empty, or an unchanged earlier output. */
-  public static void requireReplaceable(Path file, String kind, Collection<Path> inputs) {
+  public static void requireReplaceable(Path file, String kind, Path... inputs) {
     try {
       Path target = resolved(file);
       boolean exists = Files.exists(target);
@@ -85,7 +85,7 @@ public final class Draft implements AutoCloseable {
       if (!Files.isWritable(folderOf(target)) || (exists && !Files.isWritable(target))) {
         throw Checks.refuse("%s or its folder is read-only; choose another place", file);
       }
-      requireNoInput(file, inputs);
+      requireNoInput(file, List.of(inputs));
       if (exists && Files.size(target) > 0 && !Marks.isOwn(target, kind)) {
         throw Checks.refuse(
             "%s exists, and is no earlier output of this kind, or has changed since; choose another name, or delete it first",

@@ -28,7 +28,7 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
  * are limited before they cost anything. Tags are ignored: no object is ever constructed.
  */
 public final class YamlReader {
-  private static final long MOST_BYTES = 1 << 20;
+  private static final long MOST_BYTES = 2 << 20;
   private static final int MOST_DEPTH = 32;
   private static final long MOST_VALUES = 500_000;
   private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");

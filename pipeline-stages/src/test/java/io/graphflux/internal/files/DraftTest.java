@@ -116,17 +116,16 @@ class DraftTest {
     Draft.writeOutput(folder.resolve("ours"), "ours", file -> Files.writeString(file, "ours 1"));
     write("theirs", "notes");
     for (String name : List.of("new", "empty", "ours")) {
-      Draft.requireReplaceable(folder.resolve(name), "ours", List.of(folder.resolve("theirs")));
+      Draft.requireReplaceable(folder.resolve(name), "ours", folder.resolve("theirs"));
     }
-    assertThatThrownBy(() -> Draft.requireReplaceable(folder.resolve("theirs"), "ours", List.of()))
+    assertThatThrownBy(() -> Draft.requireReplaceable(folder.resolve("theirs"), "ours"))
         .hasMessageContaining("no earlier output");
-    assertThatThrownBy(() -> Draft.requireReplaceable(folder.resolve("ours"), "page", List.of()))
+    assertThatThrownBy(() -> Draft.requireReplaceable(folder.resolve("ours"), "page"))
         .hasMessageContaining("of this kind");
     Path twin = Files.createSymbolicLink(folder.resolve("twin"), Path.of("ours"));
-    assertThatThrownBy(
-            () -> Draft.requireReplaceable(twin, "ours", List.of(folder.resolve("ours"))))
+    assertThatThrownBy(() -> Draft.requireReplaceable(twin, "ours", folder.resolve("ours")))
         .hasMessageContaining("would delete the input");
-    assertThatThrownBy(() -> Draft.requireReplaceable(folder, "", List.of()))
+    assertThatThrownBy(() -> Draft.requireReplaceable(folder, ""))
         .hasMessageContaining("name a file");
   }
 

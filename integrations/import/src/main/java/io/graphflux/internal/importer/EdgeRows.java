@@ -128,10 +128,10 @@ record EdgeRows(
 
   /** The ends of one node type, each as a query of {@code id_k, id_t} and the row {@code r}. */
   List<NodeSet.Use> uses(String nodeType) {
-    String query = "(SELECT %1$s_k AS id_k, %1$s_t AS id_t, rowid + 1 AS r FROM %2$s)";
     return Stream.of("s", "d")
         .filter(end -> nodeType.equals(end.equals("s") ? type.source() : type.destination()))
-        .map(end -> new NodeSet.Use(table.origin(), query.formatted(end, table)))
+        .map("(SELECT %1$s_k AS id_k, %1$s_t AS id_t, rowid + 1 AS r FROM "::formatted)
+        .map(select -> new NodeSet.Use(table.origin(), select + table + ")"))
         .toList();
   }
 }

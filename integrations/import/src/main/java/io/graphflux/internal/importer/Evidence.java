@@ -54,11 +54,14 @@ final class Evidence {
         : rows.take(rows.find(end)).stream().toList();
   }
 
-  /** Whether the commonest kind of value in a column matches a pattern. */
-  private boolean is(Column column, String shape) {
-    shapes.computeIfAbsent(
+  /** The commonest kind of value in a column. */
+  private String shape(Column column) {
+    return shapes.computeIfAbsent(
         column, _ -> table.db().first(SHAPE, column.text(), table).orElse(List.of("")).get(0));
-    return shapes.get(column).matches(shape);
+  }
+
+  private boolean is(Column column, String pattern) {
+    return shape(column).matches(pattern);
   }
 
   Ends ends() {
@@ -156,10 +159,8 @@ final class Evidence {
     Predicate<Ends> firmer = other -> isFirm(overlap, other) && (!firm || better.test(other));
     boolean rival = pairs.stream().anyMatch(firm && targets.isEmpty() ? firmer : firmer.or(better));
     boolean oneSpace = overlap.nests(pair(a, b)) && overlap.share(pair(a, b)) >= 0.25;
-    boolean alone =
-        shapes.get(a).equals(shapes.get(b))
-            && !overlap.isUnique(a)
-            && ids.stream().skip(2).allMatch(other -> isAttribute(overlap, a, other));
+    boolean attributes = ids.stream().skip(2).allMatch(other -> isAttribute(overlap, a, other));
+    boolean alone = attributes && is(a, shape(b)) && !overlap.isUnique(a);
     return Optional.of(first).filter(_ -> !rival && (firm || (adjacent && (oneSpace || alone))));
   }
 
@@ -177,7 +178,7 @@ final class Evidence {
     long distinct = overlap.distinct(column);
     boolean numbers = !is(column, "word");
     return !Roles.isKey(column)
-        && ((numbers && !is(end, "long|" + shapes.get(column)))
+        && ((numbers && !is(end, "long|" + shape(column)))
             || (distinct <= 10 && (numbers || 2 * distinct <= overlap.rows())));
   }
 
@@ -187,7 +188,7 @@ final class Evidence {
     boolean room = edges.isUntyped() && relation.isEmpty() && (ids.size() == 3 || !table.named());
     boolean outer = ids.indexOf(ends.source()) == 0 && ids.indexOf(ends.target()) == 2;
     boolean few = 2 * overlap.distinct(ids.get(1)) <= Math.max(4, overlap.distinct(ids.get(0)));
-    boolean triples = room && outer && few && is(ends.source(), shapes.get(ends.target()));
+    boolean triples = room && outer && few && is(ends.source(), shape(ends.target()));
     return triples ? new Ends(ends.source(), ends.target(), Optional.of(ids.get(1))) : ends;
   }
 
@@ -195,8 +196,8 @@ final class Evidence {
   private RuntimeException question(Overlap overlap, Ends first, List<Ends> pairs) {
     Comparator<Ends> likelihood =
         Comparator.comparing((Ends ends) -> isFirm(overlap, ends))
-            .thenComparing(overlap::score)
-            .thenComparing(ends -> is(ends.source(), shapes.get(ends.target())));
+            .thenComparingDouble(overlap::score)
+            .thenComparing(ends -> is(ends.source(), shape(ends.target())));
     Stream<Ends> other =
         pairs.stream().filter(Predicate.not(first::equals)).max(likelihood).stream();
     AmbiguousInputException question =

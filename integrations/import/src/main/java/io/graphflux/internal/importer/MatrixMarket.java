@@ -79,11 +79,11 @@ final class MatrixMarket {
   }
 
   private static String listedEntries(Table cells, String value, long[] size) {
-    String outside =
-        "NOT coalesce(regexp_full_match(c%1$s, '\\d+') AND try_cast(c%1$s AS BIGINT) BETWEEN 1 AND %2$s, false)";
     for (int i = 0; i < 2; i++) {
-      cells.require(
-          cells.column(i), outside.formatted(i, size[i]), "give a number in 1.." + size[i]);
+      String outside =
+          "(regexp_full_match(c%1$s, '\\d+') AND try_cast(c%1$s AS BIGINT) BETWEEN 1 AND %2$s) IS NOT TRUE"
+              .formatted(i, size[i]);
+      cells.require(cells.column(i), outside, "give a number in 1.." + size[i]);
     }
     return "SELECT c0::BIGINT AS c0, c1::BIGINT AS c1, %s AS c2, rowid AS r FROM %s"
         .formatted(value, cells);

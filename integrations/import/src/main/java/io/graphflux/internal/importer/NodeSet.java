@@ -95,8 +95,8 @@ record NodeSet(String origin, int count, Optional<String> ids, boolean text) {
   NodeSet and(Database db, String distinctIds) {
     String own = ids.orElse(list(new Plan.Range(origin, count, 0)));
     String all =
-        "(SELECT id_k, id_t, node + 1 AS r FROM %s UNION ALL SELECT id_k, id_t, %s + row_number() OVER (ORDER BY id_k, id_t) FROM %s)";
-    return of(db, origin, all.formatted(own, count, unknown(distinctIds)), "r", false);
+        "SELECT id_k, id_t, node + 1 AS r FROM %s UNION ALL SELECT id_k, id_t, %s + row_number() OVER (ORDER BY id_k, id_t) FROM %s";
+    return of(db, origin, db.store(all, own, count, unknown(distinctIds)), "r", false);
   }
 
   /** Those of a query's rows whose ids are no nodes. */
@@ -122,10 +122,11 @@ record NodeSet(String origin, int count, Optional<String> ids, boolean text) {
   static void requireDistinct(Table table, Column id) {
     table.require(id, id.sql() + " IS NULL", "give every row an id, or remove the row");
     String twice =
-        "SELECT min(%1$s, 2)[2] AS again, %2$s, min(%1$s) FROM %3$s GROUP BY 2 HAVING count(*) > 1 ORDER BY again";
+        "SELECT min(%1$s, 2)[2] AS again, %2$s, min(%1$s) FROM %3$s GROUP BY 2 HAVING count(*) > 1 ORDER BY again"
+            .formatted(table.row(), id.sql(), table);
     String fault =
         "data row %s has \"%s\" as its id, and so has data row %s; list each node once, or name the column of ids with --id-column";
-    table.db().refuseAny(table.origin(), twice.formatted(table.row(), id.sql(), table), fault);
+    table.db().refuseAny(table.origin(), twice, fault);
   }
 
   /** Says how ids are kept, and what in them suggests a slip. */

@@ -99,8 +99,8 @@ record OgbLayout(Context context, Plan plan) {
         "SELECT c0, c1, size, base FROM %s e ASOF JOIN (FROM %s WHERE edges > 0) ON e.rowid >= start ORDER BY e.rowid";
     Table local = edges.in(db.store(joined, edges, graphs));
     for (Column end : local.columns()) {
-      String outside = "NOT coalesce(try_cast(%s AS BIGINT) BETWEEN 0 AND size - 1, false)";
-      local.require(end, outside.formatted(end.sql()), "give a node of that edge's own graph");
+      String outside = "(try_cast(" + end.sql() + " AS BIGINT) BETWEEN 0 AND size - 1) IS NOT TRUE";
+      local.require(end, outside, "give a node of that edge's own graph");
     }
     String members = "SELECT c0 FROM (SELECT graph AS c0, unnest(range(size)) FROM %s) ORDER BY c0";
     Table ids =

@@ -11,10 +11,6 @@ final class Spellings {
 
   private static final String UNIT = "regexp_full_match(id_t, '-+|\\(.*\\)|\\[.*\\]')";
 
-  /** How databases, pandas, R and spreadsheets write a missing value. */
-  private static final String MISSING =
-      "id_t IS NOT NULL AND (regexp_full_match(id_t, 'NULL|null|\\\\N|NaN|nan|None|<?NA>?|N/A|n/a|#N/A|#[A-Z/0]+[!?]') OR is_blank(id_t) AND (SELECT count(id_k) > count(id_t) FROM %s))";
-
   /** A spreadsheet's rounding, or among numbers its second spelling of one. */
   private static final String SLIPS =
       """
@@ -33,7 +29,10 @@ final class Spellings {
     if (db.count(all + " WHERE id_t IS NOT NULL") == 0) {
       return all;
     }
-    String missing = MISSING.formatted(all);
+    // As databases, pandas, R and spreadsheets write a missing value.
+    String missing =
+        "id_t IS NOT NULL AND (regexp_full_match(id_t, 'NULL|null|\\\\N|NaN|nan|None|<?NA>?|N/A|n/a|#N/A|#[A-Z/0]+[!?]') OR is_blank(id_t) AND (SELECT count(id_k) > count(id_t) FROM %s))"
+            .formatted(all);
     String used = "(FROM %s WHERE NOT (%s))".formatted(all, missing);
     requireOne(context, used, uses);
     String first =

@@ -16,9 +16,6 @@ import java.util.stream.Stream;
 final class Splits {
   static final List<String> NAMES = List.of("training", "validation", "test");
 
-  private static final String PART =
-      "CASE WHEN lower(%1$s) IN ('train', 'training') THEN 0 WHEN lower(%1$s) IN ('val', 'valid', 'validation', 'dev') THEN 1 WHEN lower(%1$s) IN ('test', 'testing') THEN 2 END";
-
   /** A column of the sets: an expression of this type, and a list if {@code width} is over 1. */
   record Field(String name, String sql, DataType type, int width) {}
 
@@ -26,9 +23,9 @@ final class Splits {
 
   /** The usual names of a set, in archives and as columns. */
   static List<String> usual(int part) {
-    String forms = "%1$s_mask %1$s_masks %1$s_idx %1$s_index %1$s_ids idx_%1$s is_%1$s";
+    String forms = "#_mask #_masks #_idx #_index #_ids idx_# is_#";
     return Stream.of(List.of("train", "val valid validation", "test").get(part).split(" ", -1))
-        .flatMap(set -> Stream.of(forms.formatted(set).split(" ", -1)))
+        .flatMap(set -> Stream.of(forms.replace("#", set).split(" ", -1)))
         .toList();
   }
 
@@ -81,7 +78,9 @@ final class Splits {
     Column split = rows.take(rows.find(ColumnRole.SPLIT)).orElse(null);
     for (int part = 0; part < NAMES.size(); part++) {
       if (split != null) {
-        String value = PART.formatted(split.text());
+        String value =
+            "CASE WHEN lower(%1$s) IN ('train', 'training') THEN 0 WHEN lower(%1$s) IN ('val', 'valid', 'validation', 'dev') THEN 1 WHEN lower(%1$s) IN ('test', 'testing') THEN 2 END"
+                .formatted(split.text());
         String wrong = "NOT is_blank(%s) AND %s IS NULL".formatted(split.text(), value);
         rows.table().require(split, wrong, "write train, validation, test or nothing");
         sets.put(part, rows.select("", value + " = " + part));

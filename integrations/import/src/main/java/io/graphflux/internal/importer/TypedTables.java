@@ -153,7 +153,8 @@ final class TypedTables {
 
   /** Drivers spell arrays and flags in their own ways, so those are spelled here. */
   private static @Nullable Object cell(ResultSet result, int column, int type) throws SQLException {
-    if (type == Types.ARRAY && result.getArray(column) instanceof Array array) {
+    Array array = type == Types.ARRAY ? result.getArray(column) : null;
+    if (array != null) {
       return array.getArray() instanceof Object[] items ? Arrays.toString(items) : array;
     }
     boolean flag = type == Types.BOOLEAN || type == Types.BIT;

@@ -1,6 +1,5 @@
 package io.graphflux.internal.importer;
 
-import io.graphflux.importer.AmbiguousInputException;
 import io.graphflux.importer.ColumnRole;
 import io.graphflux.internal.Refusal;
 import java.util.ArrayList;
@@ -171,10 +170,11 @@ record Vectors(String sql, int width, List<Column> columns) {
       table.require(column, wrong, remedy);
       return (int) length;
     } catch (Refusal e) {
-      AmbiguousInputException question =
-          Context.ask("%s", e.getMessage())
-              .or("if they list indices", "--index-columns", table.flag(column));
-      throw table.count(NOT_INDICES, column.text()) > 0 ? e : question;
+      if (table.count(NOT_INDICES, column.text()) > 0) {
+        throw e;
+      }
+      throw Context.ask("%s", String.valueOf(e.getMessage()))
+          .or("if they list indices", "--index-columns", table.flag(column));
     }
   }
 
