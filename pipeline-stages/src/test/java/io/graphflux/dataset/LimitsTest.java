@@ -53,12 +53,12 @@ class LimitsTest {
 
     private static void yaml(Path folder) throws IOException {
       lengthen(Folders.g(folder, "").resolve("metadata.yaml"));
-      Folders.assertRefused(folder, "the limit is 1048576");
+      Folders.assertRefused(folder, "the limit is 2097152");
       Folders.assertRefused(Folders.g(folder, "x: " + "[".repeat(1_000_000)), "32 deep");
       Folders.assertRefused(
           Folders.g(folder, "x: [" + "1,".repeat(520_000) + "]"), "500000 values");
       Folders.assertRefused(
-          Folders.g(folder, "x: [" + "{},".repeat(340_000) + "]\ntasks: 1"), "tasks is");
+          Folders.g(folder, "x: [" + "{},".repeat(499_000) + "]\ntasks: 1"), "tasks is");
       Folders.assertRefused(
           Folders.g(folder, "a: &a [" + "1,".repeat(1000) + "]\nb: [" + "*a,".repeat(1000) + "]"),
           "500000 values");
