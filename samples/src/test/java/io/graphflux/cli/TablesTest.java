@@ -94,6 +94,7 @@ class TablesTest {
         "season,week,winner,loser|200#9,#17,T#30,T#30|winner --target-column loser|60",
         "''|#40,2010-10-1#9T23:55:27Z,30.2,-97.7,9#50|1 --target-column 5|90",
         "''|#100,U#50,C#50|2 --target-column 3|100",
+        "''|704.#90,#50,#50|2 --target-column 3|50",
         "''|@,#50,#50|2 --target-column 3|50",
         "emp_id,manager_id,from,to|#50,#50,2020-01-1#9,2021-01-1#9|emp_id --target-column manager_id|100"
       })

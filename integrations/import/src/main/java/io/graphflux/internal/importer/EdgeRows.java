@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -104,15 +105,12 @@ record EdgeRows(
   /** Edge lists without a header have a weight after the ends, a time, or both. */
   private static Optional<Column> unnamed(Rows rows, boolean time) {
     Table table = rows.table();
-    List<Column> all = table.columns();
-    for (Column column : rows.free().stream().limit(table.named() ? 0 : 3).toList()) {
-      boolean numbers = 2 * table.count(table.number(column) + " IS NOT NULL") > table.size();
-      boolean fits = time ? Times.areInstants(table, column) : numbers && all.indexOf(column) > 1;
-      if (fits && (!numbers || all.size() <= 4)) {
-        return Optional.of(column);
-      }
-    }
-    return Optional.empty();
+    boolean narrow = table.columns().size() <= 4;
+    Predicate<Column> numbers = c -> 2 * table.count(table.number(c) + " NOTNULL") > table.size();
+    Predicate<Column> times = c -> Times.areInstants(table, c) && (narrow || !numbers.test(c));
+    Predicate<Column> weights = c -> narrow && table.columns().indexOf(c) > 1 && numbers.test(c);
+    Stream<Column> first = rows.free().stream().limit(table.named() ? 0 : 3);
+    return first.filter(time ? times : weights).findFirst();
   }
 
   private static String weights(Context context, Table table, Column column) {

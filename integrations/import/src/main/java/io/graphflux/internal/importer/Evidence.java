@@ -101,12 +101,13 @@ final class Evidence {
         .orElseThrow(() -> question(overlap, first, pairs));
   }
 
-  /** Dates and row numbers are no ends, and fractions only where nothing else can be. */
+  /** Dates and row numbers are no ends, and fractions only in the first two places. */
   private List<Column> candidates(List<Column> free, List<Column> named) {
     List<Column> all =
         Stream.concat(free.stream().limit(MOST_CANDIDATES), named.stream())
             .distinct()
             .filter(each -> named.contains(each) || !is(each, "date"))
+            .filter(each -> named.contains(each) || free.indexOf(each) < 2 || !is(each, "other"))
             .filter(each -> named.contains(each) || free.size() == 2 || !Roles.isIndex(each))
             .toList();
     if (all.size() < 2) {
@@ -114,8 +115,7 @@ final class Evidence {
           "%s has the columns %s, but edges need a source and a target; give --delimiter, or --source-column and --target-column",
           table.origin(), Column.show(table.columns()));
     }
-    List<Column> ids = all.stream().filter(c -> named.contains(c) || !is(c, "other")).toList();
-    return ids.size() < 2 ? all.subList(0, 2) : ids;
+    return all;
   }
 
   private Ends pair(Column a, Column b) {
@@ -188,7 +188,8 @@ final class Evidence {
     boolean room = edges.isUntyped() && relation.isEmpty() && (ids.size() == 3 || !table.named());
     boolean outer = ids.indexOf(ends.source()) == 0 && ids.indexOf(ends.target()) == 2;
     boolean few = 2 * overlap.distinct(ids.get(1)) <= Math.max(4, overlap.distinct(ids.get(0)));
-    boolean triples = room && outer && few && is(ends.source(), shape(ends.target()));
+    boolean alike = is(ends.source(), shape(ends.target())) && !is(ids.get(1), "other");
+    boolean triples = room && outer && few && alike;
     return triples ? new Ends(ends.source(), ends.target(), Optional.of(ids.get(1))) : ends;
   }
 

@@ -166,13 +166,15 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
     if (sure || scale || name.equals("class")) {
       return classes(table, column, cells + (marked ? " WHERE x <> -100" : ""), "x::HUGEINT");
     }
+    String likelier = first > 1 ? "quantity" : "classes";
+    String other = first > 1 ? "classes" : "quantity";
     String odd = "--missing-label=" + (first < 0 ? first : last);
     throw Context.ask(
             "%s: the labels in the column %s are %s different whole numbers from %s to %s",
             table.origin(), column, values.size(), first, last)
-        .or("if they are " + values.size() + " classes", "--label-kind", "classes")
+        .or("to learn them as " + likelier, "--label-kind", likelier)
         .or("if one marks a node without a label", "--label-kind", "classes", odd)
-        .or("if they are quantities", "--label-kind", "quantity");
+        .or("to learn them as " + other, "--label-kind", other);
   }
 
   /** Beside 0 and 1, -1 is a class unless it is clearly the commonest, or mostly in no set. */
