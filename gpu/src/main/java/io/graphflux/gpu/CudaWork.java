@@ -67,7 +67,7 @@ public final class CudaWork implements AutoCloseable {
       }
       Gpu gpu = device.gpu();
       Work work =
-          Workers.isAhead() ? gpu.begin(gpu.lanes().sampling(), NAME) : gpu.beginModel(NAME);
+          Workers.number() >= 0 ? gpu.begin(gpu.lanes().sampling(), NAME) : gpu.beginModel(NAME);
       try {
         work.becomeScope(read, written);
         gpu.engine().driver().enter();

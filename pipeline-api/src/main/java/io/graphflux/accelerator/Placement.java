@@ -10,7 +10,7 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.flow.CopyStage;
+import io.graphflux.internal.accelerator.CopyStage;
 import io.graphflux.pipeline.Stage;
 import java.util.Optional;
 import java.util.function.BiFunction;

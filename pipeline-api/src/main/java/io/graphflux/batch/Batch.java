@@ -4,6 +4,7 @@ import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
+import io.netty.buffer.ByteBuf;
 import java.util.List;
 import java.util.Set;
 
@@ -73,6 +74,9 @@ public interface Batch extends AutoCloseable {
    * written.
    */
   Tensor allocate(DataType type, long rows, int columns);
+
+  /** As {@link io.graphflux.device.Lease#wrap}, until this batch is closed. */
+  Tensor wrap(ByteBuf buffer, DataType type, long rows, int columns);
 
   /** The bytes of all tensors that this batch owns. */
   long bytes();

@@ -1,6 +1,7 @@
 package io.graphflux.device;
 
 import io.graphflux.internal.memory.TensorLease;
+import io.netty.buffer.ByteBuf;
 
 /**
  * Owns off-heap memory, on any devices, until it is closed. Whoever opens a lease closes it, from
@@ -21,6 +22,12 @@ public interface Lease extends AutoCloseable {
    * open.
    */
   Tensor copy(Tensor source, Device device);
+
+  /**
+   * A view of the readable bytes of a direct {@code buffer}, in the machine's byte order. The lease
+   * retains the buffer until it closes, so release your own reference as usual.
+   */
+  Tensor wrap(ByteBuf buffer, DataType type, long rows, int columns);
 
   /** Frees all tensors of this lease. Closing again does nothing. */
   @Override

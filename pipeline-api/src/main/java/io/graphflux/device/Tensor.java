@@ -63,6 +63,12 @@ public interface Tensor {
   /** A checked Netty view, for tensors under 2 GiB. Releasing it is optional and frees nothing. */
   ByteBuf byteBuf();
 
+  /**
+   * Such a view to hand to a channel. It stays valid, and the memory is not reused, until its
+   * reference count falls to 0, even if this tensor's batch or lease is closed first.
+   */
+  ByteBuf retainedByteBuf();
+
   /** One element of an integer tensor, or of a float tensor if it is a whole number. */
   long getLong(long row, int column);
 

@@ -5,7 +5,7 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.features.TableFeature;
+import java.util.Optional;
 
 /**
  * A table with one row per node or edge. Implement it to read rows from a source of your own;
@@ -28,6 +28,16 @@ public interface Feature {
   /** Where the rows are. A batch can fetch them if its own device can read this one. */
   default Device device() {
     return Device.cpu();
+  }
+
+  /** All rows as one tensor, if that is how they are kept. Kernels then read it in place. */
+  default Optional<Tensor> table() {
+    return Optional.empty();
+  }
+
+  /** Whether a read may wait for a disk, a server or a lock, and so must stay off some threads. */
+  default boolean blocks() {
+    return true;
   }
 
   /**

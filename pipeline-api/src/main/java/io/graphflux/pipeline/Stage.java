@@ -1,9 +1,9 @@
 package io.graphflux.pipeline;
 
 import io.graphflux.batch.Batch;
-import io.graphflux.internal.flow.NamedStage;
 import java.util.function.Function;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /**
  * One step of a pipeline, applied with {@link Flux#transform}. A stage holds no state between
@@ -21,7 +21,25 @@ public interface Stage<I extends Batch, O extends Batch> extends Function<Flux<I
    */
   static <I extends Batch, O extends Batch> Stage<I, O> of(
       String name, Function<? super I, ? extends O> step) {
-    return new NamedStage<>(name, step);
+    return NamedStage.immediate(name, step, false);
+  }
+
+  /**
+   * Like {@link #of}, for a {@code step} that waits for a disk, a server or a lock. It leaves a
+   * thread that must not block, such as one of {@code Schedulers.parallel()}, for one that may.
+   */
+  static <I extends Batch, O extends Batch> Stage<I, O> blocking(
+      String name, Function<? super I, ? extends O> step) {
+    return NamedStage.immediate(name, step, true);
+  }
+
+  /**
+   * Like {@link #of}, for a {@code step} that answers later. A prefetch lets as many run at once as
+   * it has batches, with no thread for each. An empty {@code Mono} drops the batch.
+   */
+  static <I extends Batch, O extends Batch> Stage<I, O> async(
+      String name, Function<? super I, ? extends Mono<? extends O>> step) {
+    return new NamedStage<>(name, step, false);
   }
 
   /** This stage followed by {@code next}. It takes this stage's batches, or any kind of them. */

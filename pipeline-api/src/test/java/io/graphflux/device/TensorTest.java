@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.graphflux.internal.memory.TensorLease;
+import io.graphflux.internal.memory.Ledger;
 import io.netty.buffer.ByteBuf;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -96,7 +96,7 @@ class TensorTest {
   @Test
   void aDroppedLeaseIsFreedAndCounted() {
     long before = Device.cpu().memory().leased();
-    long dropped = TensorLease.droppedCount();
+    long dropped = Ledger.dropped().count();
     assertThat(Lease.open().allocate(Device.cpu(), DataType.INT8, 1 << 20, 1).rows())
         .isEqualTo(1 << 20);
     for (int i = 0; i < 1000 && Device.cpu().memory().leased() > before; i++) {
@@ -104,6 +104,6 @@ class TensorTest {
       LockSupport.parkNanos(10_000_000);
     }
     assertThat(Device.cpu().memory().leased()).isEqualTo(before);
-    assertThat(TensorLease.droppedCount()).isEqualTo(dropped + 1);
+    assertThat(Ledger.dropped().count()).isEqualTo(dropped + 1);
   }
 }

@@ -1,60 +1,57 @@
 package io.graphflux.stages;
 
 import io.graphflux.internal.Checks;
+import org.jspecify.annotations.Nullable;
+import reactor.core.scheduler.Scheduler;
 
-/**
- * The bounds and threads of a prefetch. Immutable: each setting returns a new value. It is safe on
- * any thread, and has nothing to close.
- */
+/** The bounds and threads of a prefetch. Each setting returns a new value. */
 public final class Prefetch {
   private static final int MAX_WORKERS = 4096;
 
-  private final int batches;
-  private final long maxBytes;
-  private final int workers;
+  final int batches;
+  final int workers;
 
-  private Prefetch(int batches, long maxBytes, int workers) {
+  /** 0 for the default. */
+  final long maxBytes;
+
+  final @Nullable Scheduler scheduler;
+
+  private Prefetch(int batches, long maxBytes, int workers, @Nullable Scheduler scheduler) {
     this.batches = Checks.atLeast("prefetch", "the number of batches", batches, 1);
-    this.maxBytes = Checks.atLeast("prefetch", "maxBytes", maxBytes, 1);
     if (workers < 1 || workers > MAX_WORKERS) {
       throw Checks.refuse(
           "prefetch: the number of workers is %d; use 1 to %d", workers, MAX_WORKERS);
     }
+    this.maxBytes = maxBytes;
     this.workers = workers;
+    this.scheduler = scheduler;
   }
 
   /**
-   * At most {@code batches} in the making or waiting, with a worker for each, up to one per core.
+   * At most {@code batches} in the making or waiting, in a quarter of the host's memory, with a
+   * worker for each, up to one per core.
    */
   public static Prefetch of(int batches) {
-    return new Prefetch(
-        batches,
-        Long.MAX_VALUE,
-        Math.clamp(batches, 1, Runtime.getRuntime().availableProcessors()));
+    int cores = Runtime.getRuntime().availableProcessors();
+    return new Prefetch(batches, 0, Math.clamp(batches, 1, cores), null);
   }
 
   /**
-   * Also bounds the bytes in the making or waiting. A batch in the making counts as the largest so
-   * far, and one batch is always allowed.
+   * Sets the bound on the memory that those batches take. A batch in the making counts as the
+   * largest so far, and one batch is always allowed.
    */
   public Prefetch maxBytes(long bytes) {
-    return new Prefetch(batches, bytes, workers);
+    return new Prefetch(
+        batches, Checks.atLeast("prefetch", "maxBytes", bytes, 1), workers, scheduler);
   }
 
-  /** Sets the threads that run the stages upstream. */
+  /** Sets how many threads run the stages upstream at once. */
   public Prefetch workers(int threads) {
-    return new Prefetch(batches, maxBytes, threads);
+    return new Prefetch(batches, maxBytes, threads, scheduler);
   }
 
-  public int batches() {
-    return batches;
-  }
-
-  public long maxBytes() {
-    return maxBytes;
-  }
-
-  public int workers() {
-    return workers;
+  /** Takes those threads from {@code threads}, which stays yours to dispose. */
+  public Prefetch scheduler(Scheduler threads) {
+    return new Prefetch(batches, maxBytes, workers, threads);
   }
 }

@@ -12,17 +12,15 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.accelerator.CopyStage;
 import io.graphflux.internal.compaction.Compaction;
 import io.graphflux.internal.fetch.FeatureFetch;
 import io.graphflux.internal.fetch.MeanFetch;
-import io.graphflux.internal.flow.CopyStage;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.items.NegativeOptions;
 import io.graphflux.internal.items.NegativeSampling;
 import io.graphflux.internal.items.ReverseRules;
 import io.graphflux.internal.items.SeedEdgeExclusion;
-import io.graphflux.internal.prefetch.Observation;
-import io.graphflux.internal.prefetch.PrefetchOperator;
 import io.graphflux.internal.sampling.LayerSampler;
 import io.graphflux.internal.sampling.RandomWalks;
 import io.graphflux.internal.sampling.SamplerOptions;
@@ -38,6 +36,7 @@ import io.graphflux.sampling.Walks;
 import java.util.Collection;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * The built-in stages, in the order that a pipeline usually has them. A stage has nothing to close,
@@ -138,14 +137,14 @@ public final class Stages {
   /** Fetches the named features of the input nodes, for every node type that has them. */
   public static <I extends BlockBatch> Stage<I, MiniBatch> fetchFeatures(
       FeatureStore store, String... names) {
-    return Stage.of(
+    return fetch(
         "fetchFeatures", FeatureFetch.named("fetchFeatures", store, FeatureKey.Domain.NODE, names));
   }
 
   /** Fetches exactly these node and edge features. */
   public static <I extends BlockBatch> Stage<I, MiniBatch> fetchFeatures(
       FeatureStore store, Collection<FeatureKey> keys) {
-    return Stage.of("fetchFeatures", FeatureFetch.exactly("fetchFeatures", store, keys));
+    return fetch("fetchFeatures", FeatureFetch.exactly("fetchFeatures", store, keys));
   }
 
   /**
@@ -156,13 +155,14 @@ public final class Stages {
    * name_mean:source:relation:destination}. It runs on the CPU, and suits features in memory.
    */
   public static Stage<LayerBatch, MiniBatch> fetchMeans(FeatureStore store, String name) {
-    return Stage.of("fetchMeans", MeanFetch.named("fetchMeans", store, name));
+    MeanFetch means = MeanFetch.named("fetchMeans", store, name);
+    return stage("fetchMeans", means.own().blocks(), means);
   }
 
   /** Fetches the named features of every block's edges, for every edge type that has them. */
   public static <I extends BlockBatch> Stage<I, MiniBatch> fetchEdgeFeatures(
       FeatureStore store, String... names) {
-    return Stage.of(
+    return fetch(
         "fetchEdgeFeatures",
         FeatureFetch.named("fetchEdgeFeatures", store, FeatureKey.Domain.EDGE, names));
   }
@@ -172,13 +172,13 @@ public final class Stages {
     return CopyStage.to(device);
   }
 
-  /** A prefetch of {@code batches}, with no bound on bytes. */
+  /** A prefetch of {@code batches}, with the defaults of {@link Prefetch#of}. */
   public static <B extends Batch> Stage<B, B> prefetch(int batches) {
     return prefetch(Prefetch.of(batches));
   }
 
   /**
-   * Runs the stages upstream ahead of the subscriber, on workers that end with the subscription.
+   * Runs the stages upstream ahead of the subscriber, on the workers of a Reactor scheduler.
    * Batches still arrive in order. Without it, each batch is made on the thread that asks for it.
    */
   public static <B extends Batch> Stage<B, B> prefetch(Prefetch settings) {
@@ -201,6 +201,15 @@ public final class Stages {
       Sampler sampler,
       BiFunction<LayerSampler, Frontier, O> draw) {
     SightedSampler samplers = new SightedSampler(stage, graph, fanouts, sampler);
-    return Stage.of(stage, batch -> samplers.sample(batch, draw));
+    return stage(stage, CscGraph.of(graph).remote() != null, batch -> samplers.sample(batch, draw));
+  }
+
+  private static <I extends BlockBatch> Stage<I, MiniBatch> fetch(String name, FeatureFetch fetch) {
+    return stage(name, fetch.blocks(), fetch);
+  }
+
+  private static <I extends Batch, O extends Batch> Stage<I, O> stage(
+      String name, boolean blocks, Function<? super I, ? extends O> step) {
+    return blocks ? Stage.blocking(name, step) : Stage.of(name, step);
   }
 }

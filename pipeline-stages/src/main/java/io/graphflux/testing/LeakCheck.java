@@ -1,11 +1,15 @@
 package io.graphflux.testing;
 
 import io.graphflux.device.Device;
-import io.graphflux.internal.flow.Workers;
-import io.graphflux.internal.memory.TensorLease;
+import io.graphflux.internal.flow.Scope;
+import io.graphflux.internal.memory.Ledger;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -15,11 +19,13 @@ import java.util.stream.Stream;
  */
 public final class LeakCheck implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final int NAMED = 10;
 
   private final List<Device> devices;
   private final long bytesBefore;
-  private final long threadsBefore = Workers.liveThreads();
-  private final long droppedBefore = TensorLease.droppedCount();
+  private final int runningBefore = Scope.allRunning();
+  private final Set<Long> openBefore = Ledger.ALL.names().keySet();
+  private final long droppedBefore = Ledger.dropped().count();
 
   private LeakCheck(List<Device> devices) {
     this.devices = devices;
@@ -36,23 +42,34 @@ public final class LeakCheck implements AutoCloseable {
   @Override
   public void close() {
     long deadline = System.nanoTime() + PATIENCE.toNanos();
-    while (leasedBytes() > bytesBefore || Workers.liveThreads() > threadsBefore) {
-      if (System.nanoTime() - deadline > 0) {
-        throw new AssertionError(
-            "leaked "
-                + (leasedBytes() - bytesBefore)
-                + " bytes and "
-                + (Workers.liveThreads() - threadsBefore)
-                + " threads; close every batch, and cancel or finish every pipeline");
-      }
+    while ((leasedBytes() > bytesBefore || Scope.allRunning() > runningBefore)
+        && System.nanoTime() - deadline < 0) {
       LockSupport.parkNanos(200_000);
     }
-    long dropped = TensorLease.droppedCount() - droppedBefore;
-    if (dropped > 0) {
+    List<String> faults = new ArrayList<>();
+    if (leasedBytes() > bytesBefore) {
+      Map<Long, String> open = Ledger.ALL.names();
+      open.keySet().removeAll(openBefore);
+      faults.add(
+          (leasedBytes() - bytesBefore)
+              + " bytes, held by "
+              + open.values().stream().limit(NAMED).collect(Collectors.joining("; ")));
+    }
+    if (Scope.allRunning() > runningBefore) {
+      faults.add("work that is still running");
+    }
+    Ledger.Dropped dropped = Ledger.dropped();
+    if (dropped.count() > droppedBefore) {
+      faults.add(
+          (dropped.count() - droppedBefore)
+              + " that the garbage collector had to close, the last being "
+              + dropped.last());
+    }
+    if (!faults.isEmpty()) {
       throw new AssertionError(
           "leaked "
-              + dropped
-              + " batches, which the garbage collector had to close; close every batch");
+              + String.join(", and ", faults)
+              + "; end the pipeline with Batches.of, scoped or consume, or close every batch");
     }
   }
 

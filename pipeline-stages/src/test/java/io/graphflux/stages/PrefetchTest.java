@@ -9,7 +9,9 @@ import io.graphflux.batch.Batch;
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
+import io.graphflux.fixtures.HostLimit;
 import io.graphflux.fixtures.Pipelines;
+import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Batches;
@@ -20,6 +22,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -112,8 +115,10 @@ class PrefetchTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"3500000, 3", "10, 1"})
+  @CsvSource({"4000000, 3", "3500000, 2", "10, 1"})
   void bytesBoundItToo(long maxBytes, int ahead) {
+    // A batch then takes slabs of 1 MiB and 256 KiB.
+    Device.cpu().trim();
     Flux<SeedBatch> pipeline =
         counted(20, batch -> batch.allocate(DataType.INT8, 1_000_000, 1))
             .transform(Stages.prefetch(Prefetch.of(8).maxBytes(maxBytes)));
@@ -122,6 +127,20 @@ class PrefetchTest {
       assertSettlesAt(ahead);
       loop.forEachRemaining(_ -> {});
       assertThat(started).hasValue(10);
+    }
+  }
+
+  @Test
+  void byDefaultItTakesAQuarterOfTheLimit() {
+    Flux<SeedBatch> pipeline =
+        counted(200, batch -> batch.allocate(DataType.INT8, 8 << 20, 1))
+            .transform(Stages.prefetch(Prefetch.of(50).workers(2)));
+    try (HostLimit limit = new HostLimit(200 << 20);
+        Batches<SeedBatch> batches = Batches.of(pipeline)) {
+      Iterator<SeedBatch> loop = batches.iterator();
+      assertSettlesAt((int) (limit.bytes() / 4 / ((8 << 20) + (256 << 10))));
+      loop.forEachRemaining(_ -> {});
+      assertThat(started).hasValue(100);
     }
   }
 
@@ -181,14 +200,17 @@ class PrefetchTest {
 
   @Test
   void batchesThatReactorDropsAreClosed() {
-    assertThat(
-            collect(
-                counted(20, _ -> {})
-                    .filter(batch -> batch.position().index() % 2 == 0)
-                    .skip(1)
-                    .take(2),
-                batch -> batch.position().index()))
-        .containsExactly(2L, 4L);
+    List<SeedBatch> made = new CopyOnWriteArrayList<>();
+    Flux<SeedBatch> pipeline =
+        counted(20, made::add)
+            .transform(Stages.prefetch(3))
+            .filter(batch -> batch.position().index() % 2 == 0)
+            .skip(1)
+            .takeWhile(batch -> batch.position().index() < 6);
+
+    assertThat(collect(pipeline, batch -> batch.position().index())).containsExactly(2L, 4L);
+    // They are still reachable, so it was not the garbage collector.
+    assertThat(made).hasSizeGreaterThan(6).noneMatch(batch -> BaseBatch.of(batch).lease().isOpen());
   }
 
   @Test

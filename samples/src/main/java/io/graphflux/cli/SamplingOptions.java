@@ -2,7 +2,6 @@ package io.graphflux.cli;
 
 import io.graphflux.batch.Batch;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.memory.HostMemory;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Sampler;
@@ -100,8 +99,6 @@ final class SamplingOptions {
       return batches -> batches;
     }
     return Stages.prefetch(
-        Prefetch.of(depth == null ? Math.max(2, count + count / 4) : depth)
-            .workers(count)
-            .maxBytes(HostMemory.installedBytes() / 4));
+        Prefetch.of(depth == null ? Math.max(2, count + count / 4) : depth).workers(count));
   }
 }

@@ -15,7 +15,6 @@ import io.graphflux.internal.cuda.work.Lane;
 import io.graphflux.internal.cuda.work.Span;
 import io.graphflux.internal.cuda.work.Work;
 import io.graphflux.internal.features.FeatureChecks;
-import io.graphflux.internal.features.TableFeature;
 import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Ids;
@@ -127,7 +126,8 @@ final class CudaCache implements DeviceCache {
   private void readChecked(Tensor ids, Tensor out, TensorLease lease) {
     Lane lane = gpu.lanes().orModel(gpu.lanes().features(), out);
     Tensor misses = lease.allocate(device(), DataType.INT64, ids.rows(), 1);
-    if (source instanceof TableFeature(Tensor table) && device().canRead(table.device())) {
+    Tensor table = source.table().orElse(null);
+    if (table != null && device().canRead(table.device())) {
       // In one turn, so that the next read finds what this one brings.
       synchronized (this) {
         long now = gatherHits(lane, ids, misses, out);

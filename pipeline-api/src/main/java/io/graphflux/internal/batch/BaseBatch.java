@@ -7,9 +7,13 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.memory.TensorLease;
+import io.netty.buffer.ByteBuf;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 
 /** The part of {@link Batch} that its kinds share. */
@@ -42,6 +46,25 @@ public abstract sealed class BaseBatch implements Batch permits Seeded, Drawn, L
         tensor -> copies.computeIfAbsent(tensor, _ -> lease().on(device, tensor));
     return moved(core.moved(device, move), move);
   }
+
+  /** Every tensor that a user can get, by a name for people. */
+  public final Map<String, Tensor> tensors() {
+    Map<String, Tensor> all = given();
+    addStructure(all);
+    return all;
+  }
+
+  /** The columns and the features. */
+  Map<String, Tensor> given() {
+    Map<String, Tensor> all = new LinkedHashMap<>();
+    core.items()
+        .forEach(
+            (type, columns) ->
+                columns.forEach((name, column) -> all.put(name + Checks.ofType(type), column)));
+    return all;
+  }
+
+  void addStructure(Map<String, Tensor> all) {}
 
   abstract BaseBatch moved(BatchCore movedCore, UnaryOperator<Tensor> move);
 
@@ -81,6 +104,11 @@ public abstract sealed class BaseBatch implements Batch permits Seeded, Drawn, L
   }
 
   @Override
+  public final Tensor wrap(ByteBuf buffer, DataType type, long rows, int columns) {
+    return lease().wrap(buffer, type, rows, columns);
+  }
+
+  @Override
   public final long bytes() {
     return lease().bytes();
   }
@@ -92,14 +120,9 @@ public abstract sealed class BaseBatch implements Batch permits Seeded, Drawn, L
 
   @Override
   public final String toString() {
-    return "Batch[epoch "
-        + position().epoch()
-        + ", index "
-        + position().index()
-        + ", "
-        + seedCount()
-        + " seeds, on "
-        + device().name()
-        + "]";
+    StringJoiner text = new StringJoiner("; ", "Batch[", "]");
+    text.add("epoch " + position().epoch() + ", index " + position().index());
+    given().forEach((name, tensor) -> text.add(name + ": " + tensor));
+    return text.toString();
   }
 }

@@ -54,6 +54,15 @@ public final class Drawn extends BaseBatch implements LayerBatch {
   }
 
   @Override
+  void addStructure(Map<String, Tensor> all) {
+    layers.addTo(all);
+    for (String type : picks.keySet()) {
+      all.put("indptr" + Checks.ofType(type), indptr(type));
+      all.put("sources" + Checks.ofType(type), sources(type));
+    }
+  }
+
+  @Override
   Drawn moved(BatchCore movedCore, UnaryOperator<Tensor> move) {
     return new Drawn(
         movedCore,

@@ -57,6 +57,18 @@ public final class Fetched extends Layered implements MiniBatch {
   }
 
   @Override
+  Map<String, Tensor> given() {
+    Map<String, Tensor> all = super.given();
+    features.forEach(
+        (key, rows) -> {
+          for (int layer = 0; layer < rows.size(); layer++) {
+            all.put(key + (rows.size() > 1 ? " in block " + layer : ""), rows.get(layer));
+          }
+        });
+    return all;
+  }
+
+  @Override
   Fetched moved(BatchCore movedCore, UnaryOperator<Tensor> move) {
     return new Fetched(
         movedCore,

@@ -7,6 +7,7 @@ import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 
 /** The part of {@link BlockBatch} that its two kinds share. */
 public abstract sealed class Layered extends BaseBatch permits Sampled, Fetched {
@@ -26,6 +27,11 @@ public abstract sealed class Layered extends BaseBatch permits Sampled, Fetched 
 
   public final List<Block> blocks() {
     return Collections.unmodifiableList(layers.blocks());
+  }
+
+  @Override
+  final void addStructure(Map<String, Tensor> all) {
+    layers.addTo(all);
   }
 
   public final Tensor seedRows(String itemType) {

@@ -1,6 +1,8 @@
 package io.graphflux.internal.batch;
 
+import io.graphflux.batch.Block;
 import io.graphflux.batch.BlockBatch;
+import io.graphflux.batch.Edges;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
@@ -27,6 +29,26 @@ public record Layers(
 
   public Nodes nodes(String nodeType) {
     return Checks.known("node type", nodeType, nodes);
+  }
+
+  void addTo(Map<String, Tensor> all) {
+    seedRows.forEach((type, rows) -> all.put("seed rows" + Checks.ofType(type), rows));
+    for (int layer = 0; layer < blocks.size(); layer++) {
+      Block block = blocks.get(layer);
+      String prefix = "block " + layer + ", ";
+      for (String type : block.nodeTypes()) {
+        all.put(prefix + "sources" + Checks.ofType(type), block.sources(type));
+        block
+            .subgraphs(type)
+            .ifPresent(own -> all.put(prefix + "subgraphs" + Checks.ofType(type), own));
+      }
+      for (Edges edges : block.allEdges()) {
+        String type = Checks.ofType(edges.type().name());
+        all.put(prefix + "indptr" + type, edges.indptr());
+        all.put(prefix + "indices" + type, edges.indices());
+        all.put(prefix + "edge ids" + type, edges.edgeIds());
+      }
+    }
   }
 
   Layers moved(UnaryOperator<Tensor> move) {

@@ -6,19 +6,21 @@ import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
 import reactor.core.Exceptions;
+import reactor.core.scheduler.Schedulers;
 import reactor.util.context.Context;
 
 /** Asks for one batch at a time, and hands it to the thread of a for-loop. */
 public final class BatchIterator<B extends Batch> implements CoreSubscriber<B>, Iterator<B> {
-  private final WorkerRegistry workers = new WorkerRegistry();
-  private final Context context =
-      Discards.closingBatches(Context.of(WorkerRegistry.class, workers));
+  private final Scope scope = new Scope();
+  private final Context context = scope.covering(Context.empty());
   private @Nullable Subscription upstream;
   private @Nullable B current;
   private @Nullable B ready;
@@ -72,6 +74,12 @@ public final class BatchIterator<B extends Batch> implements CoreSubscriber<B>, 
 
   @Override
   public boolean hasNext() {
+    if (Schedulers.isInNonBlockingThread()) {
+      throw new IllegalStateException(
+          "a loop over Batches waits, which the thread "
+              + Thread.currentThread().getName()
+              + " must not; use Batches.consume, or Schedulers.boundedElastic()");
+    }
     Subscription source;
     synchronized (this) {
       awaitUntil(() -> upstream != null);
@@ -126,7 +134,14 @@ public final class BatchIterator<B extends Batch> implements CoreSubscriber<B>, 
       source.cancel();
     }
     held.forEach(Batch::close);
-    workers.awaitEnd();
+    CompletableFuture<?> end = scope.end();
+    if (!Schedulers.isInNonBlockingThread()) {
+      try {
+        end.get();
+      } catch (InterruptedException | ExecutionException _) {
+        Thread.currentThread().interrupt(); // It never fails.
+      }
+    }
   }
 
   private synchronized void awaitUntil(BooleanSupplier condition) {

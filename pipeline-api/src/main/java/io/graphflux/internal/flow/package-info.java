@@ -1,7 +1,4 @@
-/**
- * The operators under every stage. Demand passes upstream one for one, so the batches in flight are
- * exactly those that a prefetch or the subscriber asked for.
- */
+/** What the operators of one subscription share: its workers, its scope and its discard hook. */
 @NullMarked
 package io.graphflux.internal.flow;
 

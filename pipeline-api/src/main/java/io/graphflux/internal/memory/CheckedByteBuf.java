@@ -1,10 +1,15 @@
 package io.graphflux.internal.memory;
 
+import io.graphflux.device.DataType;
+import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
+import io.graphflux.internal.Checks;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.buffer.UnpooledDirectByteBuf;
+import java.lang.foreign.MemorySegment;
+import java.util.function.Supplier;
 
 /**
  * A Netty view that reads through the JDK's buffer, which checks the lease. The buffers of {@code
@@ -14,20 +19,71 @@ final class CheckedByteBuf extends UnpooledDirectByteBuf {
   @SuppressWarnings("unused") // Keeps the lease reachable.
   private final Tensor tensor;
 
-  private CheckedByteBuf(Tensor tensor) {
+  private final Runnable onRelease;
+
+  private CheckedByteBuf(Tensor tensor, Runnable onRelease) {
     super(UnpooledByteBufAllocator.DEFAULT, tensor.segment().asByteBuffer(), (int) tensor.bytes());
     this.tensor = tensor;
+    this.onRelease = onRelease;
   }
 
-  static ByteBuf over(Tensor tensor) {
-    if (tensor.segment().isReadOnly()) {
-      throw new IllegalStateException(tensor + " is read-only; use segment(), or view a copy");
+  /** With {@code retained}, the buffer has a lease of its own, which keeps the tensor's memory. */
+  static ByteBuf over(DenseTensor tensor, boolean retained) {
+    MemorySegment memory = tensor.segment();
+    if (memory.byteSize() > Integer.MAX_VALUE - 8) {
+      throw new IllegalStateException(
+          tensor.shape() + " is too large for a ByteBuf; view a slice of it, or use segment()");
     }
-    return tensor.bytes() == 0 ? Unpooled.EMPTY_BUFFER : new CheckedByteBuf(tensor);
+    if (memory.isReadOnly() || (retained && memory.isMapped())) {
+      throw new IllegalStateException(
+          tensor.shape() + " is read-only or a mapped file; use segment(), or view a copy");
+    }
+    TensorLease owner = tensor.lease();
+    if (memory.byteSize() == 0) {
+      return Unpooled.EMPTY_BUFFER;
+    } else if (!retained || owner == null) {
+      return new CheckedByteBuf(tensor, () -> {});
+    }
+    TensorLease own = new TensorLease();
+    own.onClose(owner.holdings.retain());
+    return new CheckedByteBuf(
+        own.view(tensor.device(), memory.address(), DataType.INT8, memory.byteSize(), 1),
+        own::close);
+  }
+
+  /** The readable bytes of {@code buffer}, which is retained until {@code lease} closes. */
+  static DenseTensor wrap(
+      ByteBuf buffer, DataType type, long rows, int columns, TensorLease lease) {
+    if (!buffer.isDirect() || buffer.nioBufferCount() != 1 || buffer.isReadOnly()) {
+      throw Checks.refuse(
+          "wrap: %s is not one direct, writable piece; copy it into alloc().directBuffer()",
+          buffer);
+    }
+    int start = buffer.readerIndex();
+    int bytes = buffer.readableBytes();
+    Supplier<MemorySegment> memory = () -> MemorySegment.ofBuffer(buffer.nioBuffer(start, bytes));
+    long address = HostTensors.wrap(memory.get(), type, rows, columns).segment().address();
+    buffer.retain();
+    lease.onClose(buffer::release);
+    return lease
+        .view(Device.cpu(), address, type, rows, columns)
+        .checkedBy(
+            () -> {
+              if (buffer.refCnt() == 0 || memory.get().address() != address) {
+                throw new IllegalStateException(
+                    "this tensor's ByteBuf was released too often, or has grown; leave it as it is until the tensor's batch or lease closes");
+              }
+            });
   }
 
   @Override
   public boolean hasMemoryAddress() {
     return false;
+  }
+
+  @Override
+  protected void deallocate() {
+    super.deallocate();
+    onRelease.run();
   }
 }

@@ -136,11 +136,12 @@ public final class DenseTensor implements Tensor {
 
   @Override
   public ByteBuf byteBuf() {
-    if (bytes() > Integer.MAX_VALUE - 8) {
-      throw new IllegalStateException(
-          this + " is too large for a ByteBuf; view a slice of it, or use segment()");
-    }
-    return CheckedByteBuf.over(this);
+    return CheckedByteBuf.over(this, false);
+  }
+
+  @Override
+  public ByteBuf retainedByteBuf() {
+    return CheckedByteBuf.over(this, true);
   }
 
   @Override
@@ -203,6 +204,14 @@ public final class DenseTensor implements Tensor {
 
   @Override
   public String toString() {
+    try {
+      return device.onHost() ? shape() + " " + Elements.preview(this) : shape();
+    } catch (RuntimeException _) {
+      return shape() + ", closed";
+    }
+  }
+
+  public String shape() {
     return type + "[" + rows + " x " + columns + "] on " + device.name();
   }
 

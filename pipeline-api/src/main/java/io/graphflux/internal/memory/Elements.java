@@ -8,8 +8,12 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import io.graphflux.device.DataType;
+import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
 import java.lang.foreign.MemorySegment;
+import java.util.function.LongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 
 /** Reads single elements of any type. Kernels read their own types directly. */
 public final class Elements {
@@ -34,6 +38,30 @@ public final class Elements {
       case BFLOAT16 -> Float.intBitsToFloat(memory.getAtIndex(JAVA_SHORT, index) << 16);
       case BOOL, INT8, UINT8, INT16, INT32, INT64 -> (double) getLong(memory, type, index);
     };
+  }
+
+  /** The first values, row by row. */
+  static String preview(Tensor tensor) {
+    int columns = tensor.columns();
+    MemorySegment memory = tensor.segment();
+    DataType type = tensor.dataType();
+    LongFunction<String> element =
+        index ->
+            switch (type) {
+              case FLOAT64 -> Double.toString(getDouble(memory, type, index));
+              case FLOAT16, BFLOAT16, FLOAT32 ->
+                  Float.toString((float) getDouble(memory, type, index));
+              default -> Long.toString(getLong(memory, type, index));
+            };
+    return columns == 1
+        ? list(tensor.rows(), 8, element)
+        : list(tensor.rows(), 3, row -> list(columns, 4, at -> element.apply(row * columns + at)));
+  }
+
+  private static String list(long count, int most, LongFunction<String> item) {
+    return LongStream.range(0, Math.min(count, most))
+        .mapToObj(item)
+        .collect(Collectors.joining(", ", "[", count > most ? ", ...]" : "]"));
   }
 
   private static long whole(double value, long index) {

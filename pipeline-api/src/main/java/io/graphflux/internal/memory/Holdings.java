@@ -1,21 +1,37 @@
 package io.graphflux.internal.memory;
 
 import java.lang.foreign.Arena;
+import java.lang.ref.PhantomReference;
+import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a lease must give back. Kept apart from it, so that a cleaner can outlive the lease. */
 final class Holdings {
-  static final AtomicLong DROPPED = new AtomicLong();
+  static final AtomicReference<Ledger.Dropped> DROPPED =
+      new AtomicReference<>(new Ledger.Dropped(0, ""));
+
+  private static final AtomicLong SERIALS = new AtomicLong();
 
   final Arena arena = Arena.ofShared();
+  final long serial = SERIALS.incrementAndGet();
+  final String name;
 
   private final List<Runnable> releases = new ArrayList<>();
+  private final Reference<TensorLease> lease;
+  private final AtomicInteger owners = new AtomicInteger(1);
   private @Nullable Fence fence;
-  private boolean pooled;
+  private volatile long slabBytes;
+
+  Holdings(TensorLease lease, String name) {
+    this.lease = new PhantomReference<>(lease, null);
+    this.name = name;
+  }
 
   static IllegalStateException closedError() {
     return new IllegalStateException(
@@ -30,9 +46,26 @@ final class Holdings {
     releases.add(release);
   }
 
-  synchronized void addPooled(Runnable release) {
-    pooled = true;
+  synchronized void addPooled(long bytes, Runnable release) {
     add(release);
+    slabBytes += bytes;
+  }
+
+  long slabBytes() {
+    return slabBytes;
+  }
+
+  /** Keeps the memory from being reused, even after closing, until the result has run. */
+  synchronized Runnable retain() {
+    if (!arena.scope().isAlive()) {
+      throw closedError();
+    }
+    owners.incrementAndGet();
+    return this::release;
+  }
+
+  boolean isUnreachable() {
+    return lease.refersTo(null);
   }
 
   synchronized Fence fence(Supplier<? extends Fence> factory) {
@@ -46,6 +79,14 @@ final class Holdings {
   }
 
   void close() {
+    close(false);
+  }
+
+  void closeDropped() {
+    close(true);
+  }
+
+  private void close(boolean dropped) {
     Fence pending;
     synchronized (this) {
       if (!arena.scope().isAlive()) {
@@ -55,6 +96,9 @@ final class Holdings {
       arena.close();
       pending = fence;
     }
+    if (dropped && slabBytes > 0) {
+      report();
+    }
     if (pending == null) {
       release();
     } else {
@@ -62,18 +106,23 @@ final class Holdings {
     }
   }
 
-  void closeDropped() {
-    if (pooled && arena.scope().isAlive()) {
-      DROPPED.incrementAndGet();
-      System.getLogger("io.graphflux")
-          .log(
-              System.Logger.Level.WARNING,
-              "a batch or lease was dropped without close(); close it, or iterate with Batches.of");
+  private void report() {
+    if (DROPPED.updateAndGet(before -> new Ledger.Dropped(before.count() + 1, name)).count() == 1) {
+      // Logging may block, and this may be a thread that must not.
+      Thread.startVirtualThread(
+          () ->
+              System.getLogger("io.graphflux")
+                  .log(
+                      System.Logger.Level.WARNING,
+                      name
+                          + " was dropped without close(), and others may be; they are freed late, so end the pipeline with Batches.of, scoped or consume"));
     }
-    close();
   }
 
   private void release() {
+    if (owners.decrementAndGet() > 0) {
+      return;
+    }
     RuntimeException failure = null;
     for (Runnable release : releases.reversed()) {
       try {

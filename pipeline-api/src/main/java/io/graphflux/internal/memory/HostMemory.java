@@ -50,7 +50,8 @@ public final class HostMemory implements RawMemory {
     return slab;
   }
 
-  private static long limitFor(long wanted) {
+  /** The limit, or no limit if any machine has {@code wanted}. */
+  public static long limitFor(long wanted) {
     String given = System.getProperty(LIMIT);
     if (given != null) {
       if (!given.matches("\\d{1,18}")) {

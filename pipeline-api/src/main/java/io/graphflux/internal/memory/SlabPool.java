@@ -27,9 +27,9 @@ public final class SlabPool {
   private final String device;
   private final RawMemory memory;
   private final AtomicReferenceArray<@Nullable Idle> idle = new AtomicReferenceArray<>(CLASSES);
-  private final LongAdder leasedBytes = new LongAdder();
+  private final Watermark leasedBytes = new Watermark();
   private final LongAdder idleBytes = new LongAdder();
-  private final LongAdder tableBytes = new LongAdder();
+  private final Watermark tableBytes = new Watermark();
   private final AtomicLong peakLeased = new AtomicLong();
   private volatile boolean closed;
 
@@ -43,12 +43,12 @@ public final class SlabPool {
       throw new OutOfDeviceMemoryException(device, bytes, use());
     }
     int first = classOf(bytes);
-    Slab slab = null;
-    for (int c = first; slab == null && c <= first + CLASSES_PER_DOUBLING; c++) {
-      slab = pop(c);
+    Slab slab = popFitting(first);
+    if (slab == null && leasedBytes.reclaimIfHigh()) {
+      slab = popFitting(first);
     }
     if (slab == null) {
-      long peak = peakLeased.accumulateAndGet(leasedBytes.sum() + bytes, Math::max);
+      long peak = peakLeased.accumulateAndGet(leasedBytes.get() + bytes, Math::max);
       if (memory.freeingStalls()) {
         trimTo(2 * peak);
       } else {
@@ -78,6 +78,7 @@ public final class SlabPool {
 
   /** A slab of exactly this size, for data that outlives many batches. */
   public Slab takeTable(long bytes) {
+    boolean _ = tableBytes.reclaimIfHigh();
     Slab slab = tryAllocate(Math.max(1, bytes));
     if (slab == null) {
       throw new OutOfDeviceMemoryException(
@@ -96,11 +97,13 @@ public final class SlabPool {
   }
 
   public MemoryUse use() {
-    return new MemoryUse(leasedBytes.sum(), tableBytes.sum(), idleBytes.sum());
+    return new MemoryUse(leasedBytes.get(), tableBytes.get(), idleBytes.sum());
   }
 
   public void trim() {
     peakLeased.set(0);
+    leasedBytes.reset();
+    tableBytes.reset();
     trimTo(0);
   }
 
@@ -137,6 +140,20 @@ public final class SlabPool {
     if (slab == null) {
       trim();
       slab = memory.allocate(bytes);
+    }
+    // Other threads may take what is reclaimed, so it goes on for as long as there is any.
+    for (boolean more = true; slab == null && more; ) {
+      more = Ledger.ALL.reclaim(true);
+      trim();
+      slab = memory.allocate(bytes);
+    }
+    return slab;
+  }
+
+  private @Nullable Slab popFitting(int first) {
+    Slab slab = null;
+    for (int c = first; slab == null && c <= first + CLASSES_PER_DOUBLING; c++) {
+      slab = pop(c);
     }
     return slab;
   }

@@ -5,6 +5,7 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.memory.RawMemory.Slab;
+import io.netty.buffer.ByteBuf;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Cleaner;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A lease: one shared arena over pooled slabs. Closing the arena makes every view throw, on every
  * thread, and only then do the slabs go back. A lease that is dropped unclosed is closed by a
- * cleaner, and reported if it held pooled memory.
+ * cleaner, or by whoever needs its memory, and reported if it held pooled memory.
  */
 public final class TensorLease implements Lease {
   private static final Cleaner CLEANER = Cleaner.create();
@@ -27,17 +28,24 @@ public final class TensorLease implements Lease {
 
   private static final long ALIGNMENT = 256;
 
-  private final Holdings holdings = new Holdings();
-  private final Cleaner.Cleanable cleanable = CLEANER.register(this, holdings::closeDropped);
+  final Holdings holdings;
+
+  private final Cleaner.Cleanable cleanable;
   private final List<TableSlab> tables = new ArrayList<>();
   private @Nullable Device chunkDevice;
   private long chunkAddress;
   private long chunkEnd;
   private volatile long bytes;
 
-  /** How many leases with pooled memory the cleaner has had to close. */
-  public static long droppedCount() {
-    return Holdings.DROPPED.get();
+  public TensorLease() {
+    this("a lease");
+  }
+
+  /** {@code name} is what the report of a leak calls it. */
+  public TensorLease(String name) {
+    holdings = new Holdings(this, name);
+    cleanable = CLEANER.register(this, holdings::closeDropped);
+    Ledger.ALL.add(holdings);
   }
 
   public static TensorLease of(Lease lease) {
@@ -84,6 +92,11 @@ public final class TensorLease implements Lease {
     DenseTensor copy = allocate(device, source.dataType(), source.rows(), source.columns());
     copy.copyFrom(source);
     return copy;
+  }
+
+  @Override
+  public Tensor wrap(ByteBuf buffer, DataType type, long rows, int columns) {
+    return CheckedByteBuf.wrap(buffer, type, rows, columns, this);
   }
 
   /** The tensor itself if it is on {@code device}, otherwise a copy there. */
@@ -135,6 +148,11 @@ public final class TensorLease implements Lease {
     return bytes;
   }
 
+  /** The bytes that those tensors take from the pools. */
+  public long slabBytes() {
+    return holdings.slabBytes();
+  }
+
   public boolean isOpen() {
     return holdings.arena.scope().isAlive();
   }
@@ -154,7 +172,7 @@ public final class TensorLease implements Lease {
   private Slab take(Device device, long size) {
     SlabPool pool = Backend.of(device).pool();
     Slab slab = pool.take(size);
-    holdings.addPooled(() -> pool.give(slab));
+    holdings.addPooled(slab.bytes(), () -> pool.give(slab));
     return slab;
   }
 

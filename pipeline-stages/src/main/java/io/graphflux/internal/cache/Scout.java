@@ -38,7 +38,7 @@ public final class Scout implements AutoCloseable {
             () -> new Scout(upstream, lead, report),
             scout ->
                 upstream.transform(
-                    Stage.<SampledBatch, SampledBatch>of("lookahead", scout::advance)),
+                    Stage.<SampledBatch, SampledBatch>blocking("lookahead", scout::advance)),
             Scout::close);
   }
 

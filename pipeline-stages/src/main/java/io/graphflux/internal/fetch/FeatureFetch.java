@@ -47,6 +47,11 @@ public record FeatureFetch(FeatureStore store, List<FeatureKey> keys)
     return new FeatureFetch(store, store.keys().stream().filter(keys::contains).toList());
   }
 
+  /** Whether a read may wait for a disk, a server or a lock. */
+  public boolean blocks() {
+    return keys.stream().anyMatch(key -> store.get(key).blocks());
+  }
+
   @Override
   public MiniBatch apply(BlockBatch batch) {
     Fetched result = ((Layered) batch).asFetched();

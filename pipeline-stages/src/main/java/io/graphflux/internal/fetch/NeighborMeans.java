@@ -9,7 +9,6 @@ import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.internal.cpu.RowSums;
 import io.graphflux.internal.dataset.FileFeature;
-import io.graphflux.internal.features.TableFeature;
 import io.graphflux.internal.kernels.Picks;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -49,7 +48,7 @@ final class NeighborMeans {
   static Tensor of(Feature feature, Picks picks, Batch batch) {
     Tensor result = batch.allocate(DataType.FLOAT32, picks.nodeCount(), feature.columns());
     Feature opened = feature instanceof FileFeature file ? file.contents().get() : feature;
-    if (opened instanceof TableFeature(Tensor table) && RowSums.tryMeans(table, picks, result)) {
+    if (opened.table().filter(table -> RowSums.tryMeans(table, picks, result)).isPresent()) {
       return result;
     }
     NeighborMeans means = new NeighborMeans(feature, picks.sources().ids(), batch);

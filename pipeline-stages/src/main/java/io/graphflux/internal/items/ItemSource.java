@@ -12,7 +12,11 @@ import io.graphflux.internal.Ordered;
 import io.graphflux.internal.batch.BatchCore;
 import io.graphflux.internal.batch.Seeded;
 import io.graphflux.internal.batch.Trail;
+import io.graphflux.internal.flow.Scope;
+import io.graphflux.internal.kernels.CompactionKernels;
 import io.graphflux.internal.kernels.RowKernels;
+import io.graphflux.internal.kernels.SamplingKernels;
+import io.graphflux.internal.memory.CpuBackend;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.pipeline.StageException;
@@ -20,10 +24,18 @@ import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.SynchronousSink;
 
 /** Makes seed batches, one per request. */
 public final class ItemSource {
+  static {
+    // Finding the kernels reads files, which the thread of the first batch may not be allowed to.
+    Stream.of(RowKernels.class, SamplingKernels.class, CompactionKernels.class)
+        .forEach(CpuBackend.INSTANCE::kernels);
+  }
+
   private ItemSource() {}
 
   /**
@@ -37,15 +49,11 @@ public final class ItemSource {
         () -> firstEpoch * perEpoch + firstBatch,
         (step, sink) -> {
           if (step < end) {
-            sink.next(
-                batch(
-                    plan,
-                    new BatchPosition(
-                        plan.seed(),
-                        (int) (step / perEpoch),
-                        step % perEpoch,
-                        perEpoch,
-                        plan.rank())));
+            emit(
+                plan,
+                new BatchPosition(
+                    plan.seed(), (int) (step / perEpoch), step % perEpoch, perEpoch, plan.rank()),
+                sink);
           }
           if (step + 1 >= end) {
             sink.complete();
@@ -54,8 +62,18 @@ public final class ItemSource {
         });
   }
 
-  private static SeedBatch batch(ItemPlan plan, BatchPosition position) {
-    TensorLease lease = new TensorLease();
+  private static void emit(ItemPlan plan, BatchPosition position, SynchronousSink<SeedBatch> sink) {
+    TensorLease lease =
+        new TensorLease("epoch " + position.epoch() + ", batch " + position.index());
+    Scope scope = Scope.of(sink.contextView());
+    scope.run(
+        () -> {
+          scope.adopt(lease);
+          sink.next(batch(plan, position, lease));
+        });
+  }
+
+  private static SeedBatch batch(ItemPlan plan, BatchPosition position, TensorLease lease) {
     try {
       Tensor numbers = plan.itemsOf(position.epoch(), position.index(), lease);
       Map<String, Map<String, Tensor>> items = new LinkedHashMap<>();

@@ -9,7 +9,6 @@ import io.graphflux.internal.Checks;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.dataset.Contents;
 import io.graphflux.internal.dataset.IdTable;
-import io.graphflux.internal.features.TableFeature;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.store.FeatureRows;
 import java.util.LinkedHashMap;
@@ -48,7 +47,7 @@ public record Origin(Contents contents, List<TaskSets> tasks) {
     for (FeatureKey key : features.keys()) {
       if (key.name().equals(name) && !graph.attributes().containsKey(key)) {
         Feature loaded = FeatureRows.copyTo(features.get(key), Device.cpu(), host.lease());
-        graph = graph.withAttribute(key, ((TableFeature) loaded).table());
+        graph = graph.withAttribute(key, loaded.table().orElseThrow());
       }
     }
     return graph;

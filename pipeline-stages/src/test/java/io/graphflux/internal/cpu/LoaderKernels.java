@@ -7,7 +7,6 @@ import io.graphflux.device.Tensor;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.dataset.FileFeature;
-import io.graphflux.internal.features.TableFeature;
 import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.kernels.Draw;
@@ -54,9 +53,11 @@ public class LoaderKernels {
     data = Dataset.open(Path.of(System.getProperty("graphflux.dataset")));
     edges = CscGraph.of(data.graph()).adjacency("");
     features =
-        ((TableFeature)
-                ((FileFeature) data.features().get(FeatureKey.node("feat"))).contents().get())
-            .table();
+        ((FileFeature) data.features().get(FeatureKey.node("feat")))
+            .contents()
+            .get()
+            .table()
+            .orElseThrow();
     sampler = new NeighborSampler(form.equals("tuned") ? LaborChooser.fastest() : null);
     try (Batches<SampledBatch> batches =
         Batches.of(

@@ -7,6 +7,7 @@ import io.graphflux.internal.Checks;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.kernels.MathKernels;
+import io.graphflux.internal.memory.Digests;
 import io.graphflux.internal.memory.TensorLease;
 import java.security.MessageDigest;
 import java.util.HexFormat;

@@ -11,7 +11,6 @@ import io.graphflux.internal.Ordered;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
 import io.graphflux.internal.dataset.FileFeature;
-import io.graphflux.internal.features.TableFeature;
 import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.inference.LocalityOrder;
@@ -108,7 +107,7 @@ final class ResidentInference {
       case FileFeature file -> isLoaded(file.contents().get());
       case NormalizedFeature(Feature source) -> isLoaded(source);
       case SparseFeature _ -> true;
-      default -> feature instanceof TableFeature && feature.device().equals(Device.cpu());
+      default -> feature.table().isPresent() && feature.device().equals(Device.cpu());
     };
   }
 

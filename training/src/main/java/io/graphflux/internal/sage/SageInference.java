@@ -11,7 +11,6 @@ import io.graphflux.internal.Ordered;
 import io.graphflux.internal.autograd.Shape;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
-import io.graphflux.internal.features.TableFeature;
 import io.graphflux.internal.inference.Sweep;
 import io.graphflux.internal.kernels.CompactionKernels;
 import io.graphflux.internal.kernels.MathKernels;
@@ -94,7 +93,8 @@ public record SageInference(Sage sage, Shape shape, Sweep sweep, boolean hiddenO
   private static Value mean(Tape tape, LayerBatch batch, EdgeType type, Feature messages) {
     Tensor indptr = tape.lease().on(tape.device(), batch.indptr(type.name()));
     Tensor sources = tape.lease().on(tape.device(), batch.sources(type.name()));
-    if (messages instanceof TableFeature(Tensor table)) {
+    Tensor table = messages.table().orElse(null);
+    if (table != null) {
       return mean(tape, indptr, sources, table);
     }
     // The messages are elsewhere, so each is fetched once.

@@ -3,10 +3,10 @@ package io.graphflux.internal.cuda.work;
 import io.graphflux.accelerator.AcceleratorOptions;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.cuda.driver.Driver;
+import io.graphflux.internal.flow.Workers;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -17,10 +17,6 @@ public final class Lanes {
    * share a queue wait for each other's events.
    */
   private static final int SAMPLING_LANES = 4;
-
-  private static final AtomicInteger THREADS = new AtomicInteger();
-  private static final ThreadLocal<Integer> THREAD_NUMBER =
-      ThreadLocal.withInitial(THREADS::getAndIncrement);
 
   private final Lane model;
   private final List<Lane> sampling;
@@ -56,7 +52,8 @@ public final class Lanes {
    * in-edges or a count, the others go on with their batches in other lanes.
    */
   public Lane sampling() {
-    return sampling.get(Math.floorMod(THREAD_NUMBER.get(), sampling.size()));
+    long number = Workers.number() < 0 ? Thread.currentThread().threadId() : Workers.number();
+    return sampling.get(Math.floorMod(number, sampling.size()));
   }
 
   /** Gathers from pinned tables, which get the bus in turn. */

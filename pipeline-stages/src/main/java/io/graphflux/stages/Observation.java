@@ -1,28 +1,35 @@
-package io.graphflux.internal.prefetch;
+package io.graphflux.stages;
 
 import io.graphflux.batch.Batch;
-import io.graphflux.internal.flow.Observers;
 import io.graphflux.pipeline.Activity;
 import io.graphflux.pipeline.Stage;
 import java.util.function.Consumer;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Operators;
+import reactor.util.context.ContextView;
 
 /**
  * The {@code observe} stage: it lends a listener to the stages upstream, and times the subscriber.
  */
-public record Observation<B extends Batch>(Consumer<Activity> listener) implements Stage<B, B> {
+record Observation<B extends Batch>(Consumer<Activity> listener) implements Stage<B, B> {
   @Override
   public Flux<B> apply(Flux<B> batches) {
     return Flux.defer(
         () -> {
           Clock clock = new Clock(listener);
           return batches
-              .contextWrite(context -> Observers.adding(context, listener))
+              .contextWrite(context -> context.put(Activity.class, with(context)))
               .doOnRequest(clock::requested)
               .doOnNext(_ -> clock.delivered())
               .doOnCancel(clock::cancelled);
         });
+  }
+
+  private Consumer<Activity> with(ContextView downstream) {
+    return downstream
+        .<Consumer<Activity>>getOrEmpty(Activity.class)
+        .map(listener::andThen)
+        .orElse(listener);
   }
 
   /** The subscriber is waiting whenever it has unmet demand, and consuming otherwise. */

@@ -1,8 +1,6 @@
-package io.graphflux.internal.autograd;
+package io.graphflux.internal.memory;
 
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.memory.DenseTensor;
-import io.graphflux.internal.memory.TensorLease;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;

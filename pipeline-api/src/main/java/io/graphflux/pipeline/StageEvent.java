@@ -1,4 +1,4 @@
-package io.graphflux.internal.flow;
+package io.graphflux.pipeline;
 
 import io.graphflux.batch.Batch;
 import jdk.jfr.Category;

@@ -1,36 +1,47 @@
-package io.graphflux.internal.features;
+package io.graphflux.features;
 
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
-import io.graphflux.features.Feature;
+import io.graphflux.internal.features.FeatureChecks;
 import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** A feature whose rows are one tensor, on any device. */
-public record TableFeature(Tensor table) implements Feature {
+record TableFeature(Tensor values) implements Feature {
   @Override
   public long rows() {
-    return table.rows();
+    return values.rows();
   }
 
   @Override
   public int columns() {
-    return table.columns();
+    return values.columns();
   }
 
   @Override
   public DataType dataType() {
-    return table.dataType();
+    return values.dataType();
   }
 
   @Override
   public Device device() {
-    return table.device();
+    return values.device();
+  }
+
+  @Override
+  public Optional<Tensor> table() {
+    return Optional.of(values);
+  }
+
+  @Override
+  public boolean blocks() {
+    return !Backend.of(device()).onHost() || values.segment().isMapped();
   }
 
   @Override
@@ -39,25 +50,25 @@ public record TableFeature(Tensor table) implements Feature {
     Backend reader = Backend.of(out.device());
     reader.requireReadable("the feature", device());
     reader.requireReadable("the ids", ids.device());
-    reader.kernels(RowKernels.class).gather(table, ids, out);
-    DenseTensor.of(table).requireAlive();
+    reader.kernels(RowKernels.class).gather(values, ids, out);
+    DenseTensor.of(values).requireAlive();
   }
 
   @Override
-  public void update(Tensor ids, Tensor values) {
-    FeatureChecks.requireShapes("update", this, ids, values);
+  public void update(Tensor ids, Tensor rows) {
+    FeatureChecks.requireShapes("update", this, ids, rows);
     try (TensorLease lease = new TensorLease()) {
       // Checked first, so that a refused update changes nothing.
       FeatureChecks.requireIdsInRange("update", lease.onHost(ids), rows());
       Backend writer = Backend.of(device());
       UnaryOperator<Tensor> local =
           tensor -> writer.onHost() ? lease.onHost(tensor) : lease.on(writer, tensor);
-      writer.kernels(RowKernels.class).scatter(local.apply(values), local.apply(ids), table);
+      writer.kernels(RowKernels.class).scatter(local.apply(rows), local.apply(ids), values);
     }
   }
 
   @Override
   public Feature to(Device device, Lease lease) {
-    return new TableFeature(TensorLease.of(lease).place(table, device));
+    return new TableFeature(TensorLease.of(lease).place(values, device));
   }
 }

@@ -1,11 +1,10 @@
-package io.graphflux.internal.prefetch;
+package io.graphflux.stages;
 
 import io.graphflux.batch.Batch;
 import io.graphflux.internal.flow.BatchIterator;
-import io.graphflux.internal.flow.Discards;
-import io.graphflux.internal.flow.WorkerRegistry;
+import io.graphflux.internal.flow.Scope;
+import io.graphflux.internal.flow.Signals;
 import io.graphflux.internal.flow.Workers;
-import io.graphflux.stages.Prefetch;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +13,7 @@ import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.FluxOperator;
 import reactor.core.publisher.Operators;
+import reactor.core.scheduler.Scheduler;
 import reactor.util.context.Context;
 
 /**
@@ -21,12 +21,12 @@ import reactor.util.context.Context;
  * workers. It never blocks: both bounds act only on how much it requests.
  *
  * <p>A batch that is waiting when it is asked for leaves on the asking thread. One that arrives
- * later leaves on a thread of its own, so that a slow subscriber never holds up a worker.
+ * later leaves in a task of its own, so that a slow subscriber never holds up a worker.
  */
-public final class PrefetchOperator<B extends Batch> extends FluxOperator<B, B> {
+final class PrefetchOperator<B extends Batch> extends FluxOperator<B, B> {
   private final Prefetch settings;
 
-  public PrefetchOperator(Flux<B> source, Prefetch settings) {
+  PrefetchOperator(Flux<B> source, Prefetch settings) {
     super(source);
     this.settings = settings;
   }
@@ -43,8 +43,8 @@ public final class PrefetchOperator<B extends Batch> extends FluxOperator<B, B> 
 
   private final class Run implements CoreSubscriber<B>, Subscription {
     private final CoreSubscriber<? super B> actual;
-    private final Workers workers = Workers.ahead(settings.workers());
-    private final Workers delivery = new Workers(1);
+    private final Workers workers;
+    private final Workers delivery;
     private final Context context;
     private final AtomicInteger drains = new AtomicInteger();
     private Subscription upstream = Operators.emptySubscription();
@@ -58,9 +58,15 @@ public final class PrefetchOperator<B extends Batch> extends FluxOperator<B, B> 
 
     Run(CoreSubscriber<? super B> actual) {
       this.actual = actual;
-      this.context = Discards.closingBatches(actual.currentContext()).put(Workers.class, workers);
-      WorkerRegistry.register(context, workers);
-      WorkerRegistry.register(context, delivery);
+      Scope scope = Scope.of(actual.currentContext());
+      Scheduler scheduler = settings.scheduler == null ? Workers.shared() : settings.scheduler;
+      workers =
+          new Workers(
+              scheduler, settings.workers, Workers.numbersFor(settings.workers), scope, this::fail);
+      delivery = new Workers(scheduler, 1, -1, scope, this::fail);
+      context =
+          Signals.closingDiscards(actual.currentContext())
+              .put(Workers.Loan.class, new Workers.Loan(workers, settings.batches));
     }
 
     @Override
@@ -80,14 +86,14 @@ public final class PrefetchOperator<B extends Batch> extends FluxOperator<B, B> 
       boolean queued;
       boolean wanted;
       synchronized (this) {
-        queued = !stopped;
+        queued = !stopped && !upstreamDone;
         wanted = demand > 0;
         if (queued) {
           queue.add(batch);
         }
       }
       if (!queued) {
-        batch.close();
+        Operators.onDiscard(batch, context);
       } else if (wanted) {
         drainElsewhere();
       } else {
@@ -98,7 +104,7 @@ public final class PrefetchOperator<B extends Batch> extends FluxOperator<B, B> 
     @Override
     public void onError(Throwable failure) {
       synchronized (this) {
-        error = failure;
+        error = error == null ? failure : error;
       }
       onComplete();
     }
@@ -108,7 +114,6 @@ public final class PrefetchOperator<B extends Batch> extends FluxOperator<B, B> 
       synchronized (this) {
         upstreamDone = true;
       }
-      workers.shutdown();
       drainElsewhere();
     }
 
@@ -130,9 +135,13 @@ public final class PrefetchOperator<B extends Batch> extends FluxOperator<B, B> 
         waiting = queue.clear();
       }
       upstream.cancel();
-      waiting.forEach(Batch::close);
-      workers.shutdown();
-      delivery.shutdown();
+      Operators.onDiscardMultiple(waiting, context);
+    }
+
+    /** The batches that are finished still leave first. */
+    private void fail(Throwable failure) {
+      upstream.cancel();
+      onError(failure);
     }
 
     private void refill() {
@@ -165,7 +174,13 @@ public final class PrefetchOperator<B extends Batch> extends FluxOperator<B, B> 
       do {
         for (B batch = take(); batch != null; batch = take()) {
           refill();
-          actual.onNext(batch);
+          try {
+            actual.onNext(batch);
+          } catch (Throwable e) {
+            Operators.onDiscard(batch, context);
+            cancel();
+            Signals.end(actual, e);
+          }
         }
         finishIfEmpty();
         missed = drains.addAndGet(-missed);
@@ -189,12 +204,7 @@ public final class PrefetchOperator<B extends Batch> extends FluxOperator<B, B> 
         stopped = true;
         failure = error;
       }
-      delivery.shutdown();
-      if (failure == null) {
-        actual.onComplete();
-      } else {
-        actual.onError(failure);
-      }
+      Signals.end(actual, failure);
     }
   }
 }
