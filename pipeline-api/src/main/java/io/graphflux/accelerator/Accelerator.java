@@ -4,7 +4,7 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.features.Feature;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.accelerator.AcceleratorProvider;
+import io.graphflux.internal.Services;
 import io.graphflux.pipeline.Activity;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -16,8 +16,7 @@ import java.util.function.Consumer;
 public interface Accelerator extends AutoCloseable {
   /** Opens the GPU that the options name, or refuses with the reason why it cannot be used. */
   static Accelerator open(AcceleratorOptions options) {
-    AcceleratorProvider provider = AcceleratorProvider.load();
-    Optional<String> reason = provider.whyUnavailable(options.deviceIndex());
+    Optional<String> reason = whyUnavailable(options.deviceIndex());
     if (reason.isPresent()) {
       throw Checks.refuse(
           options.deviceIndex() == 0
@@ -25,12 +24,18 @@ public interface Accelerator extends AutoCloseable {
               : "that GPU cannot be used: %s; use another deviceIndex",
           reason.get());
     }
-    return provider.open(options);
+    return Services.require(Provider.class, "gpu").get().open(options);
   }
 
   /** Why {@link #open} would refuse the first GPU, or empty if it can be used. */
   static Optional<String> whyUnavailable() {
-    return AcceleratorProvider.load().whyUnavailable(0);
+    return whyUnavailable(0);
+  }
+
+  private static Optional<String> whyUnavailable(int index) {
+    return Services.find(Provider.class)
+        .map(provider -> provider.get().whyUnavailable(index))
+        .orElse(Optional.of("io.graphflux:gpu is not on the class path"));
   }
 
   /** The GPU's memory and kernels. Work on it is queued, and a copy to the host waits for it. */
@@ -61,4 +66,11 @@ public interface Accelerator extends AutoCloseable {
   /** Waits for queued work and frees the pools. Closing again does nothing. */
   @Override
   void close();
+
+  /** The service that the {@code gpu} module offers. It is not for users to call or implement. */
+  interface Provider {
+    Optional<String> whyUnavailable(int index);
+
+    Accelerator open(AcceleratorOptions options);
+  }
 }

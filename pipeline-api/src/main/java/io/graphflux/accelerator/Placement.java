@@ -10,7 +10,6 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.accelerator.CopyStage;
 import io.graphflux.pipeline.Stage;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -131,11 +130,11 @@ public final class Placement implements AutoCloseable {
     }
     if (onCpu(featureDevice())) {
       // Rows gathered straight into pinned memory need no staging on their way to the GPU.
-      return sample.then(CopyStage.to(pinned())).then(fetch).then(CopyStage.to(modelDevice()));
+      return sample.then(Stage.copyTo(pinned())).then(fetch).then(Stage.copyTo(modelDevice()));
     }
     return onCpu(graphDevice())
-        ? sample.then(CopyStage.to(modelDevice())).then(fetch)
-        : CopyStage.<I>to(modelDevice()).then(sample).then(fetch);
+        ? sample.then(Stage.copyTo(modelDevice())).then(fetch)
+        : Stage.<I>copyTo(modelDevice()).then(sample).then(fetch);
   }
 
   @Override

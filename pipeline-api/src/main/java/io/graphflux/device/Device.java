@@ -1,6 +1,6 @@
 package io.graphflux.device;
 
-import io.graphflux.internal.memory.CpuBackend;
+import java.lang.foreign.MemorySegment;
 
 /**
  * A place where tensors live and stages compute. A stage runs on the device that its batch is on.
@@ -10,7 +10,7 @@ import io.graphflux.internal.memory.CpuBackend;
 public interface Device {
   /** Ordinary memory and the processor's cores. */
   static Device cpu() {
-    return CpuBackend.INSTANCE;
+    return Host.PROVIDER.cpu();
   }
 
   /** A short name for messages, such as {@code cpu}, {@code pinned} or {@code cuda:0}. */
@@ -24,4 +24,13 @@ public interface Device {
 
   /** Gives idle pooled memory back to the system. */
   void trim();
+
+  /** The service behind the factories of this package. It is not for users to call or implement. */
+  interface Provider {
+    Device cpu();
+
+    Lease openLease();
+
+    Tensor wrap(MemorySegment memory, DataType type, long rows, int columns);
+  }
 }

@@ -1,6 +1,5 @@
 package io.graphflux.device;
 
-import io.graphflux.internal.memory.TensorLease;
 import io.netty.buffer.ByteBuf;
 
 /**
@@ -11,7 +10,7 @@ import io.netty.buffer.ByteBuf;
 public interface Lease extends AutoCloseable {
   /** Opens an empty lease. */
   static Lease open() {
-    return new TensorLease();
+    return Host.PROVIDER.openLease();
   }
 
   /** A new tensor in pooled memory. Its contents are unspecified until written. */

@@ -1,6 +1,5 @@
 package io.graphflux.device;
 
-import io.graphflux.internal.memory.HostTensors;
 import io.netty.buffer.ByteBuf;
 import java.lang.foreign.MemorySegment;
 
@@ -15,27 +14,27 @@ import java.lang.foreign.MemorySegment;
 public interface Tensor {
   /** An int32 vector, freed by the garbage collector. */
   static Tensor of(int... values) {
-    return HostTensors.copyOf(MemorySegment.ofArray(values), DataType.INT32);
+    return Host.copyOf(MemorySegment.ofArray(values), DataType.INT32);
   }
 
   /** An int64 vector, freed by the garbage collector. */
   static Tensor ofLongs(long... values) {
-    return HostTensors.copyOf(MemorySegment.ofArray(values), DataType.INT64);
+    return Host.copyOf(MemorySegment.ofArray(values), DataType.INT64);
   }
 
   /** A float32 vector, freed by the garbage collector. */
   static Tensor ofFloats(float... values) {
-    return HostTensors.copyOf(MemorySegment.ofArray(values), DataType.FLOAT32);
+    return Host.copyOf(MemorySegment.ofArray(values), DataType.FLOAT32);
   }
 
   /** A float32 matrix, freed by the garbage collector. */
   static Tensor ofRows(float[]... rows) {
-    return HostTensors.copyOf(rows);
+    return Host.copyOf(rows);
   }
 
   /** A view of your own native memory or mapped file, which must be accessible from any thread. */
   static Tensor wrap(MemorySegment memory, DataType type, long rows, int columns) {
-    return HostTensors.wrap(memory, type, rows, columns);
+    return Host.PROVIDER.wrap(memory, type, rows, columns);
   }
 
   DataType dataType();

@@ -5,9 +5,9 @@ import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
-import io.graphflux.internal.features.FeatureChecks;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.HostTensors;
+import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import java.util.Map;
 import java.util.Set;
@@ -80,7 +80,7 @@ public final class FeatureStore {
 
   private Tensor checked(FeatureKey key, int[] ids) {
     Tensor tensor = Tensor.of(ids);
-    FeatureChecks.requireIdsInRange(key.toString(), tensor, get(key).rows());
+    Ids.requireInRange(key.toString(), tensor, get(key).rows());
     return tensor;
   }
 }

@@ -4,10 +4,10 @@ import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.features.FeatureChecks;
 import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.DenseTensor;
+import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -46,7 +46,7 @@ record TableFeature(Tensor values) implements Feature {
 
   @Override
   public void read(Tensor ids, Tensor out) {
-    FeatureChecks.requireShapes("read", this, ids, out);
+    Ids.requireFit("read", dataType(), columns(), ids, out);
     Backend reader = Backend.of(out.device());
     reader.requireReadable("the feature", device());
     reader.requireReadable("the ids", ids.device());
@@ -56,10 +56,10 @@ record TableFeature(Tensor values) implements Feature {
 
   @Override
   public void update(Tensor ids, Tensor rows) {
-    FeatureChecks.requireShapes("update", this, ids, rows);
+    Ids.requireFit("update", dataType(), columns(), ids, rows);
     try (TensorLease lease = new TensorLease()) {
       // Checked first, so that a refused update changes nothing.
-      FeatureChecks.requireIdsInRange("update", lease.onHost(ids), rows());
+      Ids.requireInRange("update", lease.onHost(ids), rows());
       Backend writer = Backend.of(device());
       UnaryOperator<Tensor> local =
           tensor -> writer.onHost() ? lease.onHost(tensor) : lease.on(writer, tensor);

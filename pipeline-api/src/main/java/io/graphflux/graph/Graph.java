@@ -3,7 +3,7 @@ package io.graphflux.graph;
 import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.graph.GraphBuilder;
+import io.graphflux.internal.Services;
 import java.util.List;
 
 /**
@@ -24,7 +24,7 @@ public interface Graph {
 
   /** Starts a graph with types or attributes. */
   static Builder builder() {
-    return new GraphBuilder();
+    return Services.require(Builder.class, "pipeline-api").get();
   }
 
   List<String> nodeTypes();

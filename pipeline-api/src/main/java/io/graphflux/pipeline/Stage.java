@@ -1,6 +1,9 @@
 package io.graphflux.pipeline;
 
 import io.graphflux.batch.Batch;
+import io.graphflux.device.Device;
+import io.graphflux.internal.batch.BaseBatch;
+import io.graphflux.internal.memory.Backend;
 import java.util.function.Function;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -40,6 +43,13 @@ public interface Stage<I extends Batch, O extends Batch> extends Function<Flux<I
   static <I extends Batch, O extends Batch> Stage<I, O> async(
       String name, Function<? super I, ? extends Mono<? extends O>> step) {
     return new NamedStage<>(name, step, false);
+  }
+
+  /** Moves the batch to {@code device}, where the stages after it then run. It fits anywhere. */
+  @SuppressWarnings("unchecked") // A copy is a batch of the same kind.
+  static <B extends Batch> Stage<B, B> copyTo(Device device) {
+    return NamedStage.immediate(
+        "copyTo", batch -> (B) BaseBatch.of(batch).copyTo(device), Backend.of(device).waits());
   }
 
   /** This stage followed by {@code next}. It takes this stage's batches, or any kind of them. */

@@ -2,11 +2,6 @@ package io.graphflux.cache;
 
 import io.graphflux.device.Tensor;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.cache.Eviction;
-import io.graphflux.internal.cache.HotNodes;
-import io.graphflux.internal.cache.Lookahead;
-import io.graphflux.internal.cache.Lru;
-import io.graphflux.internal.cache.SlotIndex;
 import io.graphflux.internal.graph.CscGraph;
 import java.util.function.IntFunction;
 

@@ -6,14 +6,9 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.cache.Lookahead;
-import io.graphflux.internal.cache.RowCache;
-import io.graphflux.internal.cache.Scout;
-import io.graphflux.internal.cache.SlotIndex;
-import io.graphflux.internal.features.FeatureChecks;
+import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
-import io.graphflux.internal.store.FeatureRows;
 import io.graphflux.pipeline.Stage;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -91,11 +86,11 @@ public final class CachedFeature implements Feature, AutoCloseable {
     if (batches < 1 || batches > Lookahead.MOST_BATCHES) {
       throw Checks.refuse("lookahead: batches is %d; use 1 to %d", batches, Lookahead.MOST_BATCHES);
     }
-    return Scout.stage(
+    return InputAnnouncer.stage(
         nodeType,
         batches,
         ids -> {
-          FeatureChecks.requireIdsInRange("lookahead", ids, rows());
+          Ids.requireInRange("lookahead", ids, rows());
           cache.exclusively(() -> future.announce(new Ids(ids), ids.rows()));
         });
   }

@@ -1,10 +1,8 @@
 package io.graphflux.cache;
 
-import io.graphflux.device.DataType;
 import io.graphflux.features.Feature;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.store.FeatureRows;
-import io.graphflux.internal.store.WidenedFeature;
+import io.graphflux.internal.features.WidenedFeature;
 
 /**
  * Reads a feature of any type as float32, so that tables and caches can stay narrow. A view has
@@ -28,10 +26,6 @@ public final class Float32Feature {
     if (!(scale > 0 && Float.isFinite(scale))) {
       throw Checks.refuse("Float32Feature: the scale is %s; use a finite number above 0", scale);
     }
-    if (source.dataType() == DataType.FLOAT32 && scale == 1) {
-      return source;
-    }
-    FeatureRows.requireOnHost("Float32Feature", source);
-    return new WidenedFeature(source, scale);
+    return WidenedFeature.of("Float32Feature", source, scale);
   }
 }

@@ -3,10 +3,13 @@ package io.graphflux.dataset;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.Ordered;
 import io.graphflux.internal.dataset.Contents;
 import io.graphflux.internal.dataset.FolderWriter;
+import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.internal.visibility.Origin;
+import io.graphflux.internal.visibility.TaskSets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +30,15 @@ public final class Dataset implements AutoCloseable {
 
   private Dataset(Contents contents) {
     this.contents = contents;
-    this.origin = Origin.attach(contents);
+    CscGraph graph = contents.graph();
+    origin =
+        new Origin(
+            graph,
+            contents.features(),
+            contents.columnNames(),
+            Ordered.mapValues(contents.ids(), table -> table::id),
+            contents.tasks().stream().map(task -> new TaskSets(task, graph)).toList());
+    graph.attach(origin);
     this.tasks = origin.tasks().stream().map(Task::new).toList();
   }
 

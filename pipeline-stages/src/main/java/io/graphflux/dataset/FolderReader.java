@@ -15,14 +15,15 @@ import io.graphflux.internal.dataset.FileFeature;
 import io.graphflux.internal.dataset.IdTable;
 import io.graphflux.internal.dataset.Lazy;
 import io.graphflux.internal.dataset.Metadata;
-import io.graphflux.internal.dataset.TaskData;
+import io.graphflux.internal.dataset.TaskFiles;
 import io.graphflux.internal.files.NpyFile;
-import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.internal.store.DiskFeature;
 import io.graphflux.internal.store.OverlayFeature;
 import io.graphflux.internal.store.SparseFeature;
+import io.graphflux.internal.visibility.TaskData;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -55,7 +56,7 @@ final class FolderReader {
     Map<FeatureKey, NpyFile> attributeFiles = open(metadata.attributes());
     List<TaskData> tasks =
         metadata.tasks().stream()
-            .map(task -> TaskData.open(task, metadata, lease, warnings))
+            .map(task -> TaskFiles.open(task, metadata, lease, warnings))
             .toList();
 
     Map<String, Adjacency> adjacencies = new LinkedHashMap<>();

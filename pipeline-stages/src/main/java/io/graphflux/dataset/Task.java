@@ -1,6 +1,6 @@
 package io.graphflux.dataset;
 
-import io.graphflux.internal.dataset.TaskData;
+import io.graphflux.internal.visibility.TaskData;
 import io.graphflux.internal.visibility.TaskSets;
 import io.graphflux.items.ItemSet;
 import java.util.List;

@@ -4,7 +4,7 @@ import io.graphflux.batch.SampledBatch;
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.items.Uploads;
+import io.graphflux.internal.batch.Uploads;
 import io.graphflux.partition.Partition;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.stages.Stages;

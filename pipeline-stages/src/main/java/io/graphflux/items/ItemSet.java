@@ -5,8 +5,6 @@ import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.memory.Ids;
-import io.graphflux.internal.sampling.TemporalOptions;
-import io.graphflux.internal.visibility.Sight;
 import io.graphflux.sampling.Temporal;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,9 +20,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ItemSet {
   private final Map<String, Map<String, Tensor>> types;
-  private final Sight sight;
+  private final Visibility sight;
 
-  private ItemSet(Map<String, Map<String, Tensor>> types, Sight sight) {
+  private ItemSet(Map<String, Map<String, Tensor>> types, Visibility sight) {
     this.types = Ordered.copy(types);
     this.sight = sight;
   }
@@ -87,17 +85,17 @@ public final class ItemSet {
 
   /** These items with the visibility of others, such as the task's set that they are a part of. */
   public ItemSet with(Visibility visibility) {
-    return new ItemSet(types, (Sight) visibility);
+    return new ItemSet(types, visibility);
   }
 
   /** These items under another time bound than the default. Null ignores times. */
   public ItemSet withTimes(@Nullable Temporal time) {
-    return time == null ? ignoringTimes() : with(sight.withTime((TemporalOptions) time));
+    return with(new Visibility(sight.source(), time, time == null));
   }
 
   /** These items, seeing the edges of all times. Held-out links stay hidden. */
   public ItemSet ignoringTimes() {
-    return with(sight.ignoringTimes());
+    return withTimes(null);
   }
 
   @Override
@@ -140,7 +138,7 @@ public final class ItemSet {
     }
 
     public ItemSet build() {
-      return new ItemSet(types, Sight.OWN);
+      return new ItemSet(types, new Visibility(null, null, false));
     }
   }
 }

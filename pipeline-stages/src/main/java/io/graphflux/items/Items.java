@@ -2,8 +2,6 @@ package io.graphflux.items;
 
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.items.ItemPlan;
-import io.graphflux.internal.items.ItemSource;
 import reactor.core.publisher.Flux;
 
 /**

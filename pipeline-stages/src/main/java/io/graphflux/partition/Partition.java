@@ -4,8 +4,6 @@ import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Draft;
 import io.graphflux.internal.graph.CscGraph;
-import io.graphflux.internal.partition.Groups;
-import io.graphflux.internal.partition.Undirected;
 import java.nio.file.Path;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

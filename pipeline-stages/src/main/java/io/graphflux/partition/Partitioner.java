@@ -4,8 +4,6 @@ import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.graph.CscGraph;
-import io.graphflux.internal.partition.Groups;
-import io.graphflux.internal.partition.Multilevel;
 import java.util.Arrays;
 
 /**

@@ -1,16 +1,24 @@
 package io.graphflux.sampling;
 
-import io.graphflux.internal.items.ReverseRules;
+import io.graphflux.graph.EdgeType;
+import io.graphflux.internal.Checks;
+import io.graphflux.internal.Ordered;
 import java.util.Map;
 
 /**
  * Where a graph stores the reverse of a link, which would give the link away just as well.
- * Immutable, safe on any thread, and with nothing to close. Implemented only by GraphFlux.
+ *
+ * @param pairs each pair of types, in both directions
  */
-public interface ReverseEdges {
+public record ReverseEdges(boolean withinType, Map<String, String> pairs) {
+
+  public ReverseEdges {
+    pairs = Ordered.copy(pairs);
+  }
+
   /** Edges are directed: only the link itself is excluded. */
-  static ReverseEdges none() {
-    return new ReverseRules(false, Map.of());
+  public static ReverseEdges none() {
+    return new ReverseEdges(false, Map.of());
   }
 
   /**
@@ -18,10 +26,23 @@ public interface ReverseEdges {
    * one that is named so, as {@code rev_buys} is, the only one that runs backward, or one whose
    * edges are mostly reverses.
    */
-  static ReverseEdges sameType() {
-    return new ReverseRules(true, Map.of());
+  public static ReverseEdges sameType() {
+    return new ReverseEdges(true, Map.of());
   }
 
   /** These rules, except that each of two edge types holds the other's reverses. */
-  ReverseEdges with(String edgeType, String reverseType);
+  public ReverseEdges with(String edgeType, String reverseType) {
+    EdgeType forward = EdgeType.of(edgeType);
+    EdgeType backward = EdgeType.of(reverseType);
+    if (!forward.source().equals(backward.destination())
+        || !forward.destination().equals(backward.source())) {
+      throw Checks.refuse(
+          "excludeSeedEdges: \"%s\" cannot be the reverse of \"%s\"; name a type from \"%s\" to"
+              + " \"%s\"",
+          reverseType, edgeType, forward.destination(), forward.source());
+    }
+    return new ReverseEdges(
+        withinType,
+        Ordered.with(Ordered.with(pairs, edgeType, reverseType), reverseType, edgeType));
+  }
 }

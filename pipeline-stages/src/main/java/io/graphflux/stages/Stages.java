@@ -12,20 +12,7 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.accelerator.CopyStage;
-import io.graphflux.internal.compaction.Compaction;
-import io.graphflux.internal.fetch.FeatureFetch;
-import io.graphflux.internal.fetch.MeanFetch;
 import io.graphflux.internal.graph.CscGraph;
-import io.graphflux.internal.items.NegativeOptions;
-import io.graphflux.internal.items.NegativeSampling;
-import io.graphflux.internal.items.ReverseRules;
-import io.graphflux.internal.items.SeedEdgeExclusion;
-import io.graphflux.internal.sampling.LayerSampler;
-import io.graphflux.internal.sampling.RandomWalks;
-import io.graphflux.internal.sampling.SamplerOptions;
-import io.graphflux.internal.sampling.SightedSampler;
-import io.graphflux.internal.sampling.WalkOptions;
 import io.graphflux.pipeline.Activity;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.sampling.Fanouts;
@@ -56,9 +43,7 @@ public final class Stages {
    * for, and a link that can get no fair one is left out.
    */
   public static Stage<SeedBatch, SeedBatch> sampleNegatives(Graph graph, Negatives negatives) {
-    return Stage.of(
-        NegativeSampling.STAGE,
-        new NegativeSampling(CscGraph.of(graph), (NegativeOptions) negatives));
+    return Stage.of(NegativeSampling.STAGE, new NegativeSampling(CscGraph.of(graph), negatives));
   }
 
   /**
@@ -66,7 +51,7 @@ public final class Stages {
    * are removed before the draw, so a node still gets its full fanout.
    */
   public static Stage<SeedBatch, SeedBatch> excludeSeedEdges(Graph graph, ReverseEdges reverses) {
-    return Stage.of("excludeSeedEdges", new SeedEdgeExclusion(graph, (ReverseRules) reverses));
+    return Stage.of("excludeSeedEdges", new SeedEdgeExclusion(graph, reverses));
   }
 
   /**
@@ -74,7 +59,7 @@ public final class Stages {
    * dead end.
    */
   public static Stage<SeedBatch, SeedBatch> randomWalks(Graph graph, Walks walks) {
-    return Stage.of("randomWalks", new RandomWalks(CscGraph.of(graph), (WalkOptions) walks));
+    return Stage.of("randomWalks", new RandomWalks(CscGraph.of(graph), walks));
   }
 
   /** Uniform neighbour sampling without replacement. */
@@ -130,7 +115,12 @@ public final class Stages {
         "inducedSubgraph",
         graph,
         Fanouts.fromSeeds(Fanouts.ALL),
-        ((SamplerOptions) sampler).forAllNodes(),
+        new Sampler(
+            sampler.sharing(),
+            sampler.replace(),
+            sampler.weights(),
+            new Sampler.Reach(false, sampler.reach().disjoint()),
+            sampler.time()),
         (layers, batch) -> Compaction.induce(layers.sample(batch, 0)));
   }
 
@@ -169,7 +159,7 @@ public final class Stages {
 
   /** Moves the batch to {@code device}, where the stages after it then run. It fits anywhere. */
   public static <B extends Batch> Stage<B, B> copyTo(Device device) {
-    return CopyStage.to(device);
+    return Stage.copyTo(device);
   }
 
   /** A prefetch of {@code batches}, with the defaults of {@link Prefetch#of}. */

@@ -13,7 +13,7 @@ import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.batch.Layered;
 import io.graphflux.internal.cpu.Rows;
 import io.graphflux.internal.graph.CscGraph;
-import io.graphflux.internal.items.HostSeeds;
+import io.graphflux.internal.visibility.HostSeeds;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;

@@ -3,7 +3,7 @@ package io.graphflux.testing;
 import io.graphflux.batch.Batch;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
-import io.graphflux.internal.store.FeatureView;
+import io.graphflux.internal.features.FeatureView;
 import io.graphflux.pipeline.Stage;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.device.Device;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.kernels.Adjacency;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

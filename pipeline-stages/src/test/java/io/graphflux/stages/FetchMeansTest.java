@@ -12,7 +12,7 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.fixtures.Pipelines;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.store.FeatureView;
+import io.graphflux.internal.features.FeatureView;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Stage;

@@ -6,7 +6,7 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.learner.NormalizedFeature;
+import io.graphflux.internal.sage.NormalizedFeature;
 import io.graphflux.partition.Partition;
 import io.graphflux.partition.Partitioner;
 import io.graphflux.training.Architecture;

@@ -57,7 +57,7 @@ final class CheckpointOptions {
 
   /** The folder, which the caller closes, or null if none was named. */
   @Nullable Checkpoints open(
-      CommandSpec command, Workbench bench, TrainingJob job, Metric metric, Output output) {
+      CommandSpec command, TrainingData loaded, TrainingJob job, Metric metric, Output output) {
     if (folder == null) {
       return null;
     }
@@ -68,7 +68,7 @@ final class CheckpointOptions {
               ? "No checkpoint in " + folder + " yet: starting from the beginning."
               : "Resuming from " + saved.getLast() + ".");
     }
-    Map<String, String> settings = new LinkedHashMap<>(Map.of("a graph of", bench.summary()));
+    Map<String, String> settings = new LinkedHashMap<>(Map.of("a graph of", loaded.summary()));
     Stream.concat(
             DECISIVE.stream()
                 .map(command.mixins()::get)
@@ -77,9 +77,9 @@ final class CheckpointOptions {
             Stream.of("--seed", "--feature-scale").map(command::findOption))
         .filter(option -> !HARMLESS.contains(option.longestName()) && valueOf(option) != null)
         .forEach(option -> settings.put(option.longestName(), String.valueOf(valueOf(option))));
-    settings.put("--task", bench.task().name());
+    settings.put("--task", loaded.task().name());
     settings.put("--layers", Integer.toString(job.layers()));
-    settings.put("a training set of", Long.toString(bench.task().train().size()));
+    settings.put("a training set of", Long.toString(loaded.task().train().size()));
     return Checkpoints.open(
         folder, settings, Ordered.with(job.fingerprints(), "metrics", metric.toString()));
   }

@@ -10,9 +10,9 @@ import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.fit.CheckpointFile;
 import io.graphflux.internal.fit.Checkpoints;
-import io.graphflux.internal.fit.Fingerprints;
+import io.graphflux.internal.learner.Fingerprints;
 import io.graphflux.internal.learner.Learner;
-import io.graphflux.internal.sampling.TemporalOptions;
+import io.graphflux.sampling.Temporal;
 import io.graphflux.training.Model;
 import java.nio.file.Path;
 import java.util.List;
@@ -83,25 +83,25 @@ final class EmbedCommand implements Runnable {
   private void embed(CheckpointFile saved, NodeRowsFile target) {
     ModelOptions settings = settingsOf(saved);
     Output output = common.output();
-    try (Workbench bench = Workbench.open(folder, settings.task, data, placement, output);
-        Learner model = (Learner) settings.build(bench, requireNonNull(settings.layers), common);
+    try (TrainingData loaded = TrainingData.open(folder, settings.task, data, placement, output);
+        Learner model = (Learner) settings.build(loaded, requireNonNull(settings.layers), common);
         Lease lease = Lease.open()) {
-      NodeRowsFile file = target.sparing(bench.data().files());
-      String nodeType = nodeType(bench);
+      NodeRowsFile file = target.sparing(loaded.data().files());
+      String nodeType = nodeType(loaded);
       model.loadBest(saved);
       if (Fingerprints.wasTimed(saved).isEmpty()) {
         output.notice(
             "This checkpoint of 0.1.0 does not say which nodes and classes it stands for. Use the data set that it was trained on.");
       }
-      FeatureStore features = settings.features(bench);
-      TemporalOptions time = TimeOptions.of(saved, window, bench);
+      FeatureStore features = settings.features(loaded);
+      Temporal time = TimeOptions.of(saved, window, loaded);
       Feature rows =
           time == null
-              ? overAllEdges(bench, model, features, lease)
+              ? overAllEdges(loaded, model, features, lease)
                   .get(FeatureKey.node(nodeType, Model.OUTPUT))
-              : new PastRows(bench, model, features, time, saved)
+              : new PastRows(loaded, model, features, time, saved)
                   .of(nodeType, predictions, common, lease);
-      file.write(rows, bench.data().nodeIds(nodeType), predictions ? bench.task() : null);
+      file.write(rows, loaded.data().nodeIds(nodeType), predictions ? loaded.task() : null);
       output.result(
           new TreeMap<>(
               Map.of("out", out.toString(), "nodes", rows.rows(), "columns", rows.columns())),
@@ -110,12 +110,12 @@ final class EmbedCommand implements Runnable {
   }
 
   private FeatureStore overAllEdges(
-      Workbench bench, Learner model, FeatureStore features, Lease lease) {
-    model.experience().follow(bench.task().train());
-    Device device = bench.placement().featureDevice();
+      TrainingData loaded, Learner model, FeatureStore features, Lease lease) {
+    model.experience().follow(loaded.task().train());
+    Device device = loaded.placement().featureDevice();
     return predictions
-        ? model.infer(bench.graph(), features, device, lease)
-        : model.embed(bench.graph(), features, device, lease);
+        ? model.infer(loaded.graph(), features, device, lease)
+        : model.embed(loaded.graph(), features, device, lease);
   }
 
   private ModelOptions settingsOf(CheckpointFile saved) {
@@ -141,15 +141,15 @@ final class EmbedCommand implements Runnable {
     return settings;
   }
 
-  private String nodeType(Workbench bench) {
-    boolean links = bench.task().isLink();
+  private String nodeType(TrainingData loaded) {
+    boolean links = loaded.task().isLink();
     if (predictions && links) {
       throw Checks.refuse(
           "embed: the task \"%s\" predicts links, not nodes; leave out --predictions",
-          bench.task().name());
+          loaded.task().name());
     }
-    List<String> labelled = links ? bench.graph().nodeTypes() : bench.task().train().types();
-    List<String> known = predictions ? labelled : bench.graph().nodeTypes();
+    List<String> labelled = links ? loaded.graph().nodeTypes() : loaded.task().train().types();
+    List<String> known = predictions ? labelled : loaded.graph().nodeTypes();
     if (type != null && !known.contains(type)) {
       throw Checks.unknown(predictions ? "labelled node type" : "node type", type, known);
     }

@@ -5,10 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.dataset.Task;
 import io.graphflux.internal.deep.DeepNetwork;
-import io.graphflux.internal.deep.HistoryTrainer;
-import io.graphflux.internal.deep.PartPlan;
-import io.graphflux.internal.fit.HistorySession;
+import io.graphflux.internal.fit.PartPlan;
 import io.graphflux.internal.fit.Session;
+import io.graphflux.internal.learner.HistoryTrainer;
 import io.graphflux.internal.learner.Learner;
 import io.graphflux.partition.Partition;
 import io.graphflux.pipeline.Stage;
@@ -28,21 +27,21 @@ final class HistoryJob implements TrainingJob {
   private final HistoryTrainer trainer;
 
   HistoryJob(
-      Workbench bench,
+      TrainingData loaded,
       Metric metric,
       ModelOptions settings,
       HistoryOptions history,
       Stage<MiniBatch, MiniBatch> prefetch,
       CommonOptions common) {
-    task = bench.task();
+    task = loaded.task();
     this.metric = metric;
     layers = requireNonNullElse(settings.layers, DEFAULT_LAYERS);
     settings.model = requireNonNullElse(settings.model, Architecture.GCN.toString());
-    model = (Learner) settings.build(bench, layers, common);
+    model = (Learner) settings.build(loaded, layers, common);
     try {
       DeepNetwork _ = HistoryTrainer.networkOf(model);
       Partition partition =
-          history.source.partition(bench.graph(), PartitionOptions.IMBALANCE, common.seed());
+          history.source.partition(loaded.graph(), PartitionOptions.IMBALANCE, common.seed());
       PartPlan plan =
           new PartPlan(
               partition,
@@ -50,7 +49,7 @@ final class HistoryJob implements TrainingJob {
               common.seed(),
               prefetch,
               history.directory);
-      trainer = new HistoryTrainer(model, bench.graph(), settings.features(bench), plan);
+      trainer = new HistoryTrainer(model, loaded.graph(), settings.features(loaded), plan);
     } catch (RuntimeException | Error e) {
       model.close();
       throw e;
@@ -59,9 +58,7 @@ final class HistoryJob implements TrainingJob {
 
   @Override
   public Session session() {
-    return new HistorySession(
-        model,
-        trainer,
+    return trainer.session(
         task.train().ignoringTimes(),
         () -> metric.of(trainer.evaluate(task.validation().ignoringTimes())));
   }

@@ -3,7 +3,7 @@ package io.graphflux.cli;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.learner.NormalizedFeature;
+import io.graphflux.internal.sage.NormalizedFeature;
 import io.graphflux.internal.visibility.TrainingChecks;
 import io.graphflux.training.Architecture;
 import io.graphflux.training.Model;
@@ -93,8 +93,8 @@ final class ModelOptions {
   }
 
   /** The features as the model sees them. */
-  FeatureStore features(Workbench bench) {
-    FeatureStore store = bench.features();
+  FeatureStore features(TrainingData loaded) {
+    FeatureStore store = loaded.features();
     for (FeatureKey key : store.keys()) {
       if (normalize && key.domain() == FeatureKey.Domain.NODE) {
         store = store.with(key, new NormalizedFeature(store.get(key)));
@@ -104,13 +104,13 @@ final class ModelOptions {
   }
 
   /** The caller closes the model. */
-  Model build(Workbench bench, int layerCount, CommonOptions common) {
-    if (feature == null && bench.features().keys().stream().anyMatch(TrainingChecks::isLabel)) {
+  Model build(TrainingData loaded, int layerCount, CommonOptions common) {
+    if (feature == null && loaded.features().keys().stream().anyMatch(TrainingChecks::isLabel)) {
       common.output().notice("A feature named label is not used as an input.");
     }
-    return Model.builder(bench.graph(), bench.features(), Objective.of(bench.task()))
+    return Model.builder(loaded.graph(), loaded.features(), Objective.of(loaded.task()))
         .architecture(architecture())
-        .feature(featureName(bench.features()))
+        .feature(featureName(loaded.features()))
         .layers(layerCount)
         .hidden(hidden)
         .embeddingWidth(Objects.requireNonNullElse(embeddingWidth, 64))
@@ -120,7 +120,7 @@ final class ModelOptions {
         .clipNorm(clipNorm)
         .seed(common.seed())
         .threads(common.threads())
-        .device(bench.placement().modelDevice())
+        .device(loaded.placement().modelDevice())
         .build();
   }
 }

@@ -18,13 +18,13 @@ import io.graphflux.internal.fit.CheckpointFile;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
-import io.graphflux.internal.sampling.TemporalOptions;
 import io.graphflux.internal.visibility.Times;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Batches;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.sampling.Fanouts;
+import io.graphflux.sampling.Temporal;
 import io.graphflux.stages.Stages;
 import io.graphflux.training.Model;
 import java.util.List;
@@ -39,22 +39,18 @@ import java.util.stream.LongStream;
  * event.
  */
 record PastRows(
-    Workbench bench,
-    Model model,
-    FeatureStore features,
-    TemporalOptions time,
-    CheckpointFile saved) {
+    TrainingData loaded, Model model, FeatureStore features, Temporal time, CheckpointFile saved) {
   Feature of(String type, boolean predictions, CommonOptions common, Lease lease) {
-    int count = bench.graph().nodeCount(type);
+    int count = loaded.graph().nodeCount(type);
     Tensor all = Tensor.of(IntStream.range(0, count).toArray());
     ItemSet nodes = ItemSet.builder().add(type, Map.of("seeds", all)).build();
     nodes =
-        nodes.withColumn("timestamp", times(type, count)).with(bench.task().train().visibility());
+        nodes.withColumn("timestamp", times(type, count)).with(loaded.task().train().visibility());
     int batchSize = Integer.parseInt(flag("--batch-size"));
     Items items = Items.of(nodes.withTimes(time)).seed(common.seed()).batches(batchSize);
-    Stage<SeedBatch, SampledBatch> sample = Stages.sampleNeighbors(bench.graph(), fanouts());
+    Stage<SeedBatch, SampledBatch> sample = Stages.sampleNeighbors(loaded.graph(), fanouts());
     Stage<SeedBatch, MiniBatch> loader =
-        bench.placement().loader(sample, Stages.fetchFeatures(features, model.inputs()));
+        loaded.placement().loader(sample, Stages.fetchFeatures(features, model.inputs()));
     TensorLease owner = TensorLease.of(lease);
     Tensor table = Tensor.ofFloats();
     try (Batches<MiniBatch> batches = Batches.of(items.epoch(0).transform(loader))) {
@@ -72,8 +68,8 @@ record PastRows(
   }
 
   private Tensor times(String type, int count) {
-    Times graph = Times.of(CscGraph.of(bench.graph()).host(), time);
-    Task task = bench.task();
+    Times graph = Times.of(CscGraph.of(loaded.graph()).host(), time);
+    Task task = loaded.task();
     long end = graph.end();
     boolean own = !task.isLink() && graph.table(FeatureKey.Domain.NODE, type) != null;
     long[] times = LongStream.range(0, count).map(own ? graph.ofNodes(type) : _ -> end).toArray();

@@ -7,15 +7,15 @@ import io.graphflux.device.Lease;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Hash;
-import io.graphflux.internal.fit.Fingerprints;
-import io.graphflux.internal.fit.SampledSession;
 import io.graphflux.internal.fit.Session;
+import io.graphflux.internal.learner.Fingerprints;
 import io.graphflux.internal.learner.Learner;
-import io.graphflux.internal.sampling.TemporalOptions;
+import io.graphflux.internal.learner.SampledSession;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.sampling.Fanouts;
+import io.graphflux.sampling.Temporal;
 import io.graphflux.stages.Stages;
 import io.graphflux.training.Metric;
 import io.graphflux.training.Objective;
@@ -34,13 +34,13 @@ final class SampledJob implements TrainingJob {
   /** The fingerprint from which {@code embed} learns how to sample. */
   static final String FANOUTS = "fanouts";
 
-  private final Workbench bench;
+  private final TrainingData loaded;
   private final Metric metric;
   private final SamplingOptions sampling;
   private final LinkOptions links;
   private final CommonOptions common;
   private final FeatureStore features;
-  private final @Nullable TemporalOptions time;
+  private final @Nullable Temporal time;
   private final Fanouts fanouts;
   private final Stage<SeedBatch, SampledBatch> neighbors;
   private final int testNegatives;
@@ -48,22 +48,22 @@ final class SampledJob implements TrainingJob {
 
   /** {@code fanoutGiven} is false if the fanouts are only the default. */
   SampledJob(
-      Workbench bench,
+      TrainingData loaded,
       Metric metric,
       ModelOptions settings,
       SamplingOptions sampling,
       boolean fanoutGiven,
       LinkOptions links,
-      @Nullable TemporalOptions time,
+      @Nullable Temporal time,
       CommonOptions common) {
-    this.bench = bench;
+    this.loaded = loaded;
     this.metric = metric;
     this.sampling = sampling;
     this.links = links;
     this.common = common;
     this.time = time;
     fanouts = fanouts(settings.layers, fanoutGiven);
-    neighbors = Stages.sampleNeighbors(bench.graph(), fanouts, sampling.sampler(time == null));
+    neighbors = Stages.sampleNeighbors(loaded.graph(), fanouts, sampling.sampler(time == null));
     testNegatives =
         links.negativesFor(
             metric.negativesPerLink() > 1 ? metric : Metric.of("mrr", new Objective.Links()));
@@ -71,13 +71,13 @@ final class SampledJob implements TrainingJob {
       // An embedding would learn who was active in the training period, which is no guide to later.
       settings.embeddingWidth = 0;
     }
-    features = settings.features(bench);
-    model = (Learner) settings.build(bench, fanouts.layers(), common);
+    features = settings.features(loaded);
+    model = (Learner) settings.build(loaded, fanouts.layers(), common);
     try {
-      model.experience().willTrainOn(bench.task().train().withTimes(time), bench.graph());
+      model.experience().willTrainOn(loaded.task().train().withTimes(time), loaded.graph());
       // Features that are not in memory are checked as they are used.
-      if (!bench.stack().isStreamed()) {
-        model.experience().requireFinite(bench.graph(), features);
+      if (!loaded.stack().isStreamed()) {
+        model.experience().requireFinite(loaded.graph(), features);
       }
     } catch (RuntimeException | Error e) {
       model.close();
@@ -88,13 +88,13 @@ final class SampledJob implements TrainingJob {
   @Override
   public Session session() {
     Items items =
-        Items.of(bench.task().train().withTimes(time))
+        Items.of(loaded.task().train().withTimes(time))
             .shuffle(common.seed())
             .batches(sampling.batchSize());
     return new SampledSession(
         model,
         items,
-        loader("train", links.trainingNegatives()).then(Stages.observe(bench.log())),
+        loader("train", links.trainingNegatives()).then(Stages.observe(loaded.log())),
         this::validate);
   }
 
@@ -105,9 +105,9 @@ final class SampledJob implements TrainingJob {
 
   @Override
   public Map<String, String> fingerprints() {
-    Map<String, String> all = new LinkedHashMap<>(Fingerprints.of(model, bench.task().train()));
+    Map<String, String> all = new LinkedHashMap<>(Fingerprints.of(model, loaded.task().train()));
     if (time != null) {
-      all.putAll(TimeOptions.fingerprints(time, bench.graph()));
+      all.putAll(TimeOptions.fingerprints(time, loaded.graph()));
     }
     all.put(
         FANOUTS,
@@ -119,10 +119,10 @@ final class SampledJob implements TrainingJob {
 
   @Override
   public Scores test() {
-    ItemSet items = bench.task().test();
+    ItemSet items = loaded.task().test();
     Scores scores = score("test", items, true, testNegatives);
     long left =
-        bench.task().isLink() && isUnlabelled(items) ? items.size() - scores.rankedCount() : 0;
+        loaded.task().isLink() && isUnlabelled(items) ? items.size() - scores.rankedCount() : 0;
     if (left > 0) {
       String why =
           "they lead to a node with no time and no earlier edge, or have no true negative.";
@@ -137,18 +137,18 @@ final class SampledJob implements TrainingJob {
   }
 
   private double validate() {
-    ItemSet items = bench.task().validation();
-    boolean wholeGraph = bench.graph().nodeCount() <= NODES_PER_SEED * items.size();
+    ItemSet items = loaded.task().validation();
+    boolean wholeGraph = loaded.graph().nodeCount() <= NODES_PER_SEED * items.size();
     return metric.of(score("validate", items, wholeGraph, links.negativesFor(metric)));
   }
 
   /** Links and times change the graph from seed to seed, so they are always sampled. */
   private Scores score(String name, ItemSet items, boolean wholeGraph, int negatives) {
     boolean unlabelled = isUnlabelled(items);
-    if (items.size() == 0 || (unlabelled && !bench.task().isLink())) {
+    if (items.size() == 0 || (unlabelled && !loaded.task().isLink())) {
       return Scores.of(model.objective());
     }
-    if (!wholeGraph || time != null || bench.task().isLink()) {
+    if (!wholeGraph || time != null || loaded.task().isLink()) {
       // With their negatives, the links of a batch are no more than in training.
       long size =
           unlabelled
@@ -164,7 +164,7 @@ final class SampledJob implements TrainingJob {
     try (Lease lease = Lease.open()) {
       return Scores.of(
           model.objective(),
-          model.infer(bench.graph(), features, bench.placement().featureDevice(), lease),
+          model.infer(loaded.graph(), features, loaded.placement().featureDevice(), lease),
           items);
     }
   }
@@ -175,17 +175,17 @@ final class SampledJob implements TrainingJob {
 
   private Stage<SeedBatch, MiniBatch> loader(String name, int negatives) {
     Stage<SeedBatch, SampledBatch> sample =
-        bench.task().isLink()
-            ? links.stages(bench.graph(), negatives, time != null).then(neighbors)
+        loaded.task().isLink()
+            ? links.stages(loaded.graph(), negatives, time != null).then(neighbors)
             : neighbors;
     Stage<SeedBatch, MiniBatch> load =
-        bench
+        loaded
             .placement()
             .loader(
-                sample.then(bench.stack().lookahead()),
+                sample.then(loaded.stack().lookahead()),
                 Stages.<SampledBatch>fetchFeatures(features, model.inputs()));
     return load.then(sampling.<MiniBatch>prefetch(common.threads()))
-        .then(BatchProgress.stage(common.output(), name, bench::missRate));
+        .then(BatchProgress.stage(common.output(), name, loaded::missRate));
   }
 
   private Fanouts fanouts(@Nullable Integer asked, boolean given) {

@@ -3,12 +3,12 @@ package io.graphflux.cli;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.fit.CheckpointFile;
-import io.graphflux.internal.fit.Fingerprints;
 import io.graphflux.internal.graph.CscGraph;
-import io.graphflux.internal.sampling.TemporalOptions;
+import io.graphflux.internal.learner.Fingerprints;
 import io.graphflux.internal.visibility.Sight;
 import io.graphflux.internal.visibility.Times;
 import io.graphflux.items.ItemSet;
+import io.graphflux.sampling.Temporal;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.TreeMap;
@@ -58,8 +58,7 @@ final class TimeOptions {
   private boolean ignore;
 
   /** The bound that a run was saved with. {@code window} replaces its window. */
-  static @Nullable TemporalOptions of(
-      CheckpointFile saved, @Nullable Long window, Workbench bench) {
+  static @Nullable Temporal of(CheckpointFile saved, @Nullable Long window, TrainingData loaded) {
     Map<String, String> flags = saved.settings();
     TimeOptions options = new TimeOptions();
     // Release 0.1.0 has no fingerprints, but with times it always set the embedding width.
@@ -69,9 +68,9 @@ final class TimeOptions {
     options.equal = saved.fingerprint(EQUAL).map(Boolean::valueOf).orElse(false);
     String length = saved.fingerprint(WINDOW).orElse(flags.get("--time-window"));
     options.window = window != null || length == null ? window : Long.valueOf(length);
-    TemporalOptions bound = options.forTraining(bench);
+    Temporal bound = options.forTraining(loaded);
     if (bound != null && window == null && bound.length() != Long.MAX_VALUE) {
-      double now = end(bound, bench.graph());
+      double now = end(bound, loaded.graph());
       double then = saved.fingerprint(END).map(Double::valueOf).orElse(now);
       if (Math.max(Math.abs(now), Math.abs(then))
           > OTHER_UNIT * Math.min(Math.abs(now), Math.abs(then))) {
@@ -84,7 +83,7 @@ final class TimeOptions {
   }
 
   /** What {@link #of} needs to know beyond the flags. */
-  static Map<String, String> fingerprints(TemporalOptions bound, Graph graph) {
+  static Map<String, String> fingerprints(Temporal bound, Graph graph) {
     return new TreeMap<>(
         Map.of(
             WINDOW, Long.toString(bound.length()),
@@ -93,14 +92,14 @@ final class TimeOptions {
   }
 
   /** The first time after the graph's last event. */
-  static long end(TemporalOptions bound, Graph graph) {
+  static long end(Temporal bound, Graph graph) {
     return Times.of(CscGraph.of(graph).host(), bound).end();
   }
 
   /** The bound of these flags for the items, or null if they are to see all times. */
-  @Nullable TemporalOptions bound(ItemSet items, Graph graph) {
-    TemporalOptions bound =
-        ignore ? null : time == null ? Sight.of(items, graph).time() : TemporalOptions.before(time);
+  @Nullable Temporal bound(ItemSet items, Graph graph) {
+    Temporal bound =
+        ignore ? null : time == null ? Sight.of(items, graph).time() : Temporal.before(time);
     if (bound == null) {
       if (flag() != null) {
         throw Checks.refuse(
@@ -112,7 +111,7 @@ final class TimeOptions {
       }
       return null;
     }
-    bound = equal == null ? bound : bound.withEqual(equal);
+    bound = equal == null ? bound : bound.inclusive(equal);
     bound = window == null ? bound : bound.window(window);
     return mostRecent ? bound.mostRecent() : bound;
   }
@@ -128,10 +127,10 @@ final class TimeOptions {
   /**
    * The bound for the task's sets. Links look back a part of their period, and nodes all the way.
    */
-  @Nullable TemporalOptions forTraining(Workbench bench) {
-    ItemSet items = bench.task().train();
-    TemporalOptions bound = bound(items, bench.graph());
-    if (bound == null || !bench.task().isLink()) {
+  @Nullable Temporal forTraining(TrainingData loaded) {
+    ItemSet items = loaded.task().train();
+    Temporal bound = bound(items, loaded.graph());
+    if (bound == null || !loaded.task().isLink()) {
       return bound;
     }
     if (bound.includesEqual()) {

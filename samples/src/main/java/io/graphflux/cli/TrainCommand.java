@@ -13,8 +13,8 @@ import io.graphflux.internal.fit.Session;
 import io.graphflux.internal.math.Parallel;
 import io.graphflux.internal.report.Bottleneck;
 import io.graphflux.internal.report.ReportPage;
-import io.graphflux.internal.sampling.TemporalOptions;
 import io.graphflux.internal.visibility.Sight;
+import io.graphflux.sampling.Temporal;
 import io.graphflux.stages.Stages;
 import io.graphflux.training.Metric;
 import io.graphflux.training.Objective;
@@ -96,16 +96,16 @@ final class TrainCommand implements Runnable {
     reports.check();
     history.check(requireNonNull(spec));
     Output output = common.output();
-    try (Workbench bench = Workbench.open(source, model.task, data, placement, output)) {
+    try (TrainingData loaded = TrainingData.open(source, model.task, data, placement, output)) {
       if (reports.enabled()) {
-        bench.placement().accelerator().ifPresent(gpu -> gpu.observe(bench.log()::show));
+        loaded.placement().accelerator().ifPresent(gpu -> gpu.observe(loaded.log()::show));
       }
       Map<String, Object> result =
-          Parallel.withThreads(common.threads(), () -> train(bench, schedule, output));
+          Parallel.withThreads(common.threads(), () -> train(loaded, schedule, output));
       String bottleneck =
           Bottleneck.of(
-              bench.log(),
-              bench.placement().accelerator().isPresent(),
+              loaded.log(),
+              loaded.placement().accelerator().isPresent(),
               history.enabled ? "--parts-per-batch" : "--fanout");
       Map<String, Object> figures = Ordered.copy(result);
       result.put("bottleneck", bottleneck);
@@ -118,42 +118,47 @@ final class TrainCommand implements Runnable {
       reports.write(
           () ->
               ReportPage.render(
-                  bench.data().name(),
-                  metric(bench.task()).toString(),
+                  loaded.data().name(),
+                  metric(loaded.task()).toString(),
                   figures,
                   bottleneck,
-                  bench.log()));
+                  loaded.log()));
     }
   }
 
-  private Map<String, Object> train(Workbench bench, Schedule schedule, Output output) {
-    Metric metric = metric(bench.task());
-    TemporalOptions time = times.forTraining(bench);
-    requireNonNull(((Sight) bench.task().train().visibility()).task())
+  private Map<String, Object> train(TrainingData loaded, Schedule schedule, Output output) {
+    Metric metric = metric(loaded.task());
+    Temporal time = times.forTraining(loaded);
+    requireNonNull(Sight.stated(loaded.task().train()).task())
         .warnings(time)
         .forEach(output::notice);
-    try (TrainingJob job = job(bench, metric, time);
-        Checkpoints saved = checkpoints.open(requireNonNull(spec), bench, job, metric, output)) {
+    try (TrainingJob job = job(loaded, metric, time);
+        Checkpoints saved = checkpoints.open(requireNonNull(spec), loaded, job, metric, output)) {
       Session session = job.session();
-      Consumer<Trainer.Epoch> listener = bench.log()::epochEnded;
+      Consumer<Trainer.Epoch> listener = loaded.log()::epochEnded;
       Trainer.Result end =
           EpochLoop.run(
-              session, schedule, saved, listener.andThen(epoch -> report(epoch, metric, output)));
+              session,
+              schedule,
+              saved,
+              Trainer.Epoch::new,
+              listener.andThen(epoch -> report(epoch, metric, output)),
+              Trainer.Result::new);
       Map<String, Object> result = new LinkedHashMap<>();
-      result.put("mode", bench.placement().mode().toString());
+      result.put("mode", loaded.placement().mode().toString());
       result.put("epochs", end.epochs());
       result.put("best_epoch", end.bestEpoch());
       result.put("metric", metric.toString());
       result.put("best_val_metric", Output.round(end.validationMetric(), 4));
-      if (Double.isNaN(end.validationMetric()) && bench.task().validation().size() > 0) {
+      if (Double.isNaN(end.validationMetric()) && loaded.task().validation().size() > 0) {
         output.notice("Validation gives no " + metric + ", so the loss chose the best epoch.");
       }
       long start = System.nanoTime();
-      result.putAll(TestResults.of(bench.task(), metric, job.test()));
+      result.putAll(TestResults.of(loaded.task(), metric, job.test()));
       result.put("test_s", Output.round((System.nanoTime() - start) / 1e9, 3));
       result.put("epoch_s", Output.round(Numbers.median(epochSeconds.build()), 4));
       result.put("peak_rss_mib", PeakMemory.mebibytes());
-      bench.missRate().ifPresent(rate -> result.put("cache_miss_rate", Output.round(rate, 4)));
+      loaded.missRate().ifPresent(rate -> result.put("cache_miss_rate", Output.round(rate, 4)));
       result.put("weights_sha256", session.parameters().sha256());
       return result;
     }
@@ -163,23 +168,23 @@ final class TrainCommand implements Runnable {
     return metricName == null ? Metric.of(task) : Metric.of(metricName, Objective.of(task));
   }
 
-  private TrainingJob job(Workbench bench, Metric metric, @Nullable TemporalOptions time) {
-    if (!bench.task().isLink()) {
-      links.requireNoLinkFlags(bench.task());
+  private TrainingJob job(TrainingData loaded, Metric metric, @Nullable Temporal time) {
+    if (!loaded.task().isLink()) {
+      links.requireNoLinkFlags(loaded.task());
     }
     if (history.enabled) {
       Sight.OWN.withTime(time).requireNoTimes("histories");
       return new HistoryJob(
-          bench,
+          loaded,
           metric,
           model,
           history,
-          sampling.<MiniBatch>prefetch(common.threads()).then(Stages.observe(bench.log())),
+          sampling.<MiniBatch>prefetch(common.threads()).then(Stages.observe(loaded.log())),
           common);
     }
     boolean fanoutGiven =
         requireNonNull(spec).commandLine().getParseResult().hasMatchedOption("--fanout");
-    return new SampledJob(bench, metric, model, sampling, fanoutGiven, links, time, common);
+    return new SampledJob(loaded, metric, model, sampling, fanoutGiven, links, time, common);
   }
 
   private void report(Trainer.Epoch epoch, Metric metric, Output output) {

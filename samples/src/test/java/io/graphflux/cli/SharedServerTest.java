@@ -8,7 +8,7 @@ import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.fixtures.LocalValkey;
-import io.graphflux.internal.store.FeatureView;
+import io.graphflux.internal.features.FeatureView;
 import io.graphflux.valkey.ValkeyServer;
 import io.graphflux.valkey.ValkeyStore;
 import java.io.IOException;

@@ -4,10 +4,8 @@ import io.graphflux.batch.MiniBatch;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.history.History;
-import io.graphflux.internal.deep.HistoryTrainer;
-import io.graphflux.internal.deep.PartPlan;
-import io.graphflux.internal.fit.HistorySession;
-import io.graphflux.internal.learner.Learner;
+import io.graphflux.internal.fit.PartPlan;
+import io.graphflux.internal.fit.Trainable;
 import io.graphflux.items.ItemSet;
 import io.graphflux.partition.Partition;
 import io.graphflux.pipeline.Stage;
@@ -26,20 +24,21 @@ import org.jspecify.annotations.Nullable;
  * model, graph and features must stay open until then.
  */
 public final class HistoryTraining implements AutoCloseable {
-  private final Learner model;
+  private final Trainable<Scores> model;
   private final PartPlan plan;
-  private final HistoryTrainer trainer;
+  private final Trainable.Histories<Scores> trainer;
 
-  private HistoryTraining(Learner model, Graph graph, FeatureStore features, PartPlan plan) {
+  private HistoryTraining(
+      Trainable<Scores> model, Graph graph, FeatureStore features, PartPlan plan) {
     this.model = model;
     this.plan = plan;
-    trainer = new HistoryTrainer(model, graph, features, plan);
+    trainer = model.withHistories(graph, features, plan);
   }
 
   /** The graph and features may be on any devices; batches are copied to the model's. */
   public static Builder builder(
       Model model, Graph graph, FeatureStore features, Partition partition) {
-    return new Builder((Learner) model, graph, features, partition);
+    return new Builder(Trainer.trainable(model), graph, features, partition);
   }
 
   /**
@@ -52,8 +51,7 @@ public final class HistoryTraining implements AutoCloseable {
             "partition", Integer.toHexString(plan.partition().hashCode()),
             "parts per batch", Integer.toString(plan.partsPerBatch()),
             "order of parts", Long.toString(plan.seed()));
-    return new Trainer(
-        model, validation -> new HistorySession(model, trainer, items, validation), settings);
+    return new Trainer(model, validation -> trainer.session(items, validation), settings);
   }
 
   /**
@@ -76,7 +74,7 @@ public final class HistoryTraining implements AutoCloseable {
 
   /** Collects the settings. Not thread-safe. */
   public static final class Builder {
-    private final Learner model;
+    private final Trainable<Scores> model;
     private final Graph graph;
     private final FeatureStore features;
     private final Partition partition;
@@ -85,7 +83,8 @@ public final class HistoryTraining implements AutoCloseable {
     private Stage<MiniBatch, MiniBatch> prefetch = batches -> batches;
     private @Nullable Path directory;
 
-    private Builder(Learner model, Graph graph, FeatureStore features, Partition partition) {
+    private Builder(
+        Trainable<Scores> model, Graph graph, FeatureStore features, Partition partition) {
       this.model = model;
       this.graph = graph;
       this.features = features;

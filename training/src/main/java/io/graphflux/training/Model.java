@@ -7,10 +7,10 @@ import io.graphflux.device.Tensor;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.learner.Recipe;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.ServiceLoader;
 import reactor.core.publisher.Flux;
 
 /**
@@ -29,7 +29,10 @@ public interface Model extends AutoCloseable {
    * features} gets a learned embedding.
    */
   static Builder builder(Graph graph, FeatureStore features, Objective objective) {
-    return new Recipe(graph, features, objective);
+    return ServiceLoader.load(Provider.class, Model.class.getClassLoader())
+        .findFirst()
+        .orElseThrow()
+        .builder(graph, features, objective);
   }
 
   /** The features that batches must bring, for {@code Stages.fetchFeatures}. There may be none. */
@@ -81,6 +84,11 @@ public interface Model extends AutoCloseable {
   /** Frees the weights. Closing again does nothing. */
   @Override
   void close();
+
+  /** The service behind {@link #builder}. It is not for users to call or implement. */
+  interface Provider {
+    Builder builder(Graph graph, FeatureStore features, Objective objective);
+  }
 
   /** Collects a model's settings. Not thread-safe. */
   interface Builder {

@@ -8,9 +8,9 @@ import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.features.FeatureChecks;
+import io.graphflux.internal.autograd.Finite;
 import io.graphflux.internal.inference.Sweep;
-import io.graphflux.internal.learner.Finite;
+import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.items.ItemSet;
 import java.util.ArrayList;
@@ -79,7 +79,7 @@ public final class Scores {
         Feature logits = outputs.get(FeatureKey.node(type, Model.OUTPUT));
         try (TensorLease lease = new TensorLease()) {
           Tensor ids = items.column(type, "seeds").slice(from, count);
-          FeatureChecks.requireIdsInRange("Scores", ids, logits.rows());
+          Ids.requireInRange("Scores", ids, logits.rows());
           scores.add(
               type,
               lease.onHost(Sweep.read(lease, Device.cpu(), logits, ids)),

@@ -4,10 +4,9 @@ import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.internal.fit.Checkpoints;
 import io.graphflux.internal.fit.EpochLoop;
-import io.graphflux.internal.fit.SampledSession;
 import io.graphflux.internal.fit.Schedule;
 import io.graphflux.internal.fit.Session;
-import io.graphflux.internal.learner.Learner;
+import io.graphflux.internal.fit.Trainable;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Stage;
 import java.nio.file.Path;
@@ -41,7 +40,7 @@ public final class Trainer {
    */
   public record Result(int epochs, int bestEpoch, double validationMetric) {}
 
-  private final Learner model;
+  private final Trainable<Scores> model;
   private final Function<DoubleSupplier, Session> sessions;
   private final Map<String, String> settings;
   private DoubleSupplier validation = () -> Double.NaN;
@@ -50,7 +49,10 @@ public final class Trainer {
   private @Nullable Path folder;
 
   /** {@code sessions} takes the validation; {@code settings} tell runs' checkpoints apart. */
-  Trainer(Learner model, Function<DoubleSupplier, Session> sessions, Map<String, String> settings) {
+  Trainer(
+      Trainable<Scores> model,
+      Function<DoubleSupplier, Session> sessions,
+      Map<String, String> settings) {
     this.model = model;
     this.sessions = sessions;
     this.settings = settings;
@@ -58,10 +60,10 @@ public final class Trainer {
 
   /** Each epoch passes {@code items} through {@code loader}, and steps on every batch. */
   public static Trainer of(Model model, Items items, Stage<SeedBatch, MiniBatch> loader) {
-    Learner learner = (Learner) model;
+    Trainable<Scores> learner = trainable(model);
     return new Trainer(
         learner,
-        validation -> new SampledSession(learner, items, loader, validation),
+        validation -> learner.sampled(items, loader, validation),
         Map.of("batches per epoch", Long.toString(items.batchCount())));
   }
 
@@ -108,7 +110,12 @@ public final class Trainer {
     all.putAll(settings);
     try (Checkpoints checkpoints =
         folder == null ? null : Checkpoints.open(folder, all, session.fingerprints())) {
-      return EpochLoop.run(session, schedule, checkpoints, listener);
+      return EpochLoop.run(session, schedule, checkpoints, Epoch::new, listener, Result::new);
     }
+  }
+
+  @SuppressWarnings("unchecked") // Every model is ours.
+  static Trainable<Scores> trainable(Model model) {
+    return (Trainable<Scores>) model;
   }
 }

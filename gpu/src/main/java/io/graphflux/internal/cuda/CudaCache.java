@@ -14,7 +14,7 @@ import io.graphflux.internal.cuda.work.Gpu;
 import io.graphflux.internal.cuda.work.Lane;
 import io.graphflux.internal.cuda.work.Span;
 import io.graphflux.internal.cuda.work.Work;
-import io.graphflux.internal.features.FeatureChecks;
+import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Ids;
@@ -85,7 +85,7 @@ final class CudaCache implements DeviceCache {
 
   @Override
   public void read(Tensor ids, Tensor out) {
-    FeatureChecks.requireShapes("read", this, ids, out);
+    FeatureRows.requireShapes("read", this, ids, out);
     Backend.of(out.device()).requireReadable("the feature", device());
     Backend.of(out.device()).requireReadable("the ids", ids.device());
     CudaRowKernels.requireIdsInRange(gpu, ids, rows());

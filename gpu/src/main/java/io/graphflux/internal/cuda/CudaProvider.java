@@ -2,14 +2,13 @@ package io.graphflux.internal.cuda;
 
 import io.graphflux.accelerator.Accelerator;
 import io.graphflux.accelerator.AcceleratorOptions;
-import io.graphflux.internal.accelerator.AcceleratorProvider;
 import io.graphflux.internal.cuda.driver.Driver;
 import io.graphflux.internal.cuda.driver.Libraries;
 import io.graphflux.internal.cuda.work.Engine;
 import java.util.Optional;
 
 /** Offers the visible NVIDIA GPUs. Without a driver, no JCuda class is loaded. */
-public final class CudaProvider implements AcceleratorProvider {
+public final class CudaProvider implements Accelerator.Provider {
   @Override
   public Optional<String> whyUnavailable(int index) {
     return Libraries.find("libcuda.so.1").isEmpty()

@@ -17,7 +17,7 @@ import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 
 /** The part of {@link Batch} that its kinds share. */
-public abstract sealed class BaseBatch implements Batch permits Seeded, Drawn, Layered {
+public abstract sealed class BaseBatch implements Batch permits Seeded, PickedLayer, Layered {
   private final BatchCore core;
 
   BaseBatch(BatchCore core) {

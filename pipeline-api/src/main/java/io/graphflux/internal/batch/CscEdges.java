@@ -4,7 +4,7 @@ import io.graphflux.batch.Edges;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.graph.Adjacency;
+import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.kernels.CompactionKernels;
 import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.memory.TensorLease;

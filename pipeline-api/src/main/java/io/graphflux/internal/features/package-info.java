@@ -1,4 +1,4 @@
-/** Features held in one tensor, and the checks that all features share. */
+/** What features and their readers share: checks, views and conversions. */
 @NullMarked
 package io.graphflux.internal.features;
 

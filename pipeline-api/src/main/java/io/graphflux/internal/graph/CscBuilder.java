@@ -7,6 +7,7 @@ import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import java.lang.foreign.MemorySegment;

@@ -6,6 +6,7 @@ import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
+import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.TensorLease;
 import java.util.LinkedHashMap;
 import java.util.Map;

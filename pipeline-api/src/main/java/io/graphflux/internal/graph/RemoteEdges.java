@@ -1,6 +1,7 @@
 package io.graphflux.internal.graph;
 
 import io.graphflux.device.Tensor;
+import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.TensorLease;
 import java.util.Map;
 

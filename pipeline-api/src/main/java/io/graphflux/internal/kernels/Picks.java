@@ -2,7 +2,6 @@ package io.graphflux.internal.kernels;
 
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.graph.Adjacency;
 import java.util.function.UnaryOperator;
 
 /**

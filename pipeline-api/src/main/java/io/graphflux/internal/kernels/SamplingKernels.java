@@ -2,7 +2,6 @@ package io.graphflux.internal.kernels;
 
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.TensorLease;
 import java.util.List;
@@ -61,8 +60,6 @@ public interface SamplingKernels {
    * @param far of any other node
    */
   record WalkBias(int back, int near, int far) {
-    public static final WalkBias NONE = new WalkBias(1, 1, 1);
-
     public boolean isUniform() {
       return back == near && near == far;
     }

@@ -62,7 +62,7 @@ final class CheckedByteBuf extends UnpooledDirectByteBuf {
     int start = buffer.readerIndex();
     int bytes = buffer.readableBytes();
     Supplier<MemorySegment> memory = () -> MemorySegment.ofBuffer(buffer.nioBuffer(start, bytes));
-    long address = HostTensors.wrap(memory.get(), type, rows, columns).segment().address();
+    long address = Tensor.wrap(memory.get(), type, rows, columns).segment().address();
     buffer.retain();
     lease.onClose(buffer::release);
     return lease

@@ -2,7 +2,7 @@ package io.graphflux.internal.memory;
 
 import io.graphflux.device.Device;
 import io.graphflux.device.MemoryUse;
-import java.util.ServiceLoader;
+import io.graphflux.internal.Services;
 
 /** The host. Its kernels come from the modules on the class path. */
 public final class CpuBackend implements Backend {
@@ -12,14 +12,7 @@ public final class CpuBackend implements Backend {
       new ClassValue<>() {
         @Override
         protected Object computeValue(Class<?> type) {
-          return ServiceLoader.load(type, CpuBackend.class.getClassLoader())
-              .findFirst()
-              .orElseThrow(
-                  () ->
-                      new IllegalStateException(
-                          "no CPU implementation of "
-                              + type.getSimpleName()
-                              + "; add io.graphflux:pipeline-stages to the class path"));
+          return Services.require(type, "pipeline-stages").get();
         }
       };
 

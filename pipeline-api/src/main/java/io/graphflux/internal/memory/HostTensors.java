@@ -1,44 +1,35 @@
 package io.graphflux.internal.memory;
 
 import io.graphflux.device.DataType;
+import io.graphflux.device.Device;
+import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
-/** Host tensors that no lease owns. */
-public final class HostTensors {
+/** The way into the host: its device, its leases, and tensors that no lease owns. */
+public final class HostTensors implements Device.Provider {
   private static final Thread ANOTHER_THREAD = Thread.ofPlatform().unstarted(() -> {});
 
-  private HostTensors() {}
-
-  public static Tensor copyOf(MemorySegment array, DataType type) {
-    Tensor tensor = zeros(type, array.byteSize() / type.bytes(), 1);
-    tensor.segment().copyFrom(array);
-    return tensor;
+  @Override
+  public Device cpu() {
+    return CpuBackend.INSTANCE;
   }
 
-  public static Tensor copyOf(float[][] rows) {
-    int columns = rows.length == 0 ? 0 : rows[0].length;
-    Tensor tensor = zeros(DataType.FLOAT32, rows.length, columns);
-    for (int row = 0; row < rows.length; row++) {
-      if (rows[row].length != columns) {
-        throw Checks.refuse(
-            "Tensor.ofRows: row %d has %d values but row 0 has %d; give every row the same length",
-            row, rows[row].length, columns);
-      }
-      tensor.slice(row, 1).segment().copyFrom(MemorySegment.ofArray(rows[row]));
-    }
-    return tensor;
+  @Override
+  public Lease openLease() {
+    return new TensorLease();
   }
 
   /** A tensor that the garbage collector frees. */
   public static Tensor zeros(DataType type, long rows, int columns) {
-    return wrap(
+    return Tensor.wrap(
         Arena.ofAuto().allocate(DenseTensor.sizeOf(type, rows, columns), 64), type, rows, columns);
   }
 
-  public static Tensor wrap(MemorySegment memory, DataType type, long rows, int columns) {
+  @Override
+  public Tensor wrap(MemorySegment memory, DataType type, long rows, int columns) {
     long bytes = DenseTensor.sizeOf(type, rows, columns);
     if (!memory.isNative() || !memory.isAccessibleBy(ANOTHER_THREAD)) {
       throw Checks.refuse(

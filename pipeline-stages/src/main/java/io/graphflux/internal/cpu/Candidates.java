@@ -1,7 +1,7 @@
 package io.graphflux.internal.cpu;
 
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.graph.Adjacency;
+import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.kernels.Draw;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;

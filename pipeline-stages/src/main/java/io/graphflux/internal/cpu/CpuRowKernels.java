@@ -2,7 +2,6 @@ package io.graphflux.internal.cpu;
 
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.features.FeatureChecks;
 import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Ids;
@@ -18,7 +17,7 @@ public final class CpuRowKernels implements RowKernels {
     Ids rows = new Ids(ids);
     if (rows.wide() || rowBytes == 0) {
       // A huge id could wrap around to a valid offset.
-      FeatureChecks.requireIdsInRange("read", ids, table.rows());
+      Ids.requireInRange("read", ids, table.rows());
     }
     try {
       // With both id widths in one loop, the JIT hoists the other width's bounds check, which
@@ -37,7 +36,7 @@ public final class CpuRowKernels implements RowKernels {
         gatherRowsAtLongs(table.segment(), rowBytes, rows.memory(), ids.rows(), out.segment());
       }
     } catch (IndexOutOfBoundsException e) {
-      FeatureChecks.requireIdsInRange("read", ids, table.rows());
+      Ids.requireInRange("read", ids, table.rows());
       throw e;
     }
   }

@@ -3,7 +3,7 @@ package io.graphflux.internal.cpu;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.graph.Adjacency;
+import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.kernels.CompactionKernels;
 import io.graphflux.internal.kernels.Draw;
 import io.graphflux.internal.kernels.Nodes;

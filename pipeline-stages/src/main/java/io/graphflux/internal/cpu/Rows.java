@@ -1,6 +1,6 @@
 package io.graphflux.internal.cpu;
 
-import io.graphflux.internal.graph.Adjacency;
+import io.graphflux.internal.kernels.Adjacency;
 import java.lang.foreign.MemorySegment;
 import java.util.stream.LongStream;
 

@@ -7,7 +7,7 @@ import io.graphflux.internal.Hash;
 import io.graphflux.internal.files.Draft;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.Permissions;
-import io.graphflux.internal.graph.Adjacency;
+import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

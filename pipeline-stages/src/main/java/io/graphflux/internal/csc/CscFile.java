@@ -8,7 +8,7 @@ import io.graphflux.internal.Hash;
 import io.graphflux.internal.files.BulkRead;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.Mapping;
-import io.graphflux.internal.graph.Adjacency;
+import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
 import java.lang.foreign.Arena;

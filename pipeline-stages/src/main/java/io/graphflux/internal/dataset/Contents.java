@@ -4,6 +4,7 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.memory.TensorLease;
+import io.graphflux.internal.visibility.TaskData;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

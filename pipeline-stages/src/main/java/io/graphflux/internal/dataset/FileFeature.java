@@ -6,11 +6,17 @@ import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.internal.files.NpyFile;
 import io.graphflux.internal.store.StoredFeature;
+import java.util.Optional;
 
 /**
  * A feature whose shape is known from its file's header, and whose rows are opened on first use.
  */
 public record FileFeature(NpyFile file, Lazy<Feature> contents) implements StoredFeature {
+
+  @Override
+  public Optional<Tensor> table() {
+    return contents.get().table();
+  }
 
   @Override
   public void read(Tensor ids, Tensor out) {

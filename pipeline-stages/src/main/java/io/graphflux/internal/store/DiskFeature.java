@@ -3,6 +3,7 @@ package io.graphflux.internal.store;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.NpyFile;
 import io.graphflux.internal.memory.Ids;

@@ -6,6 +6,8 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
+import io.graphflux.internal.features.FeatureRows;
+import io.graphflux.internal.features.FeatureView;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import java.lang.foreign.MemorySegment;

@@ -7,30 +7,29 @@ import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Hash;
-import io.graphflux.internal.dataset.Contents;
-import io.graphflux.internal.dataset.IdTable;
+import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.graph.CscGraph;
-import io.graphflux.internal.store.FeatureRows;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The data set that a graph belongs to, for stages and models that are given only the graph. */
-public record Origin(Contents contents, List<TaskSets> tasks) {
-
-  /** Makes {@link #of} find {@code contents} from its graph. */
-  public static Origin attach(Contents contents) {
-    Origin origin =
-        new Origin(
-            contents,
-            contents.tasks().stream().map(task -> new TaskSets(task, contents.graph())).toList());
-    contents.graph().attach(origin);
-    return origin;
-  }
+/**
+ * The data set that a graph belongs to, for stages and models that are given only the graph.
+ *
+ * @param columnNames the table's columns that a feature was made from, where they are known
+ * @param ids by node type, the user's own id of each node, where there is one
+ */
+public record Origin(
+    CscGraph graph,
+    FeatureStore features,
+    Map<FeatureKey, List<String>> columnNames,
+    Map<String, IntFunction<?>> ids,
+    List<TaskSets> tasks) {
 
   public static Optional<Origin> of(Graph graph) {
     return Optional.ofNullable((Origin) CscGraph.of(graph).origin());
@@ -54,7 +53,7 @@ public record Origin(Contents contents, List<TaskSets> tasks) {
   }
 
   static FeatureStore features(Graph graph) {
-    return of(graph).map(origin -> origin.contents().features()).orElse(FeatureStore.empty());
+    return of(graph).map(origin -> origin.features()).orElse(FeatureStore.empty());
   }
 
   /** The id that a node has in the user's files. */
@@ -68,20 +67,19 @@ public record Origin(Contents contents, List<TaskSets> tasks) {
   public Map<String, String> meaning(Set<String> embedded, List<FeatureKey> inputs) {
     Map<String, String> meaning = new LinkedHashMap<>();
     for (String type : embedded) {
-      String ids =
-          contents.graph().derived(List.of(Origin.class, type), String.class, () -> ids(type));
-      meaning.put("node ids" + Checks.ofType(type), ids);
+      String order = graph.derived(List.of(Origin.class, type), String.class, () -> order(type));
+      meaning.put("node ids" + Checks.ofType(type), order);
     }
     for (FeatureKey key : inputs) {
-      if (contents.columnNames().containsKey(key)) {
-        meaning.put("columns of the " + key, String.valueOf(contents.columnNames().get(key)));
+      if (columnNames.containsKey(key)) {
+        meaning.put("columns of the " + key, String.valueOf(columnNames.get(key)));
       }
     }
     return meaning;
   }
 
-  private String ids(String type) {
-    int count = contents.graph().nodeCount(type);
+  private String order(String type) {
+    int count = graph.nodeCount(type);
     long hash = 0;
     for (int node = 0; node < count; node++) {
       hash = Hash.of(hash, id(type, node));
@@ -90,7 +88,7 @@ public record Origin(Contents contents, List<TaskSets> tasks) {
   }
 
   private String id(String type, int node) {
-    IdTable ids = contents.ids().get(type);
-    return String.valueOf(ids == null ? node : ids.id(node));
+    IntFunction<?> own = ids.get(type);
+    return String.valueOf(own == null ? node : own.apply(node));
   }
 }

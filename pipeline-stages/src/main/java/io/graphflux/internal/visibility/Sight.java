@@ -9,23 +9,23 @@ import io.graphflux.internal.Checks;
 import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.batch.Trail;
 import io.graphflux.internal.graph.CscGraph;
-import io.graphflux.internal.sampling.TemporalOptions;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Visibility;
+import io.graphflux.sampling.Temporal;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link Visibility}.
+ * A {@link Visibility}, with what it left open decided.
  *
  * @param task whose held-out links are hidden
  * @param time null if the items see all times, or leave that to their task and columns
  */
 public record Sight(
-    @Nullable TaskSets task, Role role, @Nullable TemporalOptions time, boolean ignoresTimes)
-    implements Visibility {
+    @Nullable TaskSets task, Role role, @Nullable Temporal time, boolean ignoresTimes)
+    implements Visibility.Source {
   /** Which of a task's sets the items are from. */
   public enum Role {
     TRAINING,
@@ -36,23 +36,34 @@ public record Sight(
   /** That of items that a user put together. */
   public static final Sight OWN = new Sight(null, Role.UNKNOWN, null, false);
 
-  /** That of items that see every edge. */
-  public static final Sight ALL = new Sight(null, Role.TRAINING, null, true);
+  /** As the items state it, before any graph is known. */
+  public static Sight stated(ItemSet items) {
+    Visibility given = items.visibility();
+    return given.source() instanceof Sight set
+        ? new Sight(set.task, set.role, given.time(), given.ignoresTimes())
+        : new Sight(
+            null,
+            given.source() == null ? Role.UNKNOWN : Role.TRAINING,
+            given.time(),
+            given.ignoresTimes());
+  }
 
   /** What a batch may see of {@code graph}. A {@code time} replaces that of its items. */
-  public static Sight of(Batch batch, Graph graph, @Nullable TemporalOptions time) {
-    Sight given = (Sight) ((ItemSet) Trail.of(batch).source()).visibility();
+  public static Sight of(Batch batch, Graph graph, @Nullable Temporal time) {
+    Sight given = stated((ItemSet) Trail.of(batch).source());
     return (time == null ? given : given.withTime(time))
         .completed(batch.itemTypes(), BaseBatch.of(batch).core()::columns, graph);
   }
 
   public static Sight of(ItemSet items, Graph graph) {
-    return ((Sight) items.visibility()).completed(items.types(), items::columns, graph);
+    return stated(items).completed(items.types(), items::columns, graph);
   }
 
   /** What a batch's newest layer was drawn under. */
   public static Sight under(Batch batch) {
-    return (Sight) Trail.of(batch).sight();
+    return Trail.of(batch).sight() instanceof Sight sight
+        ? sight
+        : stated((ItemSet) Trail.of(batch).source());
   }
 
   /**
@@ -68,8 +79,7 @@ public record Sight(
       return sight;
     }
     TaskSets own = sight.task;
-    TemporalOptions bound =
-        own == null || (own.isLink() && (!links || task == null)) ? null : own.time();
+    Temporal bound = own == null || (own.isLink() && (!links || task == null)) ? null : own.time();
     List<String> names =
         all.stream().flatMap(items -> TimeNames.ofItems(items, graph)).distinct().toList();
     return sight.withTime(bound != null ? bound : TimeNames.bound(names, graph));
@@ -85,7 +95,7 @@ public record Sight(
     return new Sight(first, role, time, ignoresTimes);
   }
 
-  public Sight withTime(@Nullable TemporalOptions bound) {
+  public Sight withTime(@Nullable Temporal bound) {
     return new Sight(task, role, bound, false);
   }
 
@@ -93,8 +103,12 @@ public record Sight(
     return new Sight(task, role, null, true);
   }
 
-  /** It also has the times that {@link Times#of} adds. Each view is built once. */
   @Override
+  public Graph withoutHeldOutLinks(Graph graph, @Nullable Temporal bound) {
+    return withTime(bound).graph(graph);
+  }
+
+  /** It also has the times that {@link Times#of} adds. Each view is built once. */
   public CscGraph graph(Graph graph) {
     CscGraph given = CscGraph.of(graph);
     CscGraph host = given.host();

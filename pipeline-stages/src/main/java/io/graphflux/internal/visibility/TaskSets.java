@@ -4,11 +4,11 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Refusal;
-import io.graphflux.internal.dataset.TaskData;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.kernels.RowKernels;
-import io.graphflux.internal.sampling.TemporalOptions;
 import io.graphflux.items.ItemSet;
+import io.graphflux.items.Visibility;
+import io.graphflux.sampling.Temporal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -32,7 +32,7 @@ public final class TaskSets {
   private final TaskData data;
   private final CscGraph graph;
 
-  TaskSets(TaskData data, CscGraph graph) {
+  public TaskSets(TaskData data, CscGraph graph) {
     this.data = data;
     this.graph = graph;
   }
@@ -60,7 +60,7 @@ public final class TaskSets {
   }
 
   /** The same, for items under this bound. */
-  public List<String> warnings(@Nullable TemporalOptions time) {
+  public List<String> warnings(@Nullable Temporal time) {
     List<String> warnings = new ArrayList<>();
     HeldOutLinks leaks = new HeldOutLinks(this, Times.of(graph, time));
     for (Listed items : listed(0, SPLITS)) {
@@ -99,9 +99,9 @@ public final class TaskSets {
   }
 
   /** The bound that the sets obey unless told otherwise. It is a refusal if that is in doubt. */
-  @Nullable TemporalOptions time() {
+  @Nullable Temporal time() {
     Supplier<Optional<?>> find = () -> Optional.ofNullable(TimeNames.ofTask(this, graph));
-    return (TemporalOptions) graph.derived(this, Optional.class, find::get).orElse(null);
+    return (Temporal) graph.derived(this, Optional.class, find::get).orElse(null);
   }
 
   /** The columns that may be times, {@code timestamp} first. */
@@ -123,7 +123,8 @@ public final class TaskSets {
     ItemSet.Builder items = ItemSet.builder();
     own.forEach(set -> items.add(set.type(), columns(set, later.absent(set, time))));
     Sight.Role role = split == 0 ? Sight.Role.TRAINING : Sight.Role.HELD_OUT;
-    return (own.isEmpty() ? ItemSet.of() : items.build()).with(new Sight(this, role, null, false));
+    return (own.isEmpty() ? ItemSet.of() : items.build())
+        .with(new Visibility(new Sight(this, role, null, false), null, false));
   }
 
   private List<String> mirrors(String type) {

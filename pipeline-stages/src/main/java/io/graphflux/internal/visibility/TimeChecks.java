@@ -6,12 +6,10 @@ import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.cpu.Rows;
 import io.graphflux.internal.cpu.Search;
-import io.graphflux.internal.graph.Adjacency;
-import io.graphflux.internal.items.FairNegatives;
-import io.graphflux.internal.items.NegativeOptions;
-import io.graphflux.internal.sampling.GraphTables;
-import io.graphflux.internal.sampling.TemporalOptions;
+import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.items.ItemSet;
+import io.graphflux.sampling.Negatives;
+import io.graphflux.sampling.Temporal;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
@@ -19,14 +17,14 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Refuses times under which training would see its own answers, or nothing, or score nothing. */
-record TimeChecks(Times times, TemporalOptions bound) {
+record TimeChecks(Times times, Temporal bound) {
   static boolean nearlyAll(long some, long all) {
     return 10 * some > 9 * all;
   }
 
   /** Seeds that have edges up to their time must not lose them all to strictness or a window. */
   void requireEdges(Listed items, List<String> ends) {
-    TemporalOptions widest = TemporalOptions.before(bound.attribute()).withEqual(ends.size() == 1);
+    Temporal widest = Temporal.before(bound.attribute()).inclusive(ends.size() == 1);
     int[] had = items.sample().filter(row -> seesAnEdge(items, ends, row, widest)).toArray();
     long lost = IntStream.of(had).filter(row -> !seesAnEdge(items, ends, row, bound)).count();
     if (had.length >= TrainingChecks.FEWEST && nearlyAll(lost, had.length)) {
@@ -36,7 +34,7 @@ record TimeChecks(Times times, TemporalOptions bound) {
     }
   }
 
-  private boolean seesAnEdge(Listed items, List<String> ends, int row, TemporalOptions limit) {
+  private boolean seesAnEdge(Listed items, List<String> ends, int row, Temporal limit) {
     long time = times.ofItems(items).applyAsLong(row);
     for (EdgeType type : times.graph().edgeTypes()) {
       for (int end = 0; end < ends.size(); end++) {
@@ -95,7 +93,7 @@ record TimeChecks(Times times, TemporalOptions bound) {
       Listed links = new Listed(split, type, set.columns(type));
       if (!links.columns().containsKey("labels")) {
         FairNegatives negatives =
-            new FairNegatives(sight, times.graph(), type, new NegativeOptions(1, false, true));
+            new FairNegatives(sight, times.graph(), type, new Negatives(1, false, true));
         for (int row : links.sample().toArray()) {
           long key = links.key(row, false);
           long time = times.ofItems(links).applyAsLong(row);

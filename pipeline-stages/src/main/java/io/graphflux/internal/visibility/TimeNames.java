@@ -9,7 +9,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.memory.Elements;
-import io.graphflux.internal.sampling.TemporalOptions;
+import io.graphflux.sampling.Temporal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -53,10 +53,10 @@ final class TimeNames {
   }
 
   /** The bound for items that may have times under these names. A lone "time" may be a duration. */
-  static @Nullable TemporalOptions bound(Collection<String> ofItems, Graph graph) {
+  static @Nullable Temporal bound(Collection<String> ofItems, Graph graph) {
     List<String> names = ofItems.isEmpty() ? List.of() : ofGraph(graph, ofItems);
     if (names.isEmpty()) {
-      return ofItems.contains("timestamp") ? TemporalOptions.before("timestamp") : null;
+      return ofItems.contains("timestamp") ? Temporal.before("timestamp") : null;
     }
     if (names.size() > 1
         || !USUAL.containsAll(names)
@@ -65,18 +65,18 @@ final class TimeNames {
           "the seeds may have times in " + ofItems + ", and the graph in " + names,
           Stream.concat(names.stream(), ofItems.stream()).distinct().toList());
     }
-    return TemporalOptions.before(names.getFirst());
+    return Temporal.before(names.getFirst());
   }
 
   /** The bound for a task's sets, which may be split by the nodes' times without listing them. */
-  static @Nullable TemporalOptions ofTask(TaskSets task, CscGraph graph) {
+  static @Nullable Temporal ofTask(TaskSets task, CscGraph graph) {
     List<String> names = new ArrayList<>(task.timeColumns());
     if (!task.isLink() && USUAL.stream().noneMatch(names::contains)) {
       ofGraph(graph, List.of()).stream()
           .filter(name -> !names.contains(name) && isSplitBy(name, task, graph))
           .forEach(names::add);
     }
-    TemporalOptions time = bound(names, graph);
+    Temporal time = bound(names, graph);
     // Edges that come into being with a node, such as those from its authors, are not its future.
     return time != null && task.listed(0, SPLITS).stream().allMatch(Times.of(graph, time)::areOwn)
         ? time.inclusive()
@@ -118,7 +118,7 @@ final class TimeNames {
     for (Listed set : sets) {
       Tensor own =
           keys(graph).anyMatch(FeatureKey.node(set.type(), name)::equals)
-              ? Times.of(graph, TemporalOptions.before(name)).table(NODE, set.type())
+              ? Times.of(graph, Temporal.before(name)).table(NODE, set.type())
               : null;
       if (own != null && own.columns() == 1) {
         set.sample()

@@ -11,12 +11,11 @@ import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.cpu.Rows;
-import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.Elements;
 import io.graphflux.internal.memory.Ids;
-import io.graphflux.internal.sampling.GraphTables;
-import io.graphflux.internal.sampling.TemporalOptions;
+import io.graphflux.sampling.Temporal;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -44,7 +43,7 @@ public record Times(CscGraph graph, @Nullable String name) {
    * The times on a graph that has them all as attributes: also those that its data set lists as
    * features, and those that reverse edges have from the edges that they mirror.
    */
-  public static Times of(CscGraph host, @Nullable TemporalOptions time) {
+  public static Times of(CscGraph host, @Nullable Temporal time) {
     if (time == null) {
       return new Times(host, null);
     }

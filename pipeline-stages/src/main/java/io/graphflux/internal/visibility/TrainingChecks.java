@@ -8,11 +8,10 @@ import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.cpu.Rows;
+import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.graph.CscGraph;
-import io.graphflux.internal.items.HostSeeds;
-import io.graphflux.internal.sampling.TemporalOptions;
-import io.graphflux.internal.store.FeatureRows;
 import io.graphflux.items.ItemSet;
+import io.graphflux.sampling.Temporal;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -38,7 +37,7 @@ public final class TrainingChecks {
   public static void check(
       ItemSet items, Sight sight, Graph seen, Map<FeatureKey, Feature> inputs) {
     CscGraph graph = CscGraph.of(seen).host();
-    TemporalOptions time = sight.time();
+    Temporal time = sight.time();
     TimeChecks times =
         time == null ? null : new TimeChecks(new Times(graph, time.attribute()), time);
     for (String type : items.types()) {

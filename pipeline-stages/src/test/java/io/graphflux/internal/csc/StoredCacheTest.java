@@ -3,7 +3,7 @@ package io.graphflux.internal.csc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.graphflux.internal.Hash;
-import io.graphflux.internal.graph.Adjacency;
+import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
 import java.nio.ByteBuffer;

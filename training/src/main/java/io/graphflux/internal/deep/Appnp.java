@@ -38,7 +38,7 @@ public final class Appnp extends DeepNetwork {
   }
 
   @Override
-  Value encode(Tape tape, Input input) {
+  public Value encode(Tape tape, Input input) {
     Value hidden =
         Ops.activate(
             tape, input.project(tape, first, dropout()), firstBias, Activation.RELU, dropout());
@@ -51,7 +51,8 @@ public final class Appnp extends DeepNetwork {
   }
 
   @Override
-  Value layer(Tape tape, int index, Neighborhood edges, Value sources, Supplier<Value> initial) {
+  public Value layer(
+      Tape tape, int index, Neighborhood edges, Value sources, Supplier<Value> initial) {
     return GraphOps.teleport(tape, edges, sources, ALPHA, initial.get());
   }
 }

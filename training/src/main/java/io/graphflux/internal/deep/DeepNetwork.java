@@ -29,7 +29,7 @@ public abstract sealed class DeepNetwork implements Network permits Gcn, Gat, Ap
   }
 
   /** One row per node, from its features alone. */
-  abstract Value encode(Tape tape, Input input);
+  public abstract Value encode(Tape tape, Input input);
 
   /**
    * One row per destination.
@@ -37,7 +37,7 @@ public abstract sealed class DeepNetwork implements Network permits Gcn, Gat, Ap
    * @param sources the encodings or the previous layer's result, after {@link #dropoutBefore}
    * @param initial the encodings of the destinations, if the layer asks for them
    */
-  abstract Value layer(
+  public abstract Value layer(
       Tape tape, int index, Neighborhood edges, Value sources, Supplier<Value> initial);
 
   /** The dropout on a layer's sources. Histories hold rows from before it. */
@@ -50,7 +50,7 @@ public abstract sealed class DeepNetwork implements Network permits Gcn, Gat, Ap
   }
 
   /** The number of columns of a layer's sources. */
-  final int widthBefore(int index) {
+  public final int widthBefore(int index) {
     return widths.get(index);
   }
 
@@ -78,11 +78,11 @@ public abstract sealed class DeepNetwork implements Network permits Gcn, Gat, Ap
   }
 
   /** Takes the result of a layer but the last, and gives the next layer's other sources. */
-  interface Halo {
+  public interface Halo {
     Tensor exchange(int index, Value rows);
   }
 
-  final Value run(Tape tape, Input input, List<Neighborhood> edges, Halo halo) {
+  public final Value run(Tape tape, Input input, List<Neighborhood> edges, Halo halo) {
     Value encoded = encode(tape, input);
     Map<Integer, Value> heads = new HashMap<>();
     Value rows = Ops.dropout(tape, encoded, dropoutBefore(0));

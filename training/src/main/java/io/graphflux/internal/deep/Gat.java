@@ -67,12 +67,13 @@ public final class Gat extends DeepNetwork {
   }
 
   @Override
-  Value encode(Tape tape, Input input) {
+  public Value encode(Tape tape, Input input) {
     return input.project(tape, weights.getFirst().map(), dropout());
   }
 
   @Override
-  Value layer(Tape tape, int index, Neighborhood edges, Value sources, Supplier<Value> initial) {
+  public Value layer(
+      Tape tape, int index, Neighborhood edges, Value sources, Supplier<Value> initial) {
     Weights own = weights.get(index);
     Value mapped = index == 0 ? sources : Ops.linear(tape, sources, own.map(), null);
     Value membership = tape.constant(own.membership());

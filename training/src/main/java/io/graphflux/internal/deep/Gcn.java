@@ -37,12 +37,13 @@ public final class Gcn extends DeepNetwork {
   }
 
   @Override
-  Value encode(Tape tape, Input input) {
+  public Value encode(Tape tape, Input input) {
     return input.project(tape, weights.getFirst(), dropout());
   }
 
   @Override
-  Value layer(Tape tape, int index, Neighborhood edges, Value sources, Supplier<Value> initial) {
+  public Value layer(
+      Tape tape, int index, Neighborhood edges, Value sources, Supplier<Value> initial) {
     Value mapped = index == 0 ? sources : Ops.linear(tape, sources, weights.get(index), null);
     Activation activation = index == layerCount() - 1 ? Activation.IDENTITY : Activation.RELU;
     return Ops.activate(

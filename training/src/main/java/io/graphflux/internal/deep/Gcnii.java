@@ -65,7 +65,7 @@ public final class Gcnii extends DeepNetwork {
   }
 
   @Override
-  Value encode(Tape tape, Input input) {
+  public Value encode(Tape tape, Input input) {
     return Ops.activate(tape, input.project(tape, first, dropout()), firstBias, Activation.RELU, 0);
   }
 
@@ -75,7 +75,8 @@ public final class Gcnii extends DeepNetwork {
   }
 
   @Override
-  Value layer(Tape tape, int index, Neighborhood edges, Value sources, Supplier<Value> initial) {
+  public Value layer(
+      Tape tape, int index, Neighborhood edges, Value sources, Supplier<Value> initial) {
     float beta = (float) StrictMath.log(THETA / (index + 1) + 1);
     // Mixing the small matrices spares a pass over the rows.
     Value map = Ops.mix(tape, 1 - beta, tape.constant(identity), beta, tape.of(weights.get(index)));

@@ -6,7 +6,7 @@ import io.graphflux.internal.autograd.Ops;
 import io.graphflux.internal.autograd.Parameter;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
-import io.graphflux.internal.items.Uploads;
+import io.graphflux.internal.batch.Uploads;
 import io.graphflux.internal.kernels.CompactionKernels;
 import io.graphflux.internal.kernels.MathKernels;
 import io.graphflux.internal.kernels.MathKernels.Write;
@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** The features of a batch's input nodes, of which a model needs only the first linear map. */
-sealed interface Input {
+public sealed interface Input {
   /** {@code dropout(features) * weights}. */
   Value project(Tape tape, Parameter weights, double dropout);
 

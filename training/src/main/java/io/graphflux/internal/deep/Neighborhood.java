@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * A block's edges with exactly one self-loop at each destination, and what layers derive from them.
  * Each is made on first use and shared by all layers of a pass, in a lease that the creator closes.
  */
-final class Neighborhood {
+public final class Neighborhood {
   /**
    * The same edges by source. Over them each source has one writer, so gradients need no atomics.
    *
@@ -54,7 +54,7 @@ final class Neighborhood {
 
   private record LoopsKey() {}
 
-  Neighborhood(BlockBatch batch, int layer, TensorLease lease) {
+  public Neighborhood(BlockBatch batch, int layer, TensorLease lease) {
     Layers layers = ((Layered) batch).layers();
     this.block = layers.blocks().get(layer);
     this.graph = layers.graph().host();
@@ -70,7 +70,7 @@ final class Neighborhood {
         .addSelfLoops(edges.indptr(), edges.sources().ids(), indptr, indices);
   }
 
-  int destinationCount() {
+  public int destinationCount() {
     return (int) indptr.rows() - 1;
   }
 

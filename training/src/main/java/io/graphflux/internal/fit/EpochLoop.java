@@ -7,11 +7,10 @@ import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.autograd.Counter;
+import io.graphflux.internal.autograd.Finite;
 import io.graphflux.internal.autograd.Parameters;
-import io.graphflux.internal.learner.Finite;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
-import io.graphflux.training.Trainer;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -47,15 +46,32 @@ public final class EpochLoop {
     this.checkpoints = checkpoints;
   }
 
+  /** Makes the caller's record of an epoch. */
+  public interface Epochs<E> {
+    E of(int number, double loss, double validationMetric, double seconds);
+  }
+
+  /** Makes the caller's record of a run. */
+  public interface Results<R> {
+    R of(int epochs, int bestEpoch, double validationMetric);
+  }
+
   /** Goes on from the newest of {@code checkpoints}, if there is one. */
-  public static Trainer.Result run(
+  public static <E, R> R run(
       Session session,
       Schedule schedule,
       @Nullable CheckpointStore checkpoints,
-      Consumer<Trainer.Epoch> listener) {
+      Epochs<E> epochs,
+      Consumer<E> listener,
+      Results<R> results) {
+    EpochLoop loop = new EpochLoop(session, schedule, checkpoints);
     try (TensorLease lease = new TensorLease()) {
-      return new EpochLoop(session, schedule, checkpoints).run(lease, listener);
+      loop.run(lease, epochs, listener);
     }
+    return results.of(
+        (int) loop.epochsDone.get(),
+        (int) loop.bestEpoch.get(),
+        Double.longBitsToDouble(loop.bestMetricBits.get()));
   }
 
   /** Overwrites {@code weights} with the best that a checkpoint holds. */
@@ -79,7 +95,7 @@ public final class EpochLoop {
     file.restore(BEST, weights);
   }
 
-  private Trainer.Result run(TensorLease lease, Consumer<Trainer.Epoch> listener) {
+  private <E> void run(TensorLease lease, Epochs<E> epochs, Consumer<E> listener) {
     Map<String, Tensor> weights = session.parameters().weights();
     Map<String, Tensor> best =
         Ordered.mapValues(weights, tensor -> lease.copy(tensor, Device.cpu()));
@@ -89,33 +105,33 @@ public final class EpochLoop {
     }
     while (epochsDone.get() < schedule.epochs()
         && epochsDone.get() - waitingSince.get() < schedule.patience()) {
-      Trainer.Epoch epoch = nextEpoch();
-      double score =
-          Double.isNaN(epoch.validationMetric()) ? -epoch.loss() : epoch.validationMetric();
+      int number = (int) epochsDone.get() + 1;
+      long start = System.nanoTime();
+      double loss = train(number - 1);
+      double seconds = (System.nanoTime() - start) / 1e9;
+      requireFinite();
+      double metric = session.validate();
+      double score = Double.isNaN(metric) ? -loss : metric;
       double bestScore = Double.longBitsToDouble(bestScoreBits.get());
       // F1 can lie at 0 for long while the model learns, so early zeros use up no patience, and of
       // zeros the later is the better.
-      boolean idle = score == 0 && isEarly(epoch);
+      boolean idle = score == 0 && number <= 8L * schedule.patience();
       if (idle) {
-        waitingSince.set(epoch.number());
+        waitingSince.set(number);
       }
       if (bestEpoch.get() == 0 || score > bestScore || (idle && bestScore == 0)) {
-        waitingSince.set(epoch.number());
-        bestEpoch.set(epoch.number());
+        waitingSince.set(number);
+        bestEpoch.set(number);
         bestScoreBits.set(Double.doubleToLongBits(score));
-        bestMetricBits.set(Double.doubleToLongBits(epoch.validationMetric()));
+        bestMetricBits.set(Double.doubleToLongBits(metric));
         copy(weights, best);
       }
-      epochsDone.set(epoch.number());
+      epochsDone.set(number);
       batchesDone.set(0);
       save();
-      listener.accept(epoch);
+      listener.accept(epochs.of(number, loss, metric, seconds));
     }
     copy(best, weights);
-    return new Trainer.Result(
-        (int) epochsDone.get(),
-        (int) bestEpoch.get(),
-        Double.longBitsToDouble(bestMetricBits.get()));
   }
 
   /** The validation is any function, so only its score for the best weights can tell it again. */
@@ -141,13 +157,7 @@ public final class EpochLoop {
     }
   }
 
-  private boolean isEarly(Trainer.Epoch epoch) {
-    return epoch.number() <= 8L * schedule.patience();
-  }
-
-  private Trainer.Epoch nextEpoch() {
-    int epoch = (int) epochsDone.get();
-    long start = System.nanoTime();
+  private double train(int epoch) {
     double loss =
         session.trainEpoch(
             epoch,
@@ -159,12 +169,10 @@ public final class EpochLoop {
                 save();
               }
             });
-    double seconds = (System.nanoTime() - start) / 1e9;
     if (!Double.isFinite(loss)) {
       throw Checks.refuse("train: the loss is %s in epoch %d; %s", loss, epoch + 1, DIVERGED);
     }
-    requireFinite();
-    return new Trainer.Epoch(epoch + 1, loss, session.validate(), seconds);
+    return loss;
   }
 
   /** A state that has diverged must not be scored, nor take the place of a good checkpoint. */

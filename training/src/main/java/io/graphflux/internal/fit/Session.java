@@ -2,6 +2,7 @@ package io.graphflux.internal.fit;
 
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.autograd.Parameters;
+import io.graphflux.internal.learner.Fingerprints;
 import java.util.Map;
 import java.util.function.LongConsumer;
 

@@ -6,7 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.graph.Adjacency;
+import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.kernels.MathKernels;
 import io.graphflux.internal.math.Parallel;
 import io.graphflux.internal.memory.TensorLease;
@@ -72,9 +72,9 @@ public record LocalityOrder(Tensor nodes, Tensor ranks) {
         edges.destinationCount(),
         1,
         (from, to) -> {
-          Ballots ballots = new Ballots(edges, labels);
-          for (long first = from; first < to; first += Ballots.NODES) {
-            int count = (int) Math.min(Ballots.NODES, to - first);
+          LabelVotes ballots = new LabelVotes(edges, labels);
+          for (long first = from; first < to; first += LabelVotes.NODES) {
+            int count = (int) Math.min(LabelVotes.NODES, to - first);
             // Each round reads another run of a node's edges.
             int[] winners = ballots.vote((int) first, count, round / (ROUNDS - 1.0));
             MemorySegment.copy(winners, 0, next, JAVA_INT, 4 * first, count);

@@ -8,6 +8,7 @@ import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
+import io.graphflux.internal.autograd.Finite;
 import io.graphflux.internal.autograd.Value;
 import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.batch.Layered;
@@ -69,7 +70,7 @@ public final class Experience {
 
   /** Hides from whole-graph inference what these items may not see. */
   public void follow(ItemSet items) {
-    sight = (Sight) items.visibility();
+    sight = Sight.stated(items);
   }
 
   /** Checks the items now, before any batch is made of them. */

@@ -2,6 +2,7 @@ package io.graphflux.internal.learner;
 
 import io.graphflux.batch.Edges;
 import io.graphflux.batch.MiniBatch;
+import io.graphflux.batch.SeedBatch;
 import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
@@ -14,6 +15,7 @@ import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.autograd.Adam;
 import io.graphflux.internal.autograd.Counter;
+import io.graphflux.internal.autograd.Finite;
 import io.graphflux.internal.autograd.Losses;
 import io.graphflux.internal.autograd.Network;
 import io.graphflux.internal.autograd.Parameters;
@@ -26,7 +28,9 @@ import io.graphflux.internal.deep.DeepNetwork;
 import io.graphflux.internal.fit.CheckpointFile;
 import io.graphflux.internal.fit.Checkpoints;
 import io.graphflux.internal.fit.EpochLoop;
-import io.graphflux.internal.fit.Fingerprints;
+import io.graphflux.internal.fit.PartPlan;
+import io.graphflux.internal.fit.Session;
+import io.graphflux.internal.fit.Trainable;
 import io.graphflux.internal.inference.Pass;
 import io.graphflux.internal.inference.Sweep;
 import io.graphflux.internal.kernels.MathKernels;
@@ -34,7 +38,9 @@ import io.graphflux.internal.math.Parallel;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.internal.sage.Sage;
 import io.graphflux.internal.sage.SageInference;
+import io.graphflux.items.Items;
 import io.graphflux.pipeline.Batches;
+import io.graphflux.pipeline.Stage;
 import io.graphflux.training.Model;
 import io.graphflux.training.Objective;
 import io.graphflux.training.Scores;
@@ -43,11 +49,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
 import reactor.core.publisher.Flux;
 
 /** The one implementation of {@link Model}. */
-public final class Learner implements Model {
+public final class Learner implements Model, Trainable<Scores> {
   private final Parameters parameters;
   private final Objective objective;
   private final Map<String, String> description;
@@ -102,6 +109,7 @@ public final class Learner implements Model {
   }
 
   /** The settings that the shapes of the tensors do not show. */
+  @Override
   public Map<String, String> description() {
     return description;
   }
@@ -246,6 +254,17 @@ public final class Learner implements Model {
   @Override
   public String weightsSha256() {
     return run(parameters::sha256);
+  }
+
+  @Override
+  public Session sampled(
+      Items items, Stage<SeedBatch, MiniBatch> loader, DoubleSupplier validation) {
+    return new SampledSession(this, items, loader, validation);
+  }
+
+  @Override
+  public HistoryTrainer withHistories(Graph graph, FeatureStore features, PartPlan plan) {
+    return new HistoryTrainer(this, graph, features, plan);
   }
 
   @Override

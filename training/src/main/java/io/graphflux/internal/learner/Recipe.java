@@ -8,6 +8,7 @@ import io.graphflux.internal.Checks;
 import io.graphflux.internal.autograd.Parameters;
 import io.graphflux.internal.autograd.Shape;
 import io.graphflux.internal.visibility.Origin;
+import io.graphflux.internal.visibility.TaskSets;
 import io.graphflux.internal.visibility.TrainingChecks;
 import io.graphflux.training.Architecture;
 import io.graphflux.training.Model;
@@ -178,7 +179,7 @@ public final class Recipe implements Model.Builder {
     meaning.put("outputs", predicts);
     meaning.put("inputs", inputKeys().isEmpty() ? "no feature" : feature);
     Origin.of(graph).stream()
-        .flatMap(origin -> origin.contents().tasks().stream())
+        .flatMap(origin -> origin.tasks().stream().map(TaskSets::data))
         .filter(
             task ->
                 !task.link()
@@ -211,5 +212,13 @@ public final class Recipe implements Model.Builder {
       throw Checks.refuse("model: %s is %s; use a finite number of 0 or more", name, value);
     }
     return value;
+  }
+
+  /** How {@link Model#builder} finds this class. */
+  public static final class Provider implements Model.Provider {
+    @Override
+    public Model.Builder builder(Graph graph, FeatureStore features, Objective objective) {
+      return new Recipe(graph, features, objective);
+    }
   }
 }

@@ -37,10 +37,10 @@ final class Activator {
       case IDENTITY -> Arrays.fill(slopes, 0, count, 1);
       case RELU -> relu(values, slopes, count);
       case ELU -> elu(values, slopes, count);
-      case GELU -> Lanes.BEST.gelu(values, slopes, count);
+      case GELU -> FloatOps.BEST.gelu(values, slopes, count);
     }
     if (dropout.threshold() != 0) {
-      Lanes.BEST.drop(dropout, index, values, slopes, count);
+      FloatOps.BEST.drop(dropout, index, values, slopes, count);
     }
     out.write(index, values, 0, count);
     if (slope != null) {

@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.math.Lanes.Terms;
+import io.graphflux.internal.math.FloatOps.Terms;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

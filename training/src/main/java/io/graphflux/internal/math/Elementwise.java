@@ -10,7 +10,7 @@ import java.util.Arrays;
  * the loops over a run are plain enough for the compiler to vectorise.
  */
 final class Elementwise {
-  /** A multiple of {@link Lanes#MAX_WIDTH}. */
+  /** A multiple of {@link FloatOps#MAX_WIDTH}. */
   static final int RUN = 1024;
 
   private Elementwise() {}

@@ -1,6 +1,6 @@
 package io.graphflux.internal.math;
 
-import static io.graphflux.internal.math.Lanes.STRIDE;
+import static io.graphflux.internal.math.FloatOps.STRIDE;
 
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
@@ -117,8 +117,8 @@ final class FusedGradients {
   /** Writes the gradient times the slope to the sheet {@code bent}, and adds it to {@code bias}. */
   private void bend(long row, int rows, float[] bent, float[] bias, Scratch scratch) {
     int columns = gradient.columns();
-    float[] values = scratch.floats(2, Elementwise.RUN + Lanes.MAX_WIDTH);
-    float[] slopes = scratch.floats(3, Elementwise.RUN + Lanes.MAX_WIDTH);
+    float[] values = scratch.floats(2, Elementwise.RUN + FloatOps.MAX_WIDTH);
+    float[] slopes = scratch.floats(3, Elementwise.RUN + FloatOps.MAX_WIDTH);
     if (slope == null) {
       Arrays.fill(slopes, 0, Elementwise.RUN, 1);
     }
@@ -130,7 +130,7 @@ final class FusedGradients {
         slope.read((row + first) * columns, slopes, 0, count * columns);
       }
       for (int i = 0; i < count; i++) {
-        Lanes.BEST.bend(values, slopes, i * columns, columns, bent, (first + i) * STRIDE, bias);
+        FloatOps.BEST.bend(values, slopes, i * columns, columns, bent, (first + i) * STRIDE, bias);
       }
     }
   }

@@ -1,6 +1,6 @@
 package io.graphflux.internal.math;
 
-import static io.graphflux.internal.math.Lanes.STRIDE;
+import static io.graphflux.internal.math.FloatOps.STRIDE;
 
 import io.graphflux.internal.kernels.DenseLayer;
 import io.graphflux.internal.math.Tiles.Block;

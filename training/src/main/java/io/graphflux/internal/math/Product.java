@@ -30,7 +30,7 @@ record Product(Matrix left, Matrix right, Transpose transpose, Matrix out, Write
     while (worthSharing && down * across < 8 * threads && down * across % threads != 0) {
       down++;
     }
-    int rows = evenPart(out.rows(), down, Lanes.TILE_ROWS);
+    int rows = evenPart(out.rows(), down, FloatOps.TILE_ROWS);
     Parallel.forEach(
         Math.ceilDiv(out.rows(), rows) * across,
         block -> {

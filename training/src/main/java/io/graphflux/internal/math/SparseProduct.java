@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.kernels.MathKernels.Transpose;
-import io.graphflux.internal.math.Lanes.Terms;
+import io.graphflux.internal.math.FloatOps.Terms;
 import java.lang.foreign.MemorySegment;
 
 /**

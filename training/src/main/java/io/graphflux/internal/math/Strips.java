@@ -1,13 +1,13 @@
 package io.graphflux.internal.math;
 
-import io.graphflux.internal.math.Lanes.Terms;
+import io.graphflux.internal.math.FloatOps.Terms;
 
 /**
  * Cuts some columns into strips whose sums fit in registers. The last strip takes columns from the
  * one before it if it would be narrower than a vector, so no slow tail is left.
  */
 record Strips(int columns) {
-  private static final Lanes LANES = Lanes.BEST;
+  private static final FloatOps LANES = FloatOps.BEST;
   private static final int NARROW = LANES.width();
   private static final int WIDE = 8 * NARROW;
 
@@ -35,7 +35,7 @@ record Strips(int columns) {
     } else if (width == NARROW) {
       LANES.addNarrow(terms, from, to, column, sums, at);
     } else {
-      ScalarLanes.add(terms, from, to, column, width, sums, at);
+      ScalarFloatOps.add(terms, from, to, column, width, sums, at);
     }
   }
 }

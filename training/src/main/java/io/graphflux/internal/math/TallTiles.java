@@ -1,6 +1,6 @@
 package io.graphflux.internal.math;
 
-import static io.graphflux.internal.math.Lanes.STRIDE;
+import static io.graphflux.internal.math.FloatOps.STRIDE;
 import static jdk.incubator.vector.FloatVector.broadcast;
 import static jdk.incubator.vector.FloatVector.fromArray;
 
@@ -8,7 +8,7 @@ import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorSpecies;
 
 /**
- * The tiles of {@link Lanes} at three times the height, with the same bits. They need the 32
+ * The tiles of {@link FloatOps} at three times the height, with the same bits. They need the 32
  * registers of AVX-512, and load a third as many vectors per FMA. Sums are spelled out, since only
  * locals stay in registers, and each tile has its own loop, since only constant strides spare range
  * checks.
@@ -21,7 +21,7 @@ final class TallTiles {
 
   private TallTiles() {}
 
-  /** As {@link Lanes#tile}. */
+  /** As {@link FloatOps#tile}. */
   static void tile(float[] a, int aAt, float[] b, int bAt, int depth, float[] c, int cAt) {
     FloatVector left0 = fromArray(FLOATS, c, cAt);
     FloatVector right0 = fromArray(FLOATS, c, cAt + WIDTH);
@@ -113,7 +113,7 @@ final class TallTiles {
     right11.intoArray(c, cAt + 11 * STRIDE + WIDTH);
   }
 
-  /** As {@link Lanes#tileTurned}. */
+  /** As {@link FloatOps#tileTurned}. */
   static void tileTurned(float[] a, int aAt, float[] b, int bAt, int depth, float[] c, int cAt) {
     FloatVector left0 = fromArray(FLOATS, c, cAt);
     FloatVector right0 = fromArray(FLOATS, c, cAt + WIDTH);

@@ -1,7 +1,7 @@
 package io.graphflux.internal.math;
 
-import static io.graphflux.internal.math.Lanes.STRIDE;
-import static io.graphflux.internal.math.Lanes.TILE_ROWS;
+import static io.graphflux.internal.math.FloatOps.STRIDE;
+import static io.graphflux.internal.math.FloatOps.TILE_ROWS;
 
 import io.graphflux.internal.kernels.MathKernels.Write;
 import java.util.Arrays;
@@ -10,8 +10,8 @@ import java.util.Arrays;
  * Products of blocks that fit the cache, after Goto and van de Geijn: a tile of the result stays in
  * registers, a panel of the right factor in the first-level cache, and the left one in the second.
  *
- * <p>A <i>sheet</i> is an array of rows that lie {@link Lanes#STRIDE} apart. Tiles that overhang a
- * block work on stale numbers, which are never copied out.
+ * <p>A <i>sheet</i> is an array of rows that lie {@link FloatOps#STRIDE} apart. Tiles that overhang
+ * a block work on stale numbers, which are never copied out.
  */
 final class Tiles {
   /** The most rows or columns of a block. */
@@ -20,7 +20,7 @@ final class Tiles {
   /** The floats of a sheet, or of panels, with room for any block. */
   static final int SHEET = SIDE * STRIDE;
 
-  private static final Lanes LANES = Lanes.BEST;
+  private static final FloatOps LANES = FloatOps.BEST;
 
   /** The columns of a tile. */
   static final int PANEL = 2 * LANES.width();

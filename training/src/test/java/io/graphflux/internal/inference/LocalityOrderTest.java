@@ -3,8 +3,8 @@ package io.graphflux.internal.inference;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.graph.Adjacency;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.math.Parallel;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.testing.TinyGraphs;

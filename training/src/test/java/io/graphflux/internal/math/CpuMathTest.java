@@ -126,8 +126,8 @@ class CpuMathTest {
     }
     float[] vector = scalar.clone();
     float[][] slopes = new float[2][scalar.length];
-    new ScalarLanes().gelu(scalar, slopes[0], scalar.length);
-    VectorLanes.create().gelu(vector, slopes[1], vector.length);
+    new ScalarFloatOps().gelu(scalar, slopes[0], scalar.length);
+    VectorFloatOps.create().gelu(vector, slopes[1], vector.length);
     assertThat(vector).isEqualTo(scalar);
     assertThat(slopes[1]).isEqualTo(slopes[0]);
   }

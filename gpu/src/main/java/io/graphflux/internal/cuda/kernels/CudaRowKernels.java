@@ -10,10 +10,10 @@ import io.graphflux.internal.cuda.work.Lane;
 import io.graphflux.internal.cuda.work.LeaseFence;
 import io.graphflux.internal.cuda.work.Span;
 import io.graphflux.internal.cuda.work.Work;
-import io.graphflux.internal.features.FeatureChecks;
 import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.DenseTensor;
+import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 
 /** {@link RowKernels} for tables on the GPU or in pinned memory. */
@@ -32,7 +32,7 @@ public record CudaRowKernels(Gpu gpu) implements RowKernels {
     }
     if (outside) {
       try (TensorLease lease = new TensorLease()) {
-        FeatureChecks.requireIdsInRange("read", lease.onHost(ids), rows);
+        Ids.requireInRange("read", lease.onHost(ids), rows);
       }
     }
   }

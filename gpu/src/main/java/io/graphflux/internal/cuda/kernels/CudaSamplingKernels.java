@@ -5,7 +5,7 @@ import io.graphflux.device.Tensor;
 import io.graphflux.internal.cuda.work.Gpu;
 import io.graphflux.internal.cuda.work.Span;
 import io.graphflux.internal.cuda.work.Work;
-import io.graphflux.internal.graph.Adjacency;
+import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.kernels.Draw;
 import io.graphflux.internal.kernels.Nodes;
 import io.graphflux.internal.kernels.Picks;

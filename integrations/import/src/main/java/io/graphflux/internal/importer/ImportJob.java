@@ -8,7 +8,7 @@ import io.graphflux.internal.Checks;
 import io.graphflux.internal.dataset.FolderDraft;
 import io.graphflux.internal.dataset.Listing;
 import io.graphflux.internal.dataset.Metadata;
-import io.graphflux.internal.dataset.TaskData;
+import io.graphflux.internal.dataset.TaskFiles;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
@@ -44,7 +44,7 @@ public final class ImportJob {
       listing.demotePartialAttributes();
       Metadata written = listing.write(draft.name());
       try (TensorLease lease = new TensorLease()) {
-        written.tasks().forEach(task -> TaskData.open(task, written, lease, new ArrayList<>()));
+        written.tasks().forEach(task -> TaskFiles.open(task, written, lease, new ArrayList<>()));
       }
       List<String> kept = draft.publish();
       if (!kept.isEmpty()) {

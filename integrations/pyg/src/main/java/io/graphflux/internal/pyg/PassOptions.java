@@ -3,12 +3,12 @@ package io.graphflux.internal.pyg;
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.sampling.TemporalOptions;
 import io.graphflux.internal.visibility.Sight;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Sampler;
+import io.graphflux.sampling.Temporal;
 import io.graphflux.stages.Prefetch;
 import io.graphflux.stages.Stages;
 import java.util.List;
@@ -60,10 +60,10 @@ record PassOptions(
   }
 
   /** What the seeds may see of time, or null for everything. */
-  @Nullable TemporalOptions bound(ItemSet seeds, Graph graph) {
-    TemporalOptions time =
+  @Nullable Temporal bound(ItemSet seeds, Graph graph) {
+    Temporal time =
         timeAttribute != null
-            ? TemporalOptions.before(timeAttribute).inclusive()
+            ? Temporal.before(timeAttribute).inclusive()
             : ignoreTimes ? null : Sight.of(seeds, graph).time();
     if (time == null) {
       if (equalTimes != null) {
@@ -72,7 +72,7 @@ record PassOptions(
       }
       return null;
     }
-    time = equalTimes == null ? time : time.withEqual(equalTimes);
+    time = equalTimes == null ? time : time.inclusive(equalTimes);
     return mostRecent ? time.mostRecent() : time;
   }
 

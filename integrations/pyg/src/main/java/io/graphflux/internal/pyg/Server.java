@@ -4,7 +4,7 @@ import com.google.gson.Gson;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.dataset.NodeIds;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Failures;
+import io.graphflux.internal.flow.Failures;
 import io.graphflux.pipeline.StageException;
 import java.io.IOException;
 import java.io.PrintWriter;

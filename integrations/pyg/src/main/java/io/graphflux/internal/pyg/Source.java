@@ -10,6 +10,7 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.sampling.TemporalOptions;
 import io.graphflux.internal.store.FeatureRows;
@@ -17,6 +18,7 @@ import io.graphflux.internal.visibility.Sight;
 import io.graphflux.internal.visibility.Times;
 import io.graphflux.internal.visibility.TrainingChecks;
 import io.graphflux.items.ItemSet;
+import io.graphflux.sampling.Temporal;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -109,7 +111,7 @@ final class Source {
     String type = options.inputType();
     ItemSet seeds = ItemSet.builder().add(type, given).build();
     seeds = task == null ? seeds : seeds.with(task.train().visibility());
-    TemporalOptions time = options.bound(seeds, graph());
+    Temporal time = options.bound(seeds, graph());
     seeds = seeds.withTimes(time);
     if (options.split() != null) {
       ItemSet set = set(options.split());

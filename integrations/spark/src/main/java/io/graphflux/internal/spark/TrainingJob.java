@@ -126,7 +126,9 @@ public record TrainingJob(
                 replica,
                 schedule,
                 copy.sharing(own, rank == 0),
-                epoch -> LOG.info("rank {}: {}", rank, epoch));
+                Trainer.Epoch::new,
+                epoch -> LOG.info("rank {}: {}", rank, epoch),
+                Trainer.Result::new);
       }
       return new Outcome(
           result.epochs(),

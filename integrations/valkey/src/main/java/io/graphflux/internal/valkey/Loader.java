@@ -5,7 +5,7 @@ import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.store.FeatureRows;
+import io.graphflux.internal.features.FeatureRows;
 import io.lettuce.core.KeyScanCursor;
 import io.lettuce.core.ScanArgs;
 import io.lettuce.core.ScanCursor;

@@ -1,0 +1,82 @@
+package io.graphflux.internal.features;
+
+import io.graphflux.device.DataType;
+import io.graphflux.device.Device;
+import io.graphflux.device.Lease;
+import io.graphflux.device.Tensor;
+import io.graphflux.features.Feature;
+import io.graphflux.features.FeatureKey;
+import io.graphflux.features.FeatureStore;
+import io.graphflux.internal.Checks;
+import io.graphflux.internal.memory.DenseTensor;
+import io.graphflux.internal.memory.Ids;
+import io.graphflux.internal.memory.TensorLease;
+
+/** What features that work in Java on the host have in common. */
+public final class FeatureRows {
+  private static final long CHUNK_BYTES = 8 << 20;
+
+  /** Receives the rows from {@code first} on, which are valid during the call. */
+  @FunctionalInterface
+  public interface Chunks<E extends Exception> {
+    void accept(long first, Tensor rows) throws E;
+  }
+
+  private FeatureRows() {}
+
+  public static long bytesPerRow(Feature feature) {
+    return (long) feature.columns() * feature.dataType().bytes();
+  }
+
+  public static void requireShapes(String action, Feature feature, Tensor ids, Tensor rows) {
+    Ids.requireFit(action, feature.dataType(), feature.columns(), ids, rows);
+  }
+
+  /** The ids of a read or update, once they and the shape of its rows are checked. */
+  public static Ids checkedIds(String action, Feature feature, Tensor ids, Tensor rows) {
+    requireShapes(action, feature, ids, rows);
+    Ids.requireInRange(action, ids, feature.rows());
+    return new Ids(ids);
+  }
+
+  public static void requireOnHost(String what, Feature feature) {
+    if (!Device.cpu().canRead(feature.device())) {
+      throw Checks.refuse(
+          "%s: the feature is on %s; wrap it while it is on the CPU",
+          what, feature.device().name());
+    }
+  }
+
+  /** A copy of some rows, on the CPU, that the garbage collector frees. */
+  public static Tensor read(Feature feature, int[] rows) {
+    return FeatureStore.empty().with(FeatureKey.node(""), feature).read(FeatureKey.node(""), rows);
+  }
+
+  /** Reads a whole feature in order, a few megabytes at a time. */
+  public static <E extends Exception> void scan(Feature feature, Chunks<E> chunks) throws E {
+    long step = Math.max(1, CHUNK_BYTES / Math.max(Long.BYTES, bytesPerRow(feature)));
+    for (long first = 0; first < feature.rows(); first += step) {
+      long count = Math.min(step, feature.rows() - first);
+      try (TensorLease lease = new TensorLease()) {
+        Tensor ids = lease.allocate(Device.cpu(), DataType.INT64, count, 1);
+        Ids values = new Ids(ids);
+        for (long i = 0; i < count; i++) {
+          values.set(i, first + i);
+        }
+        Device reader = Device.cpu().canRead(feature.device()) ? Device.cpu() : feature.device();
+        Tensor rows = lease.allocate(reader, feature.dataType(), count, feature.columns());
+        feature.read(lease.on(reader, ids), rows);
+        chunks.accept(first, lease.onHost(rows));
+      }
+    }
+  }
+
+  /** A copy of all rows as one table on {@code device}. */
+  public static Feature copyTo(Feature feature, Device device, Lease lease) {
+    DenseTensor table =
+        TensorLease.of(lease)
+            .allocateTable(device, feature.dataType(), feature.rows(), feature.columns());
+    scan(feature, (first, rows) -> table.slice(first, rows.rows()).copyFrom(rows));
+    return Feature.of(table);
+  }
+}

@@ -1,0 +1,52 @@
+package io.graphflux.internal.kernels;
+
+import io.graphflux.device.Device;
+import io.graphflux.device.Tensor;
+import io.graphflux.internal.memory.TensorLease;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The in-edges of one edge type. Those of node {@code v} are at the <em>positions</em> {@code
+ * indptr[v]} up to {@code indptr[v + 1]}, ordered by source and then by edge id; with {@code
+ * times}, ordered by time first.
+ *
+ * @param indptr int64, one more than there are destination nodes
+ * @param indices int32, the source at each position
+ * @param edgeIds int32 or int64, the edge id at each position
+ * @param times int64, the time at each position, in an adjacency made for temporal sampling
+ * @param sourceCount the nodes of the source type
+ * @param fetched whether this is one layer's excerpt of a remote graph, whose row {@code i} belongs
+ *     to the layer's destination {@code i}, whatever its id. Never on a GPU.
+ */
+public record Adjacency(
+    Tensor indptr,
+    Tensor indices,
+    Tensor edgeIds,
+    @Nullable Tensor times,
+    int sourceCount,
+    boolean fetched) {
+
+  /** The rows of all nodes. */
+  public Adjacency(
+      Tensor indptr, Tensor indices, Tensor edgeIds, @Nullable Tensor times, int sourceCount) {
+    this(indptr, indices, edgeIds, times, sourceCount, false);
+  }
+
+  public int destinationCount() {
+    return (int) (indptr.rows() - 1);
+  }
+
+  public long edgeCount() {
+    return indices.rows();
+  }
+
+  public Adjacency place(Device device, TensorLease lease) {
+    return new Adjacency(
+        lease.place(indptr, device),
+        lease.place(indices, device),
+        lease.place(edgeIds, device),
+        times == null ? null : lease.place(times, device),
+        sourceCount,
+        fetched);
+  }
+}

@@ -1,0 +1,20 @@
+package io.graphflux.cache;
+
+import io.graphflux.internal.memory.Ids;
+
+/** Chooses which row leaves a full cache. One thread at a time calls it. */
+interface Eviction {
+  /** Keeps the first rows for good. */
+  Eviction NEVER = _ -> SlotIndex.NONE;
+
+  /** A read of these rows has been served; its hits and misses are reported next. */
+  default void served(Ids ids, long count) {}
+
+  default void hit(int slot) {}
+
+  /** Gives up a slot for the row {@code id}, or none if the row is not worth one. */
+  int evictFor(long id);
+
+  /** An unused or just evicted slot has a new row. */
+  default void filled(int slot) {}
+}

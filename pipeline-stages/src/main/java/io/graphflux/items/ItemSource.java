@@ -1,0 +1,141 @@
+package io.graphflux.items;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.batch.BatchPosition;
+import io.graphflux.batch.SeedBatch;
+import io.graphflux.device.DataType;
+import io.graphflux.device.Device;
+import io.graphflux.device.Tensor;
+import io.graphflux.internal.Ordered;
+import io.graphflux.internal.batch.BatchCore;
+import io.graphflux.internal.batch.Seeded;
+import io.graphflux.internal.batch.Trail;
+import io.graphflux.internal.flow.Scope;
+import io.graphflux.internal.kernels.CompactionKernels;
+import io.graphflux.internal.kernels.RowKernels;
+import io.graphflux.internal.kernels.SamplingKernels;
+import io.graphflux.internal.memory.CpuBackend;
+import io.graphflux.internal.memory.Ids;
+import io.graphflux.internal.memory.TensorLease;
+import io.graphflux.pipeline.StageException;
+import java.lang.foreign.MemorySegment;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.SynchronousSink;
+
+/** Makes seed batches, one per request. */
+final class ItemSource {
+  static {
+    // Finding the kernels reads files, which the thread of the first batch may not be allowed to.
+    Stream.of(RowKernels.class, SamplingKernels.class, CompactionKernels.class)
+        .forEach(CpuBackend.INSTANCE::kernels);
+  }
+
+  private ItemSource() {}
+
+  /**
+   * The batches from {@code firstBatch} of {@code firstEpoch} up to the start of {@code endEpoch}.
+   */
+  static Flux<SeedBatch> batches(ItemPlan plan, int firstEpoch, long firstBatch, long endEpoch) {
+    long perEpoch = plan.batchCount();
+    long end = Math.multiplyExact(endEpoch, perEpoch);
+    return Flux.generate(
+        () -> firstEpoch * perEpoch + firstBatch,
+        (step, sink) -> {
+          if (step < end) {
+            emit(
+                plan,
+                new BatchPosition(
+                    plan.seed(), (int) (step / perEpoch), step % perEpoch, perEpoch, plan.rank()),
+                sink);
+          }
+          if (step + 1 >= end) {
+            sink.complete();
+          }
+          return step + 1;
+        });
+  }
+
+  private static void emit(ItemPlan plan, BatchPosition position, SynchronousSink<SeedBatch> sink) {
+    TensorLease lease =
+        new TensorLease("epoch " + position.epoch() + ", batch " + position.index());
+    Scope scope = Scope.of(sink.contextView());
+    scope.run(
+        () -> {
+          scope.adopt(lease);
+          sink.next(batch(plan, position, lease));
+        });
+  }
+
+  private static SeedBatch batch(ItemPlan plan, BatchPosition position, TensorLease lease) {
+    try {
+      Tensor numbers = plan.itemsOf(position.epoch(), position.index(), lease);
+      Map<String, Map<String, Tensor>> items = new LinkedHashMap<>();
+      long first = 0;
+      for (String type : plan.items().types()) {
+        long end = first + plan.items().size(type);
+        items.put(
+            type,
+            select(plan.items().columns(type), rowsBetween(numbers, first, end, lease), lease));
+        first = end;
+      }
+      return new Seeded(
+          new BatchCore(
+              lease,
+              position,
+              Device.cpu(),
+              Ordered.copy(items),
+              Map.of(),
+              new Trail(plan.items(), plan.items().visibility(), List.of(), Map.of())));
+    } catch (RuntimeException | Error e) {
+      lease.close();
+      throw new StageException("items", position, e);
+    }
+  }
+
+  private static Tensor rowsBetween(Tensor numbers, long first, long end, TensorLease lease) {
+    Tensor rows = lease.allocate(Device.cpu(), DataType.INT64, numbers.rows(), 1);
+    MemorySegment in = numbers.segment();
+    MemorySegment out = rows.segment();
+    int count = 0;
+    for (long i = 0; i < numbers.rows(); i++) {
+      long number = in.getAtIndex(JAVA_LONG, i);
+      if (number >= first && number < end) {
+        out.setAtIndex(JAVA_LONG, count++, number - first);
+      }
+    }
+    return rows.slice(0, count);
+  }
+
+  private static Map<String, Tensor> select(
+      Map<String, Tensor> columns, Tensor rows, TensorLease lease) {
+    Map<String, Tensor> selected =
+        Ordered.mapValues(columns, column -> RowKernels.select(column, rows, lease));
+    return Ordered.with(selected, "seeds", narrowed(requireNonNull(selected.get("seeds")), lease));
+  }
+
+  /**
+   * An id that needs 64 bits is in no graph. It stays whole, so that the first stage with a graph
+   * can name it and the range.
+   */
+  private static Tensor narrowed(Tensor seeds, TensorLease lease) {
+    if (seeds.dataType() == DataType.INT32) {
+      return seeds;
+    }
+    Tensor narrow = lease.allocate(Device.cpu(), DataType.INT32, seeds.rows(), seeds.columns());
+    Ids from = new Ids(seeds);
+    Ids to = new Ids(narrow);
+    for (long i = 0; i < seeds.rows() * seeds.columns(); i++) {
+      if (from.get(i) != (int) from.get(i)) {
+        return seeds;
+      }
+      to.set(i, from.get(i));
+    }
+    return narrow;
+  }
+}

@@ -1,0 +1,78 @@
+package io.graphflux.stages;
+
+import io.graphflux.batch.Batch;
+import io.graphflux.batch.BlockBatch;
+import io.graphflux.batch.MiniBatch;
+import io.graphflux.device.Tensor;
+import io.graphflux.features.Feature;
+import io.graphflux.features.FeatureKey;
+import io.graphflux.features.FeatureStore;
+import io.graphflux.internal.Checks;
+import io.graphflux.internal.batch.Fetched;
+import io.graphflux.internal.batch.Layered;
+import io.graphflux.internal.memory.Backend;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Fetches a fixed list of node or edge features, on the device that the batch is on. */
+record FeatureFetch(FeatureStore store, List<FeatureKey> keys)
+    implements Function<BlockBatch, MiniBatch> {
+  /** Every type's feature of each name. A name that no type has is refused. */
+  static FeatureFetch named(
+      String stage, FeatureStore store, FeatureKey.Domain domain, String... names) {
+    List<FeatureKey> keys = new ArrayList<>();
+    for (String name : names) {
+      if (!keys.addAll(
+          store.keys().stream()
+              .filter(key -> key.domain() == domain && key.name().equals(name))
+              .toList())) {
+        throw Checks.refuse(
+            "%s: the store has no %s feature \"%s\"; use one of %s",
+            stage, domain, name, store.keys());
+      }
+    }
+    return new FeatureFetch(store, List.copyOf(keys));
+  }
+
+  static FeatureFetch exactly(String stage, FeatureStore store, Collection<FeatureKey> keys) {
+    for (FeatureKey key : keys) {
+      if (!store.keys().contains(key)) {
+        throw Checks.refuse("%s: the store has no %s; use one of %s", stage, key, store.keys());
+      }
+    }
+    return new FeatureFetch(store, store.keys().stream().filter(keys::contains).toList());
+  }
+
+  /** Whether a read may wait for a disk, a server or a lock. */
+  boolean blocks() {
+    return keys.stream().anyMatch(key -> store.get(key).blocks());
+  }
+
+  @Override
+  public MiniBatch apply(BlockBatch batch) {
+    Fetched result = ((Layered) batch).asFetched();
+    for (FeatureKey key : keys) {
+      Feature feature = store.get(key);
+      result.layers().graph().requireRows(key, feature.rows());
+      Backend.of(batch.device()).requireReadable("the " + key, feature.device());
+    }
+    for (FeatureKey key : keys) {
+      Stream<Tensor> ids =
+          switch (key.domain()) {
+            case NODE -> Stream.of(batch.inputNodes(key.type()));
+            case EDGE -> batch.blocks().stream().map(block -> block.edges(key.type()).edgeIds());
+          };
+      result = result.with(key, ids.map(rows -> read(store.get(key), rows, batch)).toList());
+    }
+    return result;
+  }
+
+  private static Tensor read(Feature feature, Tensor ids, Batch batch) {
+    Tensor rows = batch.allocate(feature.dataType(), ids.rows(), feature.columns());
+    feature.read(ids, rows);
+    return rows;
+  }
+}

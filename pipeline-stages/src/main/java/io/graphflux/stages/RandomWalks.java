@@ -1,0 +1,73 @@
+package io.graphflux.stages;
+
+import io.graphflux.batch.SeedBatch;
+import io.graphflux.device.Tensor;
+import io.graphflux.graph.EdgeType;
+import io.graphflux.internal.Checks;
+import io.graphflux.internal.batch.BaseBatch;
+import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.kernels.Adjacency;
+import io.graphflux.internal.kernels.SamplingKernels;
+import io.graphflux.internal.kernels.SamplingKernels.WalkBias;
+import io.graphflux.internal.memory.Backend;
+import io.graphflux.internal.visibility.GraphTables;
+import io.graphflux.internal.visibility.HostSeeds;
+import io.graphflux.internal.visibility.Sight;
+import io.graphflux.sampling.Walks;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Adds a column {@code walks}: for each seed, the nodes it visits. */
+final class RandomWalks implements Function<SeedBatch, SeedBatch> {
+  private static final double LARGEST_WEIGHT = 1 << 30;
+
+  private final CscGraph graph;
+  private final WalkBias bias;
+  private final String startType;
+  private final List<Adjacency> steps = new ArrayList<>();
+
+  RandomWalks(CscGraph graph, Walks options) {
+    this.graph = graph;
+    double scale = LARGEST_WEIGHT * Math.min(1, Math.min(options.p(), options.q()));
+    bias = new WalkBias((int) (scale / options.p()), (int) scale, (int) (scale / options.q()));
+    List<String> path =
+        options.path().isEmpty()
+            ? List.of(Checks.only("edge type", graph.edgeTypes()).name())
+            : options.path();
+    if (!bias.isUniform() && Set.copyOf(path).size() > 1) {
+      throw Checks.refuse("randomWalks: node2vec follows one edge type, not %s; name one", path);
+    }
+    startType = EdgeType.of(path.getFirst()).source();
+    String at = startType;
+    for (int step = 0; step < options.steps(); step++) {
+      EdgeType type = EdgeType.of(path.get(step % path.size()));
+      if (!type.source().equals(at)) {
+        throw Checks.refuse(
+            "randomWalks: step %d is at a \"%s\" node, which \"%s\" does not leave from; give a path that connects",
+            step, at, type);
+      }
+      steps.add(GraphTables.outEdges(graph, type.name()));
+      at = type.destination();
+    }
+  }
+
+  @Override
+  public SeedBatch apply(SeedBatch batch) {
+    Backend.of(batch.device()).requireReadable("the graph", graph.device());
+    Sight.of(batch, graph, null).requireNoTimes("walks");
+    for (HostSeeds seeds : HostSeeds.of(batch, graph)) {
+      if (seeds.areLinks() || !seeds.itemType().equals(startType)) {
+        throw Checks.refuse(
+            "walks start at nodes%s, and the seeds%s are not those; give only such seeds",
+            Checks.ofType(startType), Checks.ofType(seeds.itemType()));
+      }
+    }
+    long key = batch.position().randomSeed("walks");
+    Tensor walks =
+        SamplingKernels.on(batch.device())
+            .walks(steps, batch.seeds(startType), bias, key, BaseBatch.of(batch).lease());
+    return batch.withColumn(startType, "walks", walks);
+  }
+}

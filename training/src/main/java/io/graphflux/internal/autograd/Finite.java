@@ -1,0 +1,60 @@
+package io.graphflux.internal.autograd;
+
+import io.graphflux.device.DataType;
+import io.graphflux.device.Device;
+import io.graphflux.device.Tensor;
+import io.graphflux.features.Feature;
+import io.graphflux.graph.Graph;
+import io.graphflux.internal.Checks;
+import io.graphflux.internal.features.FeatureRows;
+import io.graphflux.internal.files.Io;
+import io.graphflux.internal.visibility.Origin;
+import java.util.Collection;
+import java.util.function.LongFunction;
+
+/** Refuses NaN and infinity, which would otherwise pass for a prediction. */
+public final class Finite {
+  private Finite() {}
+
+  /** {@code subject} says what a row of the host tensor is. */
+  public static void require(Tensor rows, LongFunction<String> subject) {
+    float[] values = rows.dataType().isFloat() ? rows.toFloatArray() : new float[0];
+    for (int i = 0; i < values.length; i++) {
+      if (!Float.isFinite(values[i])) {
+        throw Checks.refuse(
+            "%s is %s; replace NaN and huge values in the features by numbers, or if they have none, train with a lower learning rate",
+            subject.apply(i / rows.columns()), values[i]);
+      }
+    }
+  }
+
+  /** Reads a whole table with a row for each node of a type. */
+  public static void require(Feature table, String what, Graph graph, String nodeType) {
+    if (table.dataType().isFloat()) {
+      FeatureRows.scan(
+          table, (first, rows) -> require(rows, row -> ofNode(what, graph, nodeType, first + row)));
+    }
+  }
+
+  public static String ofNode(String what, Graph graph, String nodeType, long node) {
+    return what
+        + " of the node "
+        + Io.excerpt(Origin.nameOf(graph, nodeType, (int) node))
+        + Checks.ofType(nodeType);
+  }
+
+  /**
+   * Whether the elements of float32 tensors, or their squares, have a finite sum. It waits for
+   * them.
+   */
+  public static boolean sumOf(Collection<Tensor> tensors, boolean squared, Device device) {
+    try (Tape tape = Tape.inference(device)) {
+      Tensor total = tape.allocate(1, 1);
+      tape.math().fill(total, 0);
+      tensors.stream()
+          .filter(tensor -> tensor.dataType() == DataType.FLOAT32)
+          .forEach(tensor -> tape.math().addSum(tensor, squared, total));
+      return Float.isFinite(Losses.read(total));
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package io.graphflux.internal.math;
+
+import io.graphflux.internal.kernels.Dropout;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * The inner loops that the Vector API speeds up. A lane never talks to another, so {@link
+ * VectorFloatOps} at any width gives the bits of {@link ScalarFloatOps}.
+ */
+interface FloatOps {
+  /** The vector loops if the JVM has the Vector API, and otherwise their scalar twins. */
+  FloatOps BEST =
+      ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent()
+          ? VectorFloatOps.create()
+          : new ScalarFloatOps();
+
+  /** Arrays given to {@link #gelu} and {@link #drop} have room for a whole number of these. */
+  int MAX_WIDTH = 16;
+
+  /**
+   * Eight sums keep two FMA units busy. With ten or more in AVX2's 16 registers, the JIT compiler
+   * spills and halves the rate.
+   */
+  int TILE_ROWS = 4;
+
+  /** The distance between rows in the arrays of {@link #tile}; a constant spares range checks. */
+  int STRIDE = 272;
+
+  /** Floats per vector. */
+  int width();
+
+  /**
+   * Adds a product to {@link #TILE_ROWS} rows and two vectors' columns of {@code c}, by one FMA per
+   * step of {@code depth}. The rows of {@code b} are adjacent.
+   */
+  void tile(float[] a, int aAt, float[] b, int bAt, int depth, float[] c, int cAt);
+
+  /**
+   * As {@link #tile}, but {@code a} is read transposed, and {@code b} has the stride of the others.
+   */
+  void tileTurned(float[] a, int aAt, float[] b, int bAt, int depth, float[] c, int cAt);
+
+  /**
+   * Writes the products of {@code count} elements of {@code x} and {@code slope} to {@code out},
+   * and adds them to the start of {@code sums}. It may go on to the end of a vector.
+   */
+  void bend(float[] x, float[] slope, int at, int count, float[] out, int outAt, float[] sums);
+
+  /** Adds terms {@code from} up to {@code to}, from {@code column} on, to eight vectors of sums. */
+  void addWide(Terms terms, int from, int to, int column, float[] sums, int at);
+
+  /** As {@link #addWide}, for {@code count} sums: from one vector to eight, whole or not. */
+  void addRagged(Terms terms, int from, int to, int column, int count, float[] sums, int at);
+
+  /** As {@link #addWide}, for one vector. */
+  void addNarrow(Terms terms, int from, int to, int column, float[] sums, int at);
+
+  /** Replaces each {@code x} by its GELU, and writes the derivative. */
+  void gelu(float[] x, float[] slope, int count);
+
+  /** Multiplies both arrays by the factors of the elements from {@code index} on. */
+  void drop(Dropout dropout, long index, float[] x, float[] slope, int count);
+
+  /** Weighted rows of a matrix: term {@code e} is {@code weights[e]} times row {@code rows[e]}. */
+  record Terms(MemorySegment matrix, long rowBytes, int[] rows, float[] weights) {}
+}

@@ -1,0 +1,104 @@
+package io.graphflux.internal.math;
+
+import static io.graphflux.internal.math.Curves.B1;
+import static io.graphflux.internal.math.Curves.B2;
+import static io.graphflux.internal.math.Curves.B3;
+import static io.graphflux.internal.math.Curves.B4;
+import static io.graphflux.internal.math.Curves.B5;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+
+import io.graphflux.internal.kernels.Dropout;
+
+/** The definition of {@link FloatOps}, and what runs without the Vector API. */
+final class ScalarFloatOps implements FloatOps {
+  private static final int WIDTH = 8;
+
+  @Override
+  public int width() {
+    return WIDTH;
+  }
+
+  @Override
+  public void tile(float[] a, int aAt, float[] b, int bAt, int depth, float[] c, int cAt) {
+    for (int k = 0; k < depth; k++) {
+      step(a, aAt + k, STRIDE, b, bAt + k * 2 * WIDTH, c, cAt);
+    }
+  }
+
+  @Override
+  public void tileTurned(float[] a, int aAt, float[] b, int bAt, int depth, float[] c, int cAt) {
+    for (int k = 0; k < depth; k++) {
+      step(a, aAt + k * STRIDE, 1, b, bAt + k * STRIDE, c, cAt);
+    }
+  }
+
+  /** Adds a row of {@code b} to each row of a tile, times factors that lie {@code gap} apart. */
+  private static void step(float[] a, int aAt, int gap, float[] b, int bAt, float[] c, int cAt) {
+    for (int i = 0; i < TILE_ROWS; i++) {
+      float factor = a[aAt + i * gap];
+      for (int j = 0; j < 2 * WIDTH; j++) {
+        int at = cAt + i * STRIDE + j;
+        c[at] = Math.fma(factor, b[bAt + j], c[at]);
+      }
+    }
+  }
+
+  @Override
+  public void bend(
+      float[] x, float[] slope, int at, int count, float[] out, int outAt, float[] sums) {
+    for (int j = 0; j < count; j++) {
+      out[outAt + j] = x[at + j] * slope[at + j];
+      sums[j] += out[outAt + j];
+    }
+  }
+
+  @Override
+  public void addRagged(
+      Terms terms, int from, int to, int column, int count, float[] sums, int at) {
+    add(terms, from, to, column, count, sums, at);
+  }
+
+  @Override
+  public void addWide(Terms terms, int from, int to, int column, float[] sums, int at) {
+    add(terms, from, to, column, 8 * WIDTH, sums, at);
+  }
+
+  @Override
+  public void addNarrow(Terms terms, int from, int to, int column, float[] sums, int at) {
+    add(terms, from, to, column, WIDTH, sums, at);
+  }
+
+  static void add(Terms terms, int from, int to, int column, int count, float[] sums, int at) {
+    for (int e = from; e < to; e++) {
+      long row = terms.rows()[e] * terms.rowBytes() + 4L * column;
+      for (int j = 0; j < count; j++) {
+        sums[at + j] =
+            Math.fma(
+                terms.weights()[e], terms.matrix().get(JAVA_FLOAT, row + 4L * j), sums[at + j]);
+      }
+    }
+  }
+
+  @Override
+  public void gelu(float[] x, float[] slope, int count) {
+    for (int i = 0; i < count; i++) {
+      float size = Math.min(Math.abs(x[i]), Curves.TAIL_END);
+      float density = Curves.exp(size * size * -0.5f) * Curves.DENSITY_AT_ZERO;
+      float t = 1 / Math.fma(size, Curves.P, 1);
+      float tail =
+          Math.fma(Math.fma(Math.fma(Math.fma(t, B5, B4), t, B3), t, B2), t, B1) * t * density;
+      float below = x[i] < 0 ? tail : 1 - tail;
+      slope[i] = Math.fma(x[i], density, below);
+      x[i] *= below;
+    }
+  }
+
+  @Override
+  public void drop(Dropout dropout, long index, float[] x, float[] slope, int count) {
+    for (int i = 0; i < count; i++) {
+      float factor = dropout.factor(index + i);
+      x[i] *= factor;
+      slope[i] *= factor;
+    }
+  }
+}

@@ -1,0 +1,288 @@
+package io.graphflux.internal.math;
+
+import static jdk.incubator.vector.VectorOperators.LSHL;
+import static jdk.incubator.vector.VectorOperators.LSHR;
+import static jdk.incubator.vector.VectorOperators.XOR;
+
+import io.graphflux.internal.kernels.Dropout;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteOrder;
+import java.util.stream.IntStream;
+import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.IntVector;
+import jdk.incubator.vector.VectorShape;
+import jdk.incubator.vector.VectorSpecies;
+
+/**
+ * {@link ScalarFloatOps}, a vector at a time. Accumulators are spelled out, since only locals stay
+ * in registers. The property {@code graphflux.vectorBits} lets tests force a width.
+ */
+final class VectorFloatOps implements FloatOps {
+  private static final VectorSpecies<Float> FLOATS =
+      VectorSpecies.of(
+          float.class,
+          VectorShape.forBitSize(
+              Integer.getInteger(
+                  "graphflux.vectorBits",
+                  Math.min(32 * MAX_WIDTH, FloatVector.SPECIES_PREFERRED.vectorBitSize()))));
+  private static final VectorSpecies<Integer> INTS = FLOATS.withLanes(int.class);
+  private static final int WIDTH = FLOATS.length();
+  private static final long BYTES = FLOATS.vectorByteSize();
+  private static final ByteOrder ORDER = ByteOrder.nativeOrder();
+  private static final int[] LANE_NUMBERS = IntStream.range(0, WIDTH).toArray();
+
+  private VectorFloatOps() {}
+
+  /** Typed as the interface, so that verifying a caller does not load this class. */
+  static FloatOps create() {
+    return new VectorFloatOps();
+  }
+
+  @Override
+  public int width() {
+    return WIDTH;
+  }
+
+  @Override
+  public void tile(float[] a, int aAt, float[] b, int bAt, int depth, float[] c, int cAt) {
+    FloatVector left0 = FloatVector.fromArray(FLOATS, c, cAt);
+    FloatVector right0 = FloatVector.fromArray(FLOATS, c, cAt + WIDTH);
+    FloatVector left1 = FloatVector.fromArray(FLOATS, c, cAt + STRIDE);
+    FloatVector right1 = FloatVector.fromArray(FLOATS, c, cAt + STRIDE + WIDTH);
+    FloatVector left2 = FloatVector.fromArray(FLOATS, c, cAt + 2 * STRIDE);
+    FloatVector right2 = FloatVector.fromArray(FLOATS, c, cAt + 2 * STRIDE + WIDTH);
+    FloatVector left3 = FloatVector.fromArray(FLOATS, c, cAt + 3 * STRIDE);
+    FloatVector right3 = FloatVector.fromArray(FLOATS, c, cAt + 3 * STRIDE + WIDTH);
+    for (int k = 0; k < depth; k++) {
+      FloatVector left = FloatVector.fromArray(FLOATS, b, bAt + k * 2 * WIDTH);
+      FloatVector right = FloatVector.fromArray(FLOATS, b, bAt + k * 2 * WIDTH + WIDTH);
+      FloatVector factor = FloatVector.broadcast(FLOATS, a[aAt + k]);
+      left0 = factor.fma(left, left0);
+      right0 = factor.fma(right, right0);
+      factor = FloatVector.broadcast(FLOATS, a[aAt + k + STRIDE]);
+      left1 = factor.fma(left, left1);
+      right1 = factor.fma(right, right1);
+      factor = FloatVector.broadcast(FLOATS, a[aAt + k + 2 * STRIDE]);
+      left2 = factor.fma(left, left2);
+      right2 = factor.fma(right, right2);
+      factor = FloatVector.broadcast(FLOATS, a[aAt + k + 3 * STRIDE]);
+      left3 = factor.fma(left, left3);
+      right3 = factor.fma(right, right3);
+    }
+    left0.intoArray(c, cAt);
+    right0.intoArray(c, cAt + WIDTH);
+    left1.intoArray(c, cAt + STRIDE);
+    right1.intoArray(c, cAt + STRIDE + WIDTH);
+    left2.intoArray(c, cAt + 2 * STRIDE);
+    right2.intoArray(c, cAt + 2 * STRIDE + WIDTH);
+    left3.intoArray(c, cAt + 3 * STRIDE);
+    right3.intoArray(c, cAt + 3 * STRIDE + WIDTH);
+  }
+
+  @Override
+  public void tileTurned(float[] a, int aAt, float[] b, int bAt, int depth, float[] c, int cAt) {
+    FloatVector left0 = FloatVector.fromArray(FLOATS, c, cAt);
+    FloatVector right0 = FloatVector.fromArray(FLOATS, c, cAt + WIDTH);
+    FloatVector left1 = FloatVector.fromArray(FLOATS, c, cAt + STRIDE);
+    FloatVector right1 = FloatVector.fromArray(FLOATS, c, cAt + STRIDE + WIDTH);
+    FloatVector left2 = FloatVector.fromArray(FLOATS, c, cAt + 2 * STRIDE);
+    FloatVector right2 = FloatVector.fromArray(FLOATS, c, cAt + 2 * STRIDE + WIDTH);
+    FloatVector left3 = FloatVector.fromArray(FLOATS, c, cAt + 3 * STRIDE);
+    FloatVector right3 = FloatVector.fromArray(FLOATS, c, cAt + 3 * STRIDE + WIDTH);
+    for (int k = 0; k < depth; k++) {
+      FloatVector left = FloatVector.fromArray(FLOATS, b, bAt + k * STRIDE);
+      FloatVector right = FloatVector.fromArray(FLOATS, b, bAt + k * STRIDE + WIDTH);
+      FloatVector factor = FloatVector.broadcast(FLOATS, a[aAt + k * STRIDE]);
+      left0 = factor.fma(left, left0);
+      right0 = factor.fma(right, right0);
+      factor = FloatVector.broadcast(FLOATS, a[aAt + k * STRIDE + 1]);
+      left1 = factor.fma(left, left1);
+      right1 = factor.fma(right, right1);
+      factor = FloatVector.broadcast(FLOATS, a[aAt + k * STRIDE + 2]);
+      left2 = factor.fma(left, left2);
+      right2 = factor.fma(right, right2);
+      factor = FloatVector.broadcast(FLOATS, a[aAt + k * STRIDE + 3]);
+      left3 = factor.fma(left, left3);
+      right3 = factor.fma(right, right3);
+    }
+    left0.intoArray(c, cAt);
+    right0.intoArray(c, cAt + WIDTH);
+    left1.intoArray(c, cAt + STRIDE);
+    right1.intoArray(c, cAt + STRIDE + WIDTH);
+    left2.intoArray(c, cAt + 2 * STRIDE);
+    right2.intoArray(c, cAt + 2 * STRIDE + WIDTH);
+    left3.intoArray(c, cAt + 3 * STRIDE);
+    right3.intoArray(c, cAt + 3 * STRIDE + WIDTH);
+  }
+
+  @Override
+  public void bend(
+      float[] x, float[] slope, int at, int count, float[] out, int outAt, float[] sums) {
+    for (int j = 0; j < count; j += WIDTH) {
+      FloatVector product =
+          FloatVector.fromArray(FLOATS, x, at + j)
+              .mul(FloatVector.fromArray(FLOATS, slope, at + j));
+      product.intoArray(out, outAt + j);
+      FloatVector.fromArray(FLOATS, sums, j).add(product).intoArray(sums, j);
+    }
+  }
+
+  @Override
+  public void addWide(Terms terms, int from, int to, int column, float[] sums, int at) {
+    MemorySegment matrix = terms.matrix();
+    int[] rows = terms.rows();
+    float[] weights = terms.weights();
+    long rowBytes = terms.rowBytes();
+    FloatVector sum0 = FloatVector.fromArray(FLOATS, sums, at);
+    FloatVector sum1 = FloatVector.fromArray(FLOATS, sums, at + WIDTH);
+    FloatVector sum2 = FloatVector.fromArray(FLOATS, sums, at + 2 * WIDTH);
+    FloatVector sum3 = FloatVector.fromArray(FLOATS, sums, at + 3 * WIDTH);
+    FloatVector sum4 = FloatVector.fromArray(FLOATS, sums, at + 4 * WIDTH);
+    FloatVector sum5 = FloatVector.fromArray(FLOATS, sums, at + 5 * WIDTH);
+    FloatVector sum6 = FloatVector.fromArray(FLOATS, sums, at + 6 * WIDTH);
+    FloatVector sum7 = FloatVector.fromArray(FLOATS, sums, at + 7 * WIDTH);
+    for (int e = from; e < to; e++) {
+      long row = rows[e] * rowBytes + 4L * column;
+      FloatVector weight = FloatVector.broadcast(FLOATS, weights[e]);
+      sum0 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row, ORDER), sum0);
+      sum1 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + BYTES, ORDER), sum1);
+      sum2 =
+          weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 2 * BYTES, ORDER), sum2);
+      sum3 =
+          weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 3 * BYTES, ORDER), sum3);
+      sum4 =
+          weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4 * BYTES, ORDER), sum4);
+      sum5 =
+          weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 5 * BYTES, ORDER), sum5);
+      sum6 =
+          weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 6 * BYTES, ORDER), sum6);
+      sum7 =
+          weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 7 * BYTES, ORDER), sum7);
+    }
+    sum0.intoArray(sums, at);
+    sum1.intoArray(sums, at + WIDTH);
+    sum2.intoArray(sums, at + 2 * WIDTH);
+    sum3.intoArray(sums, at + 3 * WIDTH);
+    sum4.intoArray(sums, at + 4 * WIDTH);
+    sum5.intoArray(sums, at + 5 * WIDTH);
+    sum6.intoArray(sums, at + 6 * WIDTH);
+    sum7.intoArray(sums, at + 7 * WIDTH);
+  }
+
+  @Override
+  public void addRagged(
+      Terms terms, int from, int to, int column, int count, float[] sums, int at) {
+    MemorySegment matrix = terms.matrix();
+    int[] rows = terms.rows();
+    float[] weights = terms.weights();
+    long rowBytes = terms.rowBytes();
+    // Vectors that would pass the end overlap instead, and work out the same bits where they do.
+    int at1 = Math.min(WIDTH, count - WIDTH);
+    int at2 = Math.min(2 * WIDTH, count - WIDTH);
+    int at3 = Math.min(3 * WIDTH, count - WIDTH);
+    int at4 = Math.min(4 * WIDTH, count - WIDTH);
+    int at5 = Math.min(5 * WIDTH, count - WIDTH);
+    int at6 = Math.min(6 * WIDTH, count - WIDTH);
+    int at7 = count - WIDTH;
+    FloatVector sum0 = FloatVector.fromArray(FLOATS, sums, at);
+    FloatVector sum1 = FloatVector.fromArray(FLOATS, sums, at + at1);
+    FloatVector sum2 = FloatVector.fromArray(FLOATS, sums, at + at2);
+    FloatVector sum3 = FloatVector.fromArray(FLOATS, sums, at + at3);
+    FloatVector sum4 = FloatVector.fromArray(FLOATS, sums, at + at4);
+    FloatVector sum5 = FloatVector.fromArray(FLOATS, sums, at + at5);
+    FloatVector sum6 = FloatVector.fromArray(FLOATS, sums, at + at6);
+    FloatVector sum7 = FloatVector.fromArray(FLOATS, sums, at + at7);
+    for (int e = from; e < to; e++) {
+      long row = rows[e] * rowBytes + 4L * column;
+      FloatVector weight = FloatVector.broadcast(FLOATS, weights[e]);
+      sum0 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row, ORDER), sum0);
+      sum1 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at1, ORDER), sum1);
+      sum2 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at2, ORDER), sum2);
+      sum3 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at3, ORDER), sum3);
+      sum4 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at4, ORDER), sum4);
+      sum5 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at5, ORDER), sum5);
+      sum6 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at6, ORDER), sum6);
+      sum7 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at7, ORDER), sum7);
+    }
+    sum0.intoArray(sums, at);
+    sum1.intoArray(sums, at + at1);
+    sum2.intoArray(sums, at + at2);
+    sum3.intoArray(sums, at + at3);
+    sum4.intoArray(sums, at + at4);
+    sum5.intoArray(sums, at + at5);
+    sum6.intoArray(sums, at + at6);
+    sum7.intoArray(sums, at + at7);
+  }
+
+  @Override
+  public void addNarrow(Terms terms, int from, int to, int column, float[] sums, int at) {
+    FloatVector sum = FloatVector.fromArray(FLOATS, sums, at);
+    for (int e = from; e < to; e++) {
+      long row = terms.rows()[e] * terms.rowBytes() + 4L * column;
+      sum =
+          FloatVector.broadcast(FLOATS, terms.weights()[e])
+              .fma(FloatVector.fromMemorySegment(FLOATS, terms.matrix(), row, ORDER), sum);
+    }
+    sum.intoArray(sums, at);
+  }
+
+  @Override
+  public void gelu(float[] x, float[] slope, int count) {
+    // Two short loops: one long one would pass the compiler's inlining budget, and box its vectors.
+    densities(x, slope, count);
+    FloatVector one = FloatVector.broadcast(FLOATS, 1);
+    for (int i = 0; i < count; i += WIDTH) {
+      FloatVector value = FloatVector.fromArray(FLOATS, x, i);
+      FloatVector density = FloatVector.fromArray(FLOATS, slope, i);
+      FloatVector t = one.div(value.abs().min(Curves.TAIL_END).fma(Curves.P, 1));
+      FloatVector series =
+          t.fma(Curves.B5, Curves.B4).fma(t, all(Curves.B3)).fma(t, all(Curves.B2));
+      FloatVector tail = series.fma(t, all(Curves.B1)).mul(t).mul(density);
+      FloatVector below = one.sub(tail).blend(tail, value.lt(0));
+      value.fma(density, below).intoArray(slope, i);
+      value.mul(below).intoArray(x, i);
+    }
+  }
+
+  private static void densities(float[] x, float[] out, int count) {
+    for (int i = 0; i < count; i += WIDTH) {
+      FloatVector size = FloatVector.fromArray(FLOATS, x, i).abs().min(Curves.TAIL_END);
+      FloatVector power = size.mul(size).mul(-0.5f);
+      FloatVector shifted = power.fma(Curves.LOG2_E, Curves.ROUNDER);
+      FloatVector twos = shifted.sub(Curves.ROUNDER);
+      FloatVector r = twos.fma(all(-Curves.LN2_LOW), twos.fma(all(-Curves.LN2_HIGH), power));
+      FloatVector series =
+          r.fma(Curves.E6, Curves.E5).fma(r, all(Curves.E4)).fma(r, all(Curves.E3));
+      series = series.fma(r, all(Curves.E2)).fma(r, all(1)).fma(r, all(1));
+      FloatVector scale =
+          shifted.reinterpretAsInts().add(127).lanewise(LSHL, 23).reinterpretAsFloats();
+      series.mul(scale).mul(Curves.DENSITY_AT_ZERO).intoArray(out, i);
+    }
+  }
+
+  @Override
+  public void drop(Dropout dropout, long index, float[] x, float[] slope, int count) {
+    int low = (int) dropout.key();
+    int high = (int) (dropout.key() >>> 32);
+    int threshold = dropout.threshold() + Integer.MIN_VALUE;
+    int scale = Float.floatToRawIntBits(dropout.scale());
+    for (int i = 0; i < count; i += WIDTH) {
+      // Hash.ofId, then an unsigned comparison.
+      IntVector h =
+          IntVector.fromArray(INTS, LANE_NUMBERS, 0)
+              .add((int) index + i)
+              .lanewise(XOR, low)
+              .mul(0x21F0AAAD);
+      h = h.lanewise(XOR, h.lanewise(LSHR, 16)).add(high).mul(0x735A2D97);
+      h = h.lanewise(XOR, h.lanewise(LSHR, 15)).mul(0x9E3779B1).add(Integer.MIN_VALUE);
+      FloatVector factor =
+          IntVector.broadcast(INTS, scale).blend(0, h.lt(threshold)).reinterpretAsFloats();
+      FloatVector.fromArray(FLOATS, x, i).mul(factor).intoArray(x, i);
+      FloatVector.fromArray(FLOATS, slope, i).mul(factor).intoArray(slope, i);
+    }
+  }
+
+  private static FloatVector all(float value) {
+    return FloatVector.broadcast(FLOATS, value);
+  }
+}

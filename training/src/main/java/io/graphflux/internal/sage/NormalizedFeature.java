@@ -1,0 +1,42 @@
+package io.graphflux.internal.sage;
+
+import io.graphflux.device.DataType;
+import io.graphflux.device.Device;
+import io.graphflux.device.Tensor;
+import io.graphflux.features.Feature;
+import io.graphflux.internal.kernels.PropagationKernels;
+
+/** A float32 feature whose rows are each divided, as they are read, by the sum of their sizes. */
+public record NormalizedFeature(Feature source) implements Feature {
+  @Override
+  public long rows() {
+    return source.rows();
+  }
+
+  @Override
+  public int columns() {
+    return source.columns();
+  }
+
+  @Override
+  public DataType dataType() {
+    return DataType.FLOAT32;
+  }
+
+  @Override
+  public Device device() {
+    return source.device();
+  }
+
+  @Override
+  public void read(Tensor ids, Tensor out) {
+    source.read(ids, out);
+    PropagationKernels.on(Device.cpu().canRead(out.device()) ? Device.cpu() : out.device())
+        .normalizeRows(out, out);
+  }
+
+  @Override
+  public void update(Tensor ids, Tensor values) {
+    source.update(ids, values);
+  }
+}
