@@ -15,11 +15,10 @@ def main() -> None:
     parser.add_argument("--steps", default="193", help="timed steps; the default is an epoch of products")
     args = parser.parse_args()
     run(GRAPHFLUX, "info", args.dataset)
-    samples = HERE.parent / "samples"
     java = Path(run(HERE.parent / "scripts/find-jdk").strip()) / "bin/java"
-    class_path = f"{samples}/target/samples.jar:{(samples / 'target/classpath').read_text()}"
+    class_path = f"{HERE}/target/benchmarks.jar:{(HERE / 'target/classpath').read_text()}"
     shared = args.dataset, args.warmup, args.steps
-    ours = bench(java, f"@{samples}/jvm.options", "-cp", class_path, "io.graphflux.benchmarks.ModelTiming", *shared)
+    ours = bench(java, f"@{HERE.parent}/cli/jvm.options", "-cp", class_path, "io.graphflux.benchmarks.ModelTiming", *shared)
     theirs = bench(sys.executable, HERE / "peers/time_pyg_model.py", *shared, GLIBC_TUNABLES=MALLOC)
     for name, seconds in ours.items():
         print(f"{name}: GraphFlux {seconds:.3f}, PyG {theirs[name]:.3f}: {theirs[name] / seconds:.2f} times")

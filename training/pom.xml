@@ -21,9 +21,5 @@
       <artifactId>pipeline-stages</artifactId>
       <type>test-jar</type>
     </dependency>
-    <dependency>
-      <groupId>org.openjdk.jmh</groupId>
-      <artifactId>jmh-generator-annprocess</artifactId>
-    </dependency>
   </dependencies>
 </project>

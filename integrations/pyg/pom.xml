@@ -52,7 +52,7 @@
                   </includes>
                 </resource>
                 <resource>
-                  <directory>../../samples</directory>
+                  <directory>../../cli</directory>
                   <includes>
                     <include>jvm.options</include>
                   </includes>

@@ -3,8 +3,8 @@ package io.graphflux.accelerator;
 import io.graphflux.internal.Checks;
 
 /**
- * How an {@link Accelerator} works. Only the precision changes a result. Immutable, safe on any
- * thread, and with nothing to close: each setting returns a new value.
+ * How an {@link Accelerator} works. Only the precision changes a result. Each setting returns a new
+ * value.
  */
 public final class AcceleratorOptions {
   /** The arithmetic of matrix products, under PyTorch's names. */

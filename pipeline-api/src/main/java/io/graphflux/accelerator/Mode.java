@@ -5,10 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
-/**
- * Where the graph, the features and the model are, in that order. Immutable, safe on any thread,
- * and with nothing to close.
- */
+/** Where the graph, the features and the model are, in that order. */
 public enum Mode {
   /** No GPU. */
   CPU_CPU_CPU,

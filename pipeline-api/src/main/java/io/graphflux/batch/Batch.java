@@ -13,7 +13,7 @@ import java.util.Set;
  *
  * <p>A batch is yours until you close it, from any thread; its tensors then throw. One thread at a
  * time may use it. A batch made from another, by a stage or a {@code with} method, shares its
- * memory, so close only one of them. Implemented only by GraphFlux.
+ * memory, so close only one of them.
  */
 public interface Batch extends AutoCloseable {
   BatchPosition position();

@@ -3,8 +3,7 @@ package io.graphflux.batch;
 import io.graphflux.internal.Hash;
 
 /**
- * Where a batch stands in a run. All of its random draws follow from this. Immutable, safe on any
- * thread, and with nothing to close.
+ * Where a batch stands in a run. All of its random draws follow from this.
  *
  * @param seed the seed of the item sampler
  * @param epoch counted from 0

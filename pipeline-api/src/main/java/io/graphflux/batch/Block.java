@@ -7,8 +7,7 @@ import java.util.Optional;
 
 /**
  * One layer: a bipartite graph from source nodes to destination nodes, numbered by row. The
- * destinations of each type are the first rows of its sources. It is freed with its batch. One
- * thread at a time may use it, and it is not closed itself.
+ * destinations of each type are the first rows of its sources. It is freed with its batch.
  */
 public interface Block {
   /** All node types of the graph. Some may have no nodes here. */

@@ -5,7 +5,7 @@ import io.graphflux.graph.EdgeType;
 
 /**
  * The edges of one type in a {@link Block}, in compressed sparse column form. Freed with their
- * batch. One thread at a time may use it, and it is not closed itself.
+ * batch.
  */
 public interface Edges {
   EdgeType type();

@@ -5,8 +5,7 @@ import java.util.List;
 
 /**
  * A batch's layers as one graph over its input nodes, in PyG's form. Nodes and edges are ordered by
- * hop, starting at the seeds. It is freed with its batch. One thread at a time may use it, and it
- * is not closed itself.
+ * hop, starting at the seeds. It is freed with its batch.
  */
 public interface SingleGraph {
   /** What to do with an edge that a later hop sampled again for the same node. */

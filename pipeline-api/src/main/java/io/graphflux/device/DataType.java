@@ -2,10 +2,7 @@ package io.graphflux.device;
 
 import java.util.Locale;
 
-/**
- * The element type of a {@link Tensor}. Values are stored in the machine's byte order. Immutable,
- * safe on any thread, and with nothing to close.
- */
+/** The element type of a {@link Tensor}. Values are stored in the machine's byte order. */
 public enum DataType {
   BOOL(1),
   INT8(1),

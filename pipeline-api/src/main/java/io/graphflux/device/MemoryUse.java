@@ -1,8 +1,7 @@
 package io.graphflux.device;
 
 /**
- * The off-heap bytes that a {@link Device} holds. Mapped files are not counted. Immutable, safe on
- * any thread, and with nothing to close.
+ * The off-heap bytes that a {@link Device} holds. Mapped files are not counted.
  *
  * @param leased in open batches and other leases; it returns to its old value when they close
  * @param tables in graphs and feature tables

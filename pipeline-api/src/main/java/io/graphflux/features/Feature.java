@@ -31,12 +31,12 @@ public interface Feature {
   }
 
   /** All rows as one tensor, if that is how they are kept. Kernels then read it in place. */
-  default Optional<Tensor> table() {
+  default Optional<Tensor> asTensor() {
     return Optional.empty();
   }
 
   /** Whether a read may wait for a disk, a server or a lock, and so must stay off some threads. */
-  default boolean blocks() {
+  default boolean mayBlock() {
     return true;
   }
 

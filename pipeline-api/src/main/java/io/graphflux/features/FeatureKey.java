@@ -3,10 +3,7 @@ package io.graphflux.features;
 import io.graphflux.internal.Checks;
 import java.util.Locale;
 
-/**
- * Names one feature of one node or edge type. The type is empty in a graph without named types.
- * Immutable, safe on any thread, and with nothing to close.
- */
+/** Names one feature of one node or edge type. The type is empty in a graph without named types. */
 public record FeatureKey(Domain domain, String type, String name) {
   /** What a row describes. */
   public enum Domain {

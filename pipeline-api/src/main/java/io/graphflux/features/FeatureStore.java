@@ -13,8 +13,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Features by name and type. The set of features never changes, though their rows may. A store owns
- * no memory, so there is nothing to close. Any thread may use it.
+ * Features by name and type. The set of features never changes, though their rows may. Any thread
+ * may use it.
  */
 public final class FeatureStore {
   private final Map<FeatureKey, Feature> features;

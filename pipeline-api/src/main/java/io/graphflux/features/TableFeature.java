@@ -35,12 +35,12 @@ record TableFeature(Tensor values) implements Feature {
   }
 
   @Override
-  public Optional<Tensor> table() {
+  public Optional<Tensor> asTensor() {
     return Optional.of(values);
   }
 
   @Override
-  public boolean blocks() {
+  public boolean mayBlock() {
     return !Backend.of(device()).onHost() || values.segment().isMapped();
   }
 

@@ -3,10 +3,7 @@ package io.graphflux.graph;
 import io.graphflux.internal.Checks;
 import java.util.Arrays;
 
-/**
- * A kind of edge, named {@code source:relation:destination}. Immutable, safe on any thread, and
- * with nothing to close.
- */
+/** A kind of edge, named {@code source:relation:destination}. */
 public record EdgeType(String source, String relation, String destination) {
   /** The edges of a graph without named types. Its name, like that of its nodes, is empty. */
   public static final EdgeType UNTYPED = new EdgeType("", "", "");

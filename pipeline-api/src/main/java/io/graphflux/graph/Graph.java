@@ -12,7 +12,7 @@ import java.util.List;
  * type and one edge type, both called {@code ""}.
  *
  * <p>A graph built from arrays is freed by the garbage collector; any other belongs to its data set
- * or lease. Any thread may use it, and it is not closed itself. Implemented only by GraphFlux.
+ * or lease. Implemented only by GraphFlux.
  */
 public interface Graph {
   /**

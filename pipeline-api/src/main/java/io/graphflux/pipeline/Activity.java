@@ -1,8 +1,7 @@
 package io.graphflux.pipeline;
 
 /**
- * One stretch of work or waiting in a pipeline, as an observer is told of it. Immutable, safe on
- * any thread, and with nothing to close.
+ * One stretch of work or waiting in a pipeline, as an observer is told of it.
  *
  * @param name a stage's name, {@link #WAITING}, {@link #CONSUMING}, or a kind of work on a GPU
  * @param lane the thread or GPU stream that it ran on

@@ -10,8 +10,7 @@ import reactor.core.publisher.Mono;
 
 /**
  * One step of a pipeline, applied with {@link Flux#transform}. A stage holds no state between
- * subscriptions, and frees every batch that it does not pass on. It has nothing to close, and any
- * threads may share it.
+ * subscriptions, and frees every batch that it does not pass on.
  */
 @FunctionalInterface
 public interface Stage<I extends Batch, O extends Batch> extends Function<Flux<I>, Flux<O>> {

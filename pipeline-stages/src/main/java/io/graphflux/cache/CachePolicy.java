@@ -5,10 +5,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.internal.graph.CscGraph;
 import java.util.function.IntFunction;
 
-/**
- * Which rows a {@link CachedFeature} keeps. It never changes what a read returns. Immutable, safe
- * on any thread, and with nothing to close.
- */
+/** Which rows a {@link CachedFeature} keeps. It never changes what a read returns. */
 public final class CachePolicy {
 
   @FunctionalInterface

@@ -4,10 +4,7 @@ import io.graphflux.features.Feature;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.features.WidenedFeature;
 
-/**
- * Reads a feature of any type as float32, so that tables and caches can stay narrow. A view has
- * nothing to close, and any thread may use it.
- */
+/** Reads a feature of any type as float32, so that tables and caches can stay narrow. */
 public final class Float32Feature {
   private Float32Feature() {}
 

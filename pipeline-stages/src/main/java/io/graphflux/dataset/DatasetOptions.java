@@ -7,10 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/**
- * How {@link Dataset#open(Path, DatasetOptions)} holds a data set. Immutable. It is safe on any
- * thread, and has nothing to close.
- */
+/** How {@link Dataset#open(Path, DatasetOptions)} holds a data set. Immutable. */
 public final class DatasetOptions {
   /** Where a feature's rows are. */
   public enum Storage {

@@ -1,15 +1,15 @@
 package io.graphflux.dataset;
 
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.dataset.IdTable;
 import io.graphflux.internal.files.Io;
+import io.graphflux.internal.folder.IdTable;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The ids that the nodes of one type had in the files they were imported from. Graphs and batches
  * number nodes from 0; this translates both ways. Without stored ids, a node's id is its number.
  *
- * <p>Any thread may use it, until its {@link Dataset} is closed. It is not closed itself.
+ * <p>Any thread may use it, until its {@link Dataset} is closed.
  */
 public final class NodeIds {
   private final String type;

@@ -11,7 +11,7 @@ import java.util.Optional;
  *
  * <p>Seeds are int32. Class ids are int32 or int64; all other labels are float32. A set is loaded
  * on first use, by any thread, and is valid until its data set closes. One that the data set does
- * not list is empty. It is not closed itself.
+ * not list is empty.
  *
  * <p>The sets share no item: one that is listed in several stays only in the last of them. Each has
  * the task's {@link ItemSet#visibility()}.

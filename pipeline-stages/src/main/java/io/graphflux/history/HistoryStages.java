@@ -11,10 +11,7 @@ import io.graphflux.stages.Stages;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/**
- * The stages that make batches for training with histories. As with those of {@link Stages}, there
- * is nothing to close, and any threads may share one.
- */
+/** The stages that make batches for training with histories. */
 public final class HistoryStages {
   private HistoryStages() {}
 

@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * The nodes or links to train on, by type, with columns such as labels beside them. It is
  * immutable, safe on any thread, and owns no memory: its tensors must stay valid while it is used.
- * There is nothing to close.
  */
 public final class ItemSet {
   private final Map<String, Map<String, Tensor>> types;

@@ -18,7 +18,7 @@ import java.util.function.ToLongFunction;
 /**
  * An observer for {@link Stages#observe} that feeds a registry: the timer {@code graphflux.stage}
  * and the summary {@code graphflux.stage.bytes}, tagged by {@code stage} and {@code outcome}.
- * Thread-safe, with nothing to close.
+ * Thread-safe.
  */
 public final class PipelineMeters implements Consumer<Activity> {
   private record Kind(String stage, boolean failed) {}

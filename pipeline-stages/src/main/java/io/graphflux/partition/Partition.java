@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Each node's part, and the permutation that makes parts contiguous: a node's <em>position</em>
  * counts through part 0, then part 1, and so on, by ascending id within a part. The graph itself is
- * never renumbered. Immutable, safe on any thread, and with nothing to close.
+ * never renumbered.
  */
 public final class Partition {
   private final int[] parts;

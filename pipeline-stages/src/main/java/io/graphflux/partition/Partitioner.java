@@ -9,7 +9,6 @@ import java.util.Arrays;
 /**
  * A deterministic multilevel partitioner, for graphs with one node type. It minimises the number of
  * edges between parts, whatever their direction or type. Immutable; it runs on the caller's thread.
- * There is nothing to close.
  */
 public final class Partitioner {
   private final int parts;

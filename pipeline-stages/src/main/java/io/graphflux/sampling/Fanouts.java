@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 /**
  * How many in-neighbours each node gets in each layer, for each edge type separately. {@link #ALL}
  * takes all of them and 0 none. Libraries disagree about the order of layers, so the factories name
- * it. Immutable, safe on any thread, and with nothing to close.
+ * it.
  */
 public final class Fanouts {
   /** The fanout that takes every neighbour. */

@@ -10,8 +10,8 @@ import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.batch.Fetched;
 import io.graphflux.internal.batch.Layered;
+import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.memory.Backend;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
@@ -20,21 +20,9 @@ import java.util.stream.Stream;
 /** Fetches a fixed list of node or edge features, on the device that the batch is on. */
 record FeatureFetch(FeatureStore store, List<FeatureKey> keys)
     implements Function<BlockBatch, MiniBatch> {
-  /** Every type's feature of each name. A name that no type has is refused. */
   static FeatureFetch named(
       String stage, FeatureStore store, FeatureKey.Domain domain, String... names) {
-    List<FeatureKey> keys = new ArrayList<>();
-    for (String name : names) {
-      if (!keys.addAll(
-          store.keys().stream()
-              .filter(key -> key.domain() == domain && key.name().equals(name))
-              .toList())) {
-        throw Checks.refuse(
-            "%s: the store has no %s feature \"%s\"; use one of %s",
-            stage, domain, name, store.keys());
-      }
-    }
-    return new FeatureFetch(store, List.copyOf(keys));
+    return new FeatureFetch(store, FeatureRows.keysNamed(stage, store, domain, names));
   }
 
   static FeatureFetch exactly(String stage, FeatureStore store, Collection<FeatureKey> keys) {
@@ -48,7 +36,7 @@ record FeatureFetch(FeatureStore store, List<FeatureKey> keys)
 
   /** Whether a read may wait for a disk, a server or a lock. */
   boolean blocks() {
-    return keys.stream().anyMatch(key -> store.get(key).blocks());
+    return keys.stream().anyMatch(key -> store.get(key).mayBlock());
   }
 
   @Override

@@ -46,7 +46,7 @@ final class NeighborMeans {
   /** A row for each node of {@code picks}; zeros for one that has no edges. */
   static Tensor of(Feature feature, Picks picks, Batch batch) {
     Tensor result = batch.allocate(DataType.FLOAT32, picks.nodeCount(), feature.columns());
-    if (feature.table().filter(table -> RowSums.tryMeans(table, picks, result)).isPresent()) {
+    if (feature.asTensor().filter(table -> RowSums.tryMeans(table, picks, result)).isPresent()) {
       return result;
     }
     NeighborMeans means = new NeighborMeans(feature, picks.sources().ids(), batch);

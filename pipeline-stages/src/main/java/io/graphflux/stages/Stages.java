@@ -26,9 +26,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * The built-in stages, in the order that a pipeline usually has them. A stage has nothing to close,
- * and any threads and pipelines may share it. The graphs and features that it is given must stay
- * open while it runs. Each obeys the {@link io.graphflux.items.Visibility} of its batch's items.
+ * The built-in stages, in the order that a pipeline usually has them. The graphs and features that
+ * one is given must stay open while it runs. Each obeys the {@link io.graphflux.items.Visibility}
+ * of its batch's items.
  */
 public final class Stages {
   private Stages() {}

@@ -11,10 +11,7 @@ import io.graphflux.internal.memory.HostTensors;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/**
- * Graphs and features small enough to check by eye. The garbage collector frees them. There is
- * nothing to close, and any thread may use them.
- */
+/** Graphs and features small enough to check by eye. The garbage collector frees them. */
 public final class TinyGraphs {
   private TinyGraphs() {}
 

@@ -2,7 +2,7 @@ package io.graphflux.training;
 
 import java.util.Locale;
 
-/** The network of a {@link Model}. Immutable, safe on any thread, and with nothing to close. */
+/** The network of a {@link Model}. */
 public enum Architecture {
   /**
    * GraphSAGE. A layer projects the sources (linear, GELU), takes their mean, and adds a linear map

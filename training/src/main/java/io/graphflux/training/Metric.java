@@ -6,10 +6,7 @@ import io.graphflux.internal.files.Io;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 
-/**
- * What a task is judged by, of which more is better. Immutable, safe on any thread, and with
- * nothing to close.
- */
+/** What a task is judged by, of which more is better. */
 public final class Metric {
   /** Among this many, an untrained model has an MRR of 0.05. */
   private static final int RANKED_AMONG = 100;

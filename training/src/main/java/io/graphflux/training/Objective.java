@@ -6,10 +6,7 @@ import io.graphflux.internal.Checks;
 import io.graphflux.items.ItemSet;
 import java.util.stream.Stream;
 
-/**
- * What a model predicts for each seed, which decides its loss. Immutable, safe on any thread, and
- * with nothing to close.
- */
+/** What a model predicts for each seed, which decides its loss. */
 public sealed interface Objective {
   /** The objective that suits a data set's task. */
   static Objective of(Task task) {

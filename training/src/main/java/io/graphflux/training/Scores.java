@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Collects logits and labels, and gives metrics from 0 to 1, as scikit-learn and OGB define them. A
  * metric with nothing to measure is NaN, and a logit that is not finite is refused. It copies what
- * it needs from the host tensors that it is given. Not thread-safe. There is nothing to close.
+ * it needs from the host tensors that it is given. Not thread-safe.
  */
 public final class Scores {
   private static final int ROWS_AT_ONCE = 1 << 14;

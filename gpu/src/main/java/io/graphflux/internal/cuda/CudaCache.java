@@ -126,7 +126,7 @@ final class CudaCache implements DeviceCache {
   private void readChecked(Tensor ids, Tensor out, TensorLease lease) {
     Lane lane = gpu.lanes().orModel(gpu.lanes().features(), out);
     Tensor misses = lease.allocate(device(), DataType.INT64, ids.rows(), 1);
-    Tensor table = source.table().orElse(null);
+    Tensor table = source.asTensor().orElse(null);
     if (table != null && device().canRead(table.device())) {
       // In one turn, so that the next read finds what this one brings.
       synchronized (this) {

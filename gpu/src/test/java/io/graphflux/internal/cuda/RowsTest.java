@@ -75,6 +75,8 @@ class RowsTest extends GpuTestBase {
   private static Tensor randomBytes(int rows, int columns) {
     byte[] bytes = new byte[rows * columns];
     new SplittableRandom(columns).nextBytes(bytes);
-    return HostTensors.copyOf(MemorySegment.ofArray(bytes), DataType.UINT8).reshape(rows, columns);
+    Tensor table = HostTensors.zeros(DataType.UINT8, rows, columns);
+    table.segment().copyFrom(MemorySegment.ofArray(bytes));
+    return table;
   }
 }

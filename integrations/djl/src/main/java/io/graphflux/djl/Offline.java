@@ -6,8 +6,7 @@ import java.util.Properties;
 
 /**
  * Keeps DJL off the network. Left alone, it asks the cloud metadata address which machine it is on,
- * reports that to its makers, and downloads native libraries. Any thread may call it, and there is
- * nothing to close.
+ * reports that to its makers, and downloads native libraries.
  */
 public final class Offline {
   // This class must name no type of DJL's, so that it can run before any of them is loaded.

@@ -7,11 +7,9 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.csc.CscCache;
-import io.graphflux.internal.dataset.Metadata;
-import io.graphflux.internal.download.Archives;
-import io.graphflux.internal.download.Download;
 import io.graphflux.internal.files.Draft;
 import io.graphflux.internal.files.Io;
+import io.graphflux.internal.folder.Metadata;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.URI;
@@ -28,8 +26,7 @@ import java.util.zip.ZipException;
 
 /**
  * Well-known data sets by name, each downloaded and imported once and then kept. Immutable. Any
- * threads and processes may share a cache: one downloads while the others wait. There is nothing to
- * close.
+ * threads and processes may share a cache: one downloads while the others wait.
  */
 public final class BuiltinDatasets {
   /** Hears how a download goes, on the thread that asked for it. */

@@ -1,9 +1,6 @@
 package io.graphflux.importer;
 
-/**
- * What a table's column can mean. Without a choice, columns with the usual names are taken.
- * Immutable, safe on any thread, and with nothing to close.
- */
+/** What a table's column can mean. Without a choice, columns with the usual names are taken. */
 public enum ColumnRole {
   /** The id of the node that an edge leaves. */
   SOURCE,

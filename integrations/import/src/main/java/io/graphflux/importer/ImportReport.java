@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What an import wrote. Immutable, safe on any thread, and with nothing to close.
+ * What an import wrote.
  *
  * @param nodes the number of nodes, by type
  * @param edges the counts of each edge type

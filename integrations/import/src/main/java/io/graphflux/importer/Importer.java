@@ -1,8 +1,6 @@
 package io.graphflux.importer;
 
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.importer.ImportJob;
-import io.graphflux.internal.importer.Settings;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,7 +12,7 @@ import java.util.function.Consumer;
  *
  * <p>Columns are found by their usual names, and every such choice is a note in the report. What is
  * wrong is an {@link IllegalArgumentException} that names the file, row and value, and what is
- * ambiguous an {@link AmbiguousInputException}. There is nothing to close.
+ * ambiguous an {@link AmbiguousInputException}.
  */
 public final class Importer {
   private static final String STAGE = "import";

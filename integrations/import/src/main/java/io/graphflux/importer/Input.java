@@ -1,6 +1,5 @@
 package io.graphflux.importer;
 
-import io.graphflux.internal.importer.Origin;
 import java.nio.file.Path;
 import java.sql.Connection;
 

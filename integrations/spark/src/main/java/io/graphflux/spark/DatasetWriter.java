@@ -1,8 +1,6 @@
 package io.graphflux.spark;
 
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.spark.Folder;
-import io.graphflux.internal.spark.Import;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.spark.sql.Dataset;
@@ -11,8 +9,7 @@ import org.apache.spark.sql.SparkSession;
 
 /**
  * Turns DataFrames of nodes and edges into a {@link SparkDataset}. Spark maps the ids and sorts the
- * edges, and only counts reach the driver. It owns nothing. Not thread-safe. There is nothing to
- * close.
+ * edges, and only counts reach the driver. It owns nothing. Not thread-safe.
  */
 public final class DatasetWriter {
   private static final int MOST_SHARDS = 100_000;

@@ -6,8 +6,7 @@ import io.graphflux.items.Items;
 
 /**
  * What one task sees of a {@link SparkDataset}. The graph and the features belong to the executor,
- * whose tasks share them, so there is nothing to close. Any thread of the task may use it.
- * Implemented only by GraphFlux.
+ * whose tasks share them. Any thread of the task may use it. Implemented only by GraphFlux.
  */
 public interface Shard {
   /** Counted from 0. */

@@ -1,11 +1,6 @@
 package io.graphflux.spark;
 
 import io.graphflux.internal.Checks;
-import io.graphflux.internal.spark.Folder;
-import io.graphflux.internal.spark.Jobs;
-import io.graphflux.internal.spark.Servers;
-import io.graphflux.internal.spark.Storage;
-import io.graphflux.internal.spark.TaskShard;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.function.FlatMapFunction;
@@ -17,8 +12,8 @@ import org.apache.spark.sql.SparkSession;
  * A sharded data set on a Hadoop file system, and where executors read it from. By default each
  * copies the graph and the features to its disk once, and maps them until it ends.
  *
- * <p>It is immutable, holds only the data set's description, and has nothing to close. Any thread
- * of the driver may use it; tasks get a {@link Shard} instead.
+ * <p>It holds only the data set's description. Any thread of the driver may use it; tasks get a
+ * {@link Shard} instead.
  */
 public final class SparkDataset {
   final SparkSession spark;

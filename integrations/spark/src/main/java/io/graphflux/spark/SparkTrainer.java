@@ -4,10 +4,6 @@ import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.fit.Schedule;
-import io.graphflux.internal.spark.Folder;
-import io.graphflux.internal.spark.ModelPlan;
-import io.graphflux.internal.spark.Servers;
-import io.graphflux.internal.spark.TrainingJob;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.training.Model;
 import java.util.List;
@@ -17,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Trains a node classifier on several workers at once, as one barrier stage. The weights depend on
  * the settings alone: not on timing, on where the data is, or on executors that fail. It runs on
- * the driver and owns nothing. Not thread-safe. There is nothing to close.
+ * the driver and owns nothing. Not thread-safe.
  */
 public final class SparkTrainer {
   private final SparkDataset data;

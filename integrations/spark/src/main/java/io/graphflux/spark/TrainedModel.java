@@ -1,9 +1,5 @@
 package io.graphflux.spark;
 
-import io.graphflux.internal.spark.Folder;
-import io.graphflux.internal.spark.InferenceJob;
-import io.graphflux.internal.spark.ModelPlan;
-import io.graphflux.internal.spark.TrainingJob;
 import io.graphflux.training.Model;
 import io.graphflux.training.Trainer;
 import org.apache.spark.sql.Dataset;
@@ -11,8 +7,8 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * The best weights of a {@link SparkTrainer}'s run, which stay in its checkpoint folder. It is
- * immutable and has nothing to close. Any thread of the driver may use it.
+ * The best weights of a {@link SparkTrainer}'s run, which stay in its checkpoint folder. Any thread
+ * of the driver may use it.
  */
 public final class TrainedModel {
   private final SparkSession spark;

@@ -11,6 +11,8 @@ import io.graphflux.internal.Checks;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
+import java.util.ArrayList;
+import java.util.List;
 
 /** What features that work in Java on the host have in common. */
 public final class FeatureRows {
@@ -23,6 +25,23 @@ public final class FeatureRows {
   }
 
   private FeatureRows() {}
+
+  /** Every type's feature of each name. A name that no type has is refused. */
+  public static List<FeatureKey> keysNamed(
+      String stage, FeatureStore store, FeatureKey.Domain domain, String... names) {
+    List<FeatureKey> keys = new ArrayList<>();
+    for (String name : names) {
+      if (!keys.addAll(
+          store.keys().stream()
+              .filter(key -> key.domain() == domain && key.name().equals(name))
+              .toList())) {
+        throw Checks.refuse(
+            "%s: the store has no %s feature \"%s\"; use one of %s",
+            stage, domain, name, store.keys());
+      }
+    }
+    return List.copyOf(keys);
+  }
 
   public static long bytesPerRow(Feature feature) {
     return (long) feature.columns() * feature.dataType().bytes();

@@ -46,7 +46,7 @@ public record Origin(
     for (FeatureKey key : features.keys()) {
       if (key.name().equals(name) && !graph.attributes().containsKey(key)) {
         Feature loaded = FeatureRows.copyTo(features.get(key), Device.cpu(), host.lease());
-        graph = graph.withAttribute(key, loaded.table().orElseThrow());
+        graph = graph.withAttribute(key, loaded.asTensor().orElseThrow());
       }
     }
     return graph;

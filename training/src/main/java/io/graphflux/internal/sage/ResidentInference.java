@@ -10,7 +10,7 @@ import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
-import io.graphflux.internal.dataset.FileFeature;
+import io.graphflux.internal.folder.FileFeature;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.inference.LocalityOrder;
 import io.graphflux.internal.inference.Sweep;
@@ -106,7 +106,7 @@ final class ResidentInference {
       case FileFeature file -> isLoaded(file.contents().get());
       case NormalizedFeature(Feature source) -> isLoaded(source);
       case SparseFeature _ -> true;
-      default -> feature.table().isPresent() && feature.device().equals(Device.cpu());
+      default -> feature.asTensor().isPresent() && feature.device().equals(Device.cpu());
     };
   }
 

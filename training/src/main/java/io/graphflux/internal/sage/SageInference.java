@@ -93,7 +93,7 @@ public record SageInference(Sage sage, Shape shape, Sweep sweep, boolean hiddenO
   private static Value mean(Tape tape, LayerBatch batch, EdgeType type, Feature messages) {
     Tensor indptr = tape.lease().on(tape.device(), batch.indptr(type.name()));
     Tensor sources = tape.lease().on(tape.device(), batch.sources(type.name()));
-    Tensor table = messages.table().orElse(null);
+    Tensor table = messages.asTensor().orElse(null);
     if (table != null) {
       return mean(tape, indptr, sources, table);
     }

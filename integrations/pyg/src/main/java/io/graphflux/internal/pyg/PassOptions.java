@@ -51,7 +51,7 @@ record PassOptions(
   Flux<SampledBatch> sample(Graph graph, ItemSet nodes) {
     Items items = Items.of(nodes).batches(batchSize);
     items = shuffle ? items.shuffle(seed) : items.seed(seed);
-    Sampler sampler = sampler(((Sight) nodes.visibility()).time());
+    Sampler sampler = sampler(nodes.visibility().time());
     Flux<SampledBatch> sampled =
         (dropLast ? items.dropLast() : items)
             .epoch(epoch)
@@ -89,7 +89,7 @@ record PassOptions(
     return all;
   }
 
-  private Sampler sampler(@Nullable TemporalOptions time) {
+  private Sampler sampler(@Nullable Temporal time) {
     Sampler sampler = (labor ? Sampler.labor() : Sampler.uniform()).frontierOnly();
     sampler = replace ? sampler.withReplacement() : sampler;
     sampler = disjoint ? sampler.disjoint() : sampler;

@@ -12,8 +12,6 @@ import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.graph.CscGraph;
-import io.graphflux.internal.sampling.TemporalOptions;
-import io.graphflux.internal.store.FeatureRows;
 import io.graphflux.internal.visibility.Sight;
 import io.graphflux.internal.visibility.Times;
 import io.graphflux.internal.visibility.TrainingChecks;

@@ -1,0 +1,27 @@
+package io.graphflux.importer;
+
+import io.graphflux.device.DataType;
+import io.graphflux.internal.files.NpyFile;
+import io.graphflux.internal.memory.Elements;
+import io.graphflux.internal.memory.TensorLease;
+import java.lang.foreign.MemorySegment;
+
+/** The elements of a NumPy file in C order, whatever its order and byte order. */
+record Elementwise(MemorySegment memory, DataType type, long size) {
+  /** Valid until {@code lease} closes. */
+  static Elementwise of(NpyFile file, TensorLease lease) {
+    // Seen as one column, an array of shape (2, E) may have more edges than a row has columns.
+    long size = file.rows() * file.columns();
+    NpyFile flat = new NpyFile(file.path(), file.header(), size, 1, file.modified());
+    return new Elementwise(
+        (flat.isMappable() ? flat.map(lease) : flat.load(lease)).segment(), file.type(), size);
+  }
+
+  long whole(long index) {
+    return type.isFloat() ? (long) real(index) : Elements.getLong(memory, type, index);
+  }
+
+  double real(long index) {
+    return Elements.getDouble(memory, type, index);
+  }
+}

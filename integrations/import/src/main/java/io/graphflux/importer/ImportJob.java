@@ -1,0 +1,102 @@
+package io.graphflux.importer;
+
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.internal.Checks;
+import io.graphflux.internal.files.Io;
+import io.graphflux.internal.folder.FolderDraft;
+import io.graphflux.internal.folder.Listing;
+import io.graphflux.internal.folder.Metadata;
+import io.graphflux.internal.folder.TaskFiles;
+import io.graphflux.internal.memory.TensorLease;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+
+/** One import, from the inputs to the finished folder. */
+final class ImportJob {
+  private ImportJob() {}
+
+  static ImportReport run(Settings settings, Path folder) {
+    settings.paths().stream().filter(path -> !Files.isDirectory(path)).forEach(Io::regularFile);
+    if (!settings.overwrite && Files.exists(folder.resolve(Metadata.FILE))) {
+      throw Checks.refuse(
+          "%s already holds a data set; choose a new folder, or replace it with --overwrite",
+          folder);
+    }
+    try (FolderDraft draft = FolderDraft.open(folder, settings.overwrite, settings.paths());
+        Database db = new Database(draft.scratch(), settings)) {
+      Times times = new Times(settings.timeFormat, new ArrayList<>());
+      Context context =
+          new Context(settings, db, settings.columns, new ArrayList<>(), new HashSet<>(), times);
+      Plan plan = new Planner(context, new Sources(context), new Plan()).openAll();
+      Listing listing = new Listing(draft);
+      ArrayWriter arrays = new ArrayWriter(context, draft, listing, 0);
+      Map<String, ImportReport.EdgeCounts> edges = write(context, plan, arrays);
+      listing.demotePartialAttributes();
+      Metadata written = listing.write(draft.name());
+      try (TensorLease lease = new TensorLease()) {
+        written.tasks().forEach(task -> TaskFiles.open(task, written, lease, new ArrayList<>()));
+      }
+      List<String> kept = draft.publish();
+      if (!kept.isEmpty()) {
+        context.note(
+            "%s: the old files %s stay, as they may be yours; nothing uses them any more",
+            folder, Context.list(kept));
+      }
+      return new ImportReport(listing.nodeCounts(), edges, List.copyOf(context.notes()));
+    } catch (IOException e) {
+      throw Io.cannotWrite(folder, e);
+    }
+  }
+
+  private static Map<String, ImportReport.EdgeCounts> write(
+      Context context, Plan plan, ArrayWriter arrays) throws IOException {
+    Context ofEdges = context.without(ColumnRole.ID, ColumnRole.LABEL, ColumnRole.SPLIT);
+    Context ofNodes =
+        context.without(
+            ColumnRole.SOURCE, ColumnRole.TARGET, ColumnRole.WEIGHT, ColumnRole.RELATION);
+
+    List<EdgeRows> edges = new ArrayList<>();
+    plan.edges.forEach(table -> edges.add(EdgeRows.read(ofEdges, table)));
+    edges.sort(Comparator.comparing(rows -> rows.type().relation().matches(EdgeImport.REVERSE)));
+    if (plan.nodes.containsKey("") && edges.getFirst().relation().isPresent()) {
+      plan.nodes.put(EdgeRows.PLAIN.source(), plan.nodes.remove(""));
+    }
+    Map<String, NodeSet> nodes = new HashMap<>();
+    List<NodeImport> writers = new ArrayList<>();
+    for (Map.Entry<String, Plan.Nodes> entry : plan.nodes.entrySet()) {
+      String type = entry.getKey();
+      List<NodeSet.Use> uses = edges.stream().flatMap(rows -> rows.uses(type).stream()).toList();
+      NodeInputs inputs = new NodeInputs(ofNodes, type, entry.getValue(), uses);
+      nodes.put(type, inputs.reached);
+      writers.add(new NodeImport(ofNodes, type, entry.getValue(), inputs, arrays));
+      writers.getLast().writeFeatures();
+    }
+    context.times().settle(context);
+    boolean labelled = false;
+    for (NodeImport writer : writers) {
+      labelled |= writer.finish();
+    }
+    Settings settings = context.settings();
+    if (!labelled && (settings.labelKind != null || settings.missingLabel != null)) {
+      throw Checks.refuse("no labels were found; name their column with --label-column");
+    }
+    EdgeImport writer = new EdgeImport(context, arrays, !labelled && settings.splitAsked);
+    for (EdgeRows rows : edges) {
+      NodeSet from = requireNonNull(nodes.get(rows.type().source()));
+      writer.write(rows, from, requireNonNull(nodes.get(rows.type().destination())));
+    }
+    if (!labelled && !settings.splitAsked) {
+      context.note(
+          "there is no task to train on; add labels, or --split 0.8,0.1,0.1 to predict links");
+    }
+    return writer.counts();
+  }
+}

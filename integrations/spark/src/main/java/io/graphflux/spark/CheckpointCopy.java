@@ -1,0 +1,84 @@
+package io.graphflux.spark;
+
+import io.graphflux.device.Tensor;
+import io.graphflux.internal.files.Draft;
+import io.graphflux.internal.fit.CheckpointStore;
+import io.graphflux.internal.fit.Checkpoints;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A task's own folder of checkpoints, to and from which those on a shared file system are copied.
+ */
+final class CheckpointCopy implements AutoCloseable {
+  private static final int KEPT = 2;
+
+  private final Folder shared;
+  private final Draft draft;
+  private final Path local;
+
+  CheckpointCopy(Folder shared) throws IOException {
+    this.shared = shared;
+    draft = Draft.in(LocalCopy.scratch());
+    local = draft.scratch();
+  }
+
+  /** The name of the newest shared checkpoint, or "" if there is none. */
+  static String newest(Folder shared) {
+    List<String> names = names(shared);
+    return names.isEmpty() ? "" : names.getLast();
+  }
+
+  /** The local folder, with the checkpoint {@code name} in it unless that is "". */
+  Path download(String name) throws IOException {
+    if (!name.isEmpty()) {
+      try (InputStream in = shared.open(name)) {
+        Files.copy(in, local.resolve(name));
+      }
+    }
+    return local;
+  }
+
+  /** Restores from {@code own}, which is on the local folder. Only a {@code writer} saves. */
+  CheckpointStore sharing(Checkpoints own, boolean writer) {
+    return new CheckpointStore() {
+      @Override
+      public boolean restore(Map<String, Tensor> state) {
+        return own.restore(state);
+      }
+
+      @Override
+      public void save(Map<String, Tensor> state) {
+        if (writer) {
+          own.save(state);
+          upload(Checkpoints.in(local).getLast());
+        }
+      }
+    };
+  }
+
+  @Override
+  public void close() {
+    draft.close();
+  }
+
+  private void upload(Path file) {
+    try (NewFiles files = new NewFiles(shared)) {
+      Files.copy(file, files.create(file.getFileName().toString()).drained());
+      files.commit();
+    } catch (IOException e) {
+      throw shared.failure(e);
+    }
+    names(shared).reversed().stream().skip(KEPT).forEach(shared::delete);
+  }
+
+  private static List<String> names(Folder shared) {
+    return shared.names().stream()
+        .filter(name -> name.matches("checkpoint-\\d{10}\\.gfx"))
+        .toList();
+  }
+}

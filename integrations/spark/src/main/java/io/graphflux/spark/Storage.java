@@ -1,0 +1,174 @@
+package io.graphflux.spark;
+
+import io.graphflux.device.Tensor;
+import io.graphflux.features.Feature;
+import io.graphflux.features.FeatureKey;
+import io.graphflux.features.FeatureStore;
+import io.graphflux.graph.EdgeType;
+import io.graphflux.graph.Graph;
+import io.graphflux.internal.Checks;
+import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.kernels.Adjacency;
+import io.graphflux.internal.memory.TensorLease;
+import io.graphflux.items.ItemSet;
+import java.io.Serializable;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A data set, and where executors read it from: their own disks, unless it is on servers. Methods
+ * that take a session run on the driver, and those that give tensors run in tasks.
+ */
+final class Storage implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  final Folder folder;
+  final Manifest manifest;
+  final @Nullable Servers edgeServers;
+  final @Nullable Servers featureServers;
+
+  Storage(
+      Folder folder,
+      Manifest manifest,
+      @Nullable Servers edgeServers,
+      @Nullable Servers featureServers) {
+    this.folder = folder;
+    this.manifest = manifest;
+    this.edgeServers = edgeServers;
+    this.featureServers = featureServers;
+  }
+
+  static Storage open(Folder folder) {
+    return new Storage(folder, Manifest.read(folder), null, null);
+  }
+
+  Storage withEdgesOn(SparkSession spark, Servers servers) {
+    manifest.edges().values().forEach(edges -> new ValkeyLoad(folder, servers).edges(spark, edges));
+    return new Storage(folder, manifest, servers, featureServers);
+  }
+
+  Storage withFeaturesOn(SparkSession spark, Servers servers) {
+    featureTables().values().forEach(table -> new ValkeyLoad(folder, servers).rows(spark, table));
+    return new Storage(folder, manifest, edgeServers, servers);
+  }
+
+  void removeFrom(SparkSession spark, Servers servers) {
+    Stream.concat(
+            manifest.edges().values().stream().map(Manifest.EdgeTables::ends),
+            featureTables().values().stream())
+        .forEach(table -> new ValkeyLoad(folder, servers).remove(spark, table));
+  }
+
+  Dataset<Row> nodeIds(SparkSession spark, String type) {
+    return spark.read().parquet(folder.path(manifest.nodesOf(type).ids()).toString());
+  }
+
+  String onlyNodeType() {
+    return Checks.only("node type", manifest.nodes().keySet());
+  }
+
+  int classCount() {
+    return manifest.nodes().values().stream()
+        .mapToInt(Manifest.NodeTables::classCount)
+        .max()
+        .orElse(0);
+  }
+
+  long size(String split) {
+    return manifest.nodes().values().stream()
+        .mapToLong(nodes -> Checks.known("split", split, nodes.splits()).seeds().rows())
+        .sum();
+  }
+
+  Graph graph() {
+    Servers servers = edgeServers;
+    return servers == null
+        ? Resident.get(manifest.id(), "local", Graph.class, this::mappedGraph)
+        : Resident.get(
+            manifest.id(),
+            servers,
+            Graph.class,
+            () ->
+                new CscGraph(
+                    manifest.nodeCounts(), new ShardedEdges(manifest, servers), new TensorLease()));
+  }
+
+  /** Each feature as {@code source} reads it. */
+  FeatureStore features(Function<Table, Feature> source) {
+    FeatureStore store = FeatureStore.empty();
+    for (Map.Entry<FeatureKey, Table> entry : featureTables().entrySet()) {
+      store = store.with(entry.getKey(), source.apply(entry.getValue()));
+    }
+    return store;
+  }
+
+  /** A table in the folder {@code home}, read as features are. */
+  Feature feature(Folder home, Table table) {
+    return featureServers == null
+        ? StoredFeature.local(home, table)
+        : StoredFeature.remote(featureServers, table);
+  }
+
+  ItemSet items(String split) {
+    return Resident.get(
+        manifest.id(),
+        split,
+        ItemSet.class,
+        () -> {
+          LocalCopy copy = LocalCopy.lasting(folder);
+          ItemSet.Builder items = ItemSet.builder();
+          manifest
+              .nodes()
+              .forEach(
+                  (type, nodes) -> {
+                    Manifest.Labelled set = Checks.known("split", split, nodes.splits());
+                    if (nodes.classCount() > 0) {
+                      items.add(
+                          type,
+                          Map.of(
+                              "seeds",
+                              copy.whole(set.seeds()),
+                              "labels",
+                              copy.whole(set.labels())));
+                    }
+                  });
+          return items.build();
+        });
+  }
+
+  private Map<FeatureKey, Table> featureTables() {
+    Map<FeatureKey, Table> tables = new LinkedHashMap<>();
+    manifest
+        .nodes()
+        .forEach(
+            (type, nodes) ->
+                nodes
+                    .features()
+                    .forEach((name, table) -> tables.put(FeatureKey.node(type, name), table)));
+    return tables;
+  }
+
+  private Graph mappedGraph() {
+    LocalCopy copy = LocalCopy.lasting(folder);
+    Map<String, Adjacency> adjacencies = new LinkedHashMap<>();
+    Map<FeatureKey, Tensor> attributes = new LinkedHashMap<>();
+    manifest
+        .edges()
+        .forEach(
+            (type, edges) -> {
+              adjacencies.put(
+                  type,
+                  copy.adjacency(edges, manifest.nodesOf(EdgeType.of(type).source()).count()));
+              if (edges.weights() != null) {
+                attributes.put(FeatureKey.edge(type, "weight"), copy.whole(edges.weights()));
+              }
+            });
+    return new CscGraph(manifest.nodeCounts(), adjacencies, attributes, new TensorLease());
+  }
+}

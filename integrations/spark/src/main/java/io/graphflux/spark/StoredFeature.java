@@ -1,0 +1,85 @@
+package io.graphflux.spark;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import io.graphflux.cache.CachedFeature;
+import io.graphflux.device.DataType;
+import io.graphflux.device.Tensor;
+import io.graphflux.features.Feature;
+import io.graphflux.internal.Checks;
+import io.graphflux.internal.features.FeatureRows;
+import io.graphflux.internal.memory.Ids;
+import io.graphflux.internal.valkey.ValkeyShards;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+
+/** A table as a feature that can only be read. Nothing is copied or connected before a read. */
+record StoredFeature(Table table, BiConsumer<Tensor, Tensor> reader) implements Feature {
+  /** Bounds the heap that one answer takes. */
+  private static final int MOST_BYTES = 64 << 20;
+
+  /** Mapped from the executor's disk. */
+  static Feature local(Folder folder, Table table) {
+    return deferred(table, "local", () -> Feature.of(LocalCopy.lasting(folder).whole(table)));
+  }
+
+  /** Read from servers, behind the executor's cache if there is one. */
+  static Feature remote(Servers servers, Table table) {
+    Feature direct = new StoredFeature(table, (ids, out) -> fetch(servers, table, ids, out));
+    return servers.cacheBytes() == 0
+        ? direct
+        : deferred(table, servers, () -> CachedFeature.of(direct, servers.cacheBytes()));
+  }
+
+  @Override
+  public long rows() {
+    return table.rows();
+  }
+
+  @Override
+  public int columns() {
+    return table.columns();
+  }
+
+  @Override
+  public DataType dataType() {
+    return table.type();
+  }
+
+  @Override
+  public void read(Tensor ids, Tensor out) {
+    Ids _ = FeatureRows.checkedIds("read", this, ids, out);
+    reader.accept(ids, out);
+  }
+
+  @Override
+  public void update(Tensor ids, Tensor values) {
+    throw Checks.refuse(
+        "update: the features of a Spark data set are shared by all tasks and cannot change; write"
+            + " a new data set");
+  }
+
+  private static Feature deferred(Table table, Object variant, Supplier<Feature> open) {
+    return new StoredFeature(
+        table,
+        (ids, out) -> Resident.get(table.name(), variant, Feature.class, open).read(ids, out));
+  }
+
+  private static void fetch(Servers servers, Table table, Tensor ids, Tensor out) {
+    Ids wanted = new Ids(ids);
+    MemorySegment memory = out.segment();
+    int step = Math.max(1, MOST_BYTES / table.rowBytes());
+    for (long done = 0; done < ids.rows(); ) {
+      List<ValkeyShards.RowKey> keys =
+          LongStream.range(done, Math.min(ids.rows(), done + step))
+              .mapToObj(i -> new ValkeyShards.RowKey(table.name(), wanted.get(i)))
+              .toList();
+      for (byte[] row : servers.read(keys)) {
+        MemorySegment.copy(row, 0, memory, JAVA_BYTE, done++ * table.rowBytes(), table.rowBytes());
+      }
+    }
+  }
+}

@@ -1,0 +1,176 @@
+package io.graphflux.internal.folder;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.device.DataType;
+import io.graphflux.device.Device;
+import io.graphflux.device.Tensor;
+import io.graphflux.internal.Checks;
+import io.graphflux.internal.Hash;
+import io.graphflux.internal.files.Io;
+import io.graphflux.internal.files.NpyFile;
+import io.graphflux.internal.files.YamlNode;
+import io.graphflux.internal.memory.DenseTensor;
+import io.graphflux.internal.memory.Ids;
+import io.graphflux.internal.memory.TensorLease;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stored ids of one node type, mapped from their files.
+ *
+ * <p>Numbers are one int64 a node. Strings are their UTF-8 bytes end to end, with one int64 a node
+ * that says where its bytes end. Both are plain arrays, so NumPy reads them without a pickle.
+ */
+public final class IdTable {
+  /** The key in metadata.yaml, which GraphBolt ignores. */
+  public static final String KEY = "node_ids";
+
+  public static final int VERSION = 1;
+
+  private final Path file;
+  private final Tensor numbers;
+  private final @Nullable Tensor text;
+  private final Lazy<Tensor> index;
+
+  /** The files of one type: {@code text} is present if {@code numbers} are the ends of strings. */
+  public record Entry(Path numbers, Optional<Path> text) {}
+
+  private IdTable(Path file, Tensor numbers, @Nullable Tensor text, TensorLease lease) {
+    this.file = file;
+    this.numbers = numbers;
+    this.text = text;
+    this.index = new Lazy<>(lease, () -> buildIndex(lease));
+  }
+
+  /** The entries under {@link #KEY}, by node type. */
+  static Map<String, Entry> listed(YamlNode section, Map<String, Integer> nodeCounts) {
+    Map<String, Entry> entries = new LinkedHashMap<>();
+    if (section.isAbsent()) {
+      return entries;
+    }
+    if (section.get("version").count() != VERSION) {
+      throw Io.otherVersion(section.file() + ": " + KEY, section.get("version").count(), VERSION);
+    }
+    for (YamlNode node : section.get("types").items()) {
+      String type = node.get("type").textOr("");
+      int _ = Metadata.at(node, () -> Checks.known("node type", type, nodeCounts));
+      entries.put(
+          type,
+          node.get("text").isAbsent()
+              ? new Entry(Metadata.path(node.get("numbers")), Optional.empty())
+              : new Entry(
+                  Metadata.path(node.get("ends")), Optional.of(Metadata.path(node.get("text")))));
+    }
+    return entries;
+  }
+
+  /** What to list under {@link #KEY} for files in the data set's folder. */
+  static Map<String, Object> describe(Map<String, Entry> entries) {
+    List<Object> types = new ArrayList<>();
+    entries.forEach(
+        (type, entry) ->
+            types.add(
+                Listing.mapping(
+                    "type",
+                    type,
+                    entry.text().isPresent() ? "ends" : "numbers",
+                    entry.numbers().toString(),
+                    "text",
+                    entry.text().map(Path::toString).orElse(""))));
+    return types.isEmpty()
+        ? Map.of()
+        : Map.of(KEY, Listing.mapping("version", VERSION, "types", types));
+  }
+
+  /** The tables of a data set, valid until {@code lease} closes. */
+  public static Map<String, IdTable> open(Metadata metadata, TensorLease lease) {
+    Map<String, IdTable> tables = new LinkedHashMap<>();
+    metadata
+        .ids()
+        .forEach(
+            (type, entry) -> {
+              Tensor numbers = vector(entry.numbers(), DataType.INT64, lease);
+              int count = requireNonNull(metadata.nodeCounts().get(type));
+              if (numbers.rows() != count) {
+                throw Checks.refuse(
+                    "%s has %d ids for %d nodes%s; import the data set again",
+                    entry.numbers(), numbers.rows(), count, Checks.ofType(type));
+              }
+              Tensor text =
+                  entry.text().map(path -> vector(path, DataType.UINT8, lease)).orElse(null);
+              tables.put(type, new IdTable(entry.numbers(), numbers, text, lease));
+            });
+    return tables;
+  }
+
+  private static Tensor vector(Path path, DataType type, TensorLease lease) {
+    NpyFile file = NpyFile.open(path);
+    if (file.type() != type || file.columns() != 1) {
+      throw Checks.refuse("%s is not a vector of %s; import the data set again", path, type);
+    }
+    return file.isMappable() ? file.map(lease) : file.load(lease);
+  }
+
+  Tensor numbers() {
+    return numbers;
+  }
+
+  Optional<Tensor> text() {
+    return Optional.ofNullable(text);
+  }
+
+  public boolean isText() {
+    return text != null;
+  }
+
+  /** A String or a Long. */
+  public Object id(int node) {
+    Ids values = new Ids(numbers);
+    long start = node == 0 ? 0 : values.get(node - 1);
+    long end = values.get(node);
+    DenseTensor.of(numbers).requireAlive();
+    if (text == null) {
+      return end;
+    }
+    if (start < 0 || end < start || end > text.rows()) {
+      throw Checks.refuse("%s is damaged at row %d; import the data set again", file, node);
+    }
+    byte[] bytes = text.segment().asSlice(start, end - start).toArray(JAVA_BYTE);
+    DenseTensor.of(text).requireAlive();
+    return new String(bytes, StandardCharsets.UTF_8);
+  }
+
+  /** The node with this id, or -1. */
+  public int find(String id) {
+    Tensor slots = index.get();
+    return (int) new Ids(slots).get(slotOf(id, slots));
+  }
+
+  /** A half-full table of node numbers, probed linearly. */
+  private Tensor buildIndex(TensorLease lease) {
+    Tensor slots = lease.allocateTable(Device.cpu(), DataType.INT32, 2 * numbers.rows() + 1, 1);
+    slots.segment().fill((byte) -1);
+    Ids nodes = new Ids(slots);
+    for (int node = 0; node < numbers.rows(); node++) {
+      nodes.set(slotOf(id(node).toString(), slots), node);
+    }
+    return slots;
+  }
+
+  private long slotOf(String id, Tensor slots) {
+    Ids nodes = new Ids(slots);
+    long slot = Long.remainderUnsigned(Hash.of(Hash.key(0), id), slots.rows());
+    while (nodes.get(slot) >= 0 && !id((int) nodes.get(slot)).toString().equals(id)) {
+      slot = (slot + 1) % slots.rows();
+    }
+    return slot;
+  }
+}

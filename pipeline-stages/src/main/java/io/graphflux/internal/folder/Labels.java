@@ -1,0 +1,81 @@
+package io.graphflux.internal.folder;
+
+import io.graphflux.device.DataType;
+import io.graphflux.device.Tensor;
+import io.graphflux.internal.Checks;
+import io.graphflux.internal.memory.Elements;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+
+/** Checks the labels of all of a task's sets against each other, and learns what they are. */
+final class Labels {
+  private final Metadata.TaskEntry task;
+  private long width = -1;
+  private boolean classes;
+  private double largest = -1;
+
+  Labels(Metadata.TaskEntry task) {
+    this.task = task;
+    this.classes = !task.regression();
+  }
+
+  void check(Path file, Tensor labels) {
+    if (labels.rows() == 0) {
+      return;
+    }
+    if (width >= 0 && labels.columns() != width) {
+      throw Checks.refuse(
+          "%s has %d labels a row but other sets of the task \"%s\" have %d; give all the same",
+          file, labels.columns(), task.name(), width);
+    }
+    width = labels.columns();
+    boolean perClass = task.multilabel() || width != 1;
+    if (width == 0 || (perClass && task.classCount() > 0 && width != task.classCount())) {
+      throw Checks.refuse(
+          "%s has %d labels a row but num_classes is %d; give one class id a row, or one 0 or 1 for each class",
+          file, width, task.classCount());
+    }
+    boolean declared = task.multilabel() || task.classCount() > 0;
+    int bound = perClass ? 2 : task.classCount() > 0 ? task.classCount() : Integer.MAX_VALUE;
+    Extent extent = Extent.of(labels);
+    if (extent.isBelow(bound)) {
+      largest = Math.max(largest, extent.greatest());
+      return;
+    }
+    MemorySegment values = labels.segment();
+    DataType type = labels.dataType();
+    for (long i = 0, count = labels.rows() * width; i < count; i++) {
+      double value = Elements.getDouble(values, type, i);
+      if (!(value >= 0 && value < bound && value == Math.rint(value))) {
+        if (declared || !Double.isFinite(value)) {
+          throw Checks.refuse(
+              "%s: row %d has the label %s, %s; correct the label or num_classes, and leave unlabelled items out of the set",
+              file,
+              i / width,
+              type.isFloat() ? value : String.valueOf((long) value),
+              declared
+                  ? "outside the range " + Checks.range(bound)
+                  : "which is not a finite number");
+        }
+        classes = false;
+      }
+    }
+  }
+
+  boolean isMultilabel() {
+    return task.multilabel() || (width > 1 && classes);
+  }
+
+  /** Whether every label seen is 0 or 1. */
+  boolean isBinary() {
+    return classes && largest <= 1;
+  }
+
+  /** The declared count, else what the labels imply, or 0 if they are not classes. */
+  int classCount() {
+    if (task.classCount() > 0 || !classes || width < 0) {
+      return task.classCount();
+    }
+    return isMultilabel() ? (int) width : (int) largest + 1;
+  }
+}
