@@ -13,10 +13,7 @@ import io.graphflux.internal.batch.BatchCore;
 import io.graphflux.internal.batch.Seeded;
 import io.graphflux.internal.batch.Trail;
 import io.graphflux.internal.flow.Scope;
-import io.graphflux.internal.kernels.CompactionKernels;
 import io.graphflux.internal.kernels.RowKernels;
-import io.graphflux.internal.kernels.SamplingKernels;
-import io.graphflux.internal.memory.CpuBackend;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.pipeline.StageException;
@@ -24,64 +21,41 @@ import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import reactor.core.publisher.Flux;
+import java.util.function.Function;
 import reactor.core.publisher.SynchronousSink;
 
-/** Makes seed batches, one per request. */
+/** Makes one seed batch of chosen items. */
 final class ItemSource {
-  static {
-    // Finding the kernels reads files, which the thread of the first batch may not be allowed to.
-    Stream.of(RowKernels.class, SamplingKernels.class, CompactionKernels.class)
-        .forEach(CpuBackend.INSTANCE::kernels);
-  }
-
   private ItemSource() {}
 
-  /**
-   * The batches from {@code firstBatch} of {@code firstEpoch} up to the start of {@code endEpoch}.
-   */
-  static Flux<SeedBatch> batches(ItemPlan plan, int firstEpoch, long firstBatch, long endEpoch) {
-    long perEpoch = plan.batchCount();
-    long end = Math.multiplyExact(endEpoch, perEpoch);
-    return Flux.generate(
-        () -> firstEpoch * perEpoch + firstBatch,
-        (step, sink) -> {
-          if (step < end) {
-            emit(
-                plan,
-                new BatchPosition(
-                    plan.seed(), (int) (step / perEpoch), step % perEpoch, perEpoch, plan.rank()),
-                sink);
-          }
-          if (step + 1 >= end) {
-            sink.complete();
-          }
-          return step + 1;
-        });
-  }
-
-  private static void emit(ItemPlan plan, BatchPosition position, SynchronousSink<SeedBatch> sink) {
+  /** {@code numbers} gives the batch's items, counted through all types. */
+  static void emit(
+      ItemSet set,
+      BatchPosition position,
+      Function<TensorLease, Tensor> numbers,
+      SynchronousSink<SeedBatch> sink) {
     TensorLease lease =
         new TensorLease("epoch " + position.epoch() + ", batch " + position.index());
     Scope scope = Scope.of(sink.contextView());
     scope.run(
         () -> {
           scope.adopt(lease);
-          sink.next(batch(plan, position, lease));
+          sink.next(batch(set, position, numbers, lease));
         });
   }
 
-  private static SeedBatch batch(ItemPlan plan, BatchPosition position, TensorLease lease) {
+  private static SeedBatch batch(
+      ItemSet set,
+      BatchPosition position,
+      Function<TensorLease, Tensor> chosen,
+      TensorLease lease) {
     try {
-      Tensor numbers = plan.itemsOf(position.epoch(), position.index(), lease);
+      Tensor numbers = chosen.apply(lease);
       Map<String, Map<String, Tensor>> items = new LinkedHashMap<>();
       long first = 0;
-      for (String type : plan.items().types()) {
-        long end = first + plan.items().size(type);
-        items.put(
-            type,
-            select(plan.items().columns(type), rowsBetween(numbers, first, end, lease), lease));
+      for (String type : set.types()) {
+        long end = first + set.size(type);
+        items.put(type, select(set.columns(type), rowsBetween(numbers, first, end, lease), lease));
         first = end;
       }
       return new Seeded(
@@ -91,7 +65,7 @@ final class ItemSource {
               Device.cpu(),
               Ordered.copy(items),
               Map.of(),
-              new Trail(plan.items(), plan.items().visibility(), List.of(), Map.of())));
+              new Trail(set, set.visibility(), List.of(), Map.of())));
     } catch (RuntimeException | Error e) {
       lease.close();
       throw new StageException("items", position, e);

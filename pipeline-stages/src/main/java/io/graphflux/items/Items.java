@@ -1,47 +1,80 @@
 package io.graphflux.items;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.graphflux.batch.BatchPosition;
 import io.graphflux.batch.SeedBatch;
+import io.graphflux.device.DataType;
+import io.graphflux.device.Device;
+import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.Hash;
+import io.graphflux.internal.Permutation;
+import io.graphflux.internal.kernels.CompactionKernels;
+import io.graphflux.internal.kernels.RowKernels;
+import io.graphflux.internal.kernels.SamplingKernels;
+import io.graphflux.internal.memory.CpuBackend;
+import io.graphflux.internal.memory.TensorLease;
+import java.lang.foreign.MemorySegment;
+import java.util.Locale;
+import java.util.stream.Stream;
 import reactor.core.publisher.Flux;
 
 /**
  * Cuts an {@link ItemSet} into batches. Immutable: each setting returns a new sampler.
  *
  * <p>A batch depends only on the settings, its epoch and its index, and costs only its own size. So
- * any epoch can be run, repeated or resumed alone. The subscriber closes each batch it receives.
- * Any thread may use it.
+ * any epoch can be run, repeated or resumed alone.
  */
 public final class Items {
-  private final ItemPlan plan;
+  static {
+    // Finding the kernels reads files, which the thread of the first batch may not be allowed to.
+    Stream.of(RowKernels.class, SamplingKernels.class, CompactionKernels.class)
+        .forEach(CpuBackend.INSTANCE::kernels);
+  }
 
-  private Items(ItemPlan plan) {
-    this.plan = plan;
+  private record Order(long seed, boolean shuffled) {}
+
+  private record Cut(int size, boolean dropLast) {}
+
+  private record Shard(int rank, int worldSize, boolean even) {}
+
+  private final ItemSet items;
+  private final Order order;
+  private final Cut cut;
+  private final Shard shard;
+
+  private Items(ItemSet items, Order order, Cut cut, Shard shard) {
+    this.items = items;
+    this.order = order;
+    this.cut = cut;
+    this.shard = shard;
   }
 
   /** All items in order, in batches of 1024, with seed 0. */
   public static Items of(ItemSet items) {
-    return new Items(ItemPlan.of(items));
+    return new Items(items, new Order(0, false), new Cut(1024, false), new Shard(0, 1, false));
   }
 
   /** Sets the seed of every later stage's draws, without shuffling. */
   public Items seed(long seed) {
-    return new Items(plan.withSeed(seed, plan.shuffled()));
+    return new Items(items, new Order(seed, order.shuffled), cut, shard);
   }
 
   /** Sets the seed, and gives each epoch its own order. */
   public Items shuffle(long seed) {
-    return new Items(plan.withSeed(seed, true));
+    return new Items(items, new Order(seed, true), cut, shard);
   }
 
   /** Sets the items per batch. The last batch of an epoch holds the remainder. */
   public Items batches(int size) {
-    return new Items(
-        plan.withBatches(Checks.atLeast("Items", "the batch size", size, 1), plan.dropLast()));
+    Checks.atLeast("Items", "the batch size", size, 1);
+    return new Items(items, order, new Cut(size, cut.dropLast), shard);
   }
 
   /** Leaves out an epoch's last batch if it is not full. */
   public Items dropLast() {
-    return new Items(plan.withBatches(plan.batchSize(), true));
+    return new Items(items, order, new Cut(cut.size, true), shard);
   }
 
   /**
@@ -53,7 +86,7 @@ public final class Items {
     if (rank < 0 || rank >= worldSize) {
       throw Checks.refuse("Items: the rank is %d; use one in %s", rank, Checks.range(worldSize));
     }
-    return new Items(plan.withShard(rank, worldSize, plan.even()));
+    return new Items(items, order, cut, new Shard(rank, worldSize, shard.even));
   }
 
   /**
@@ -61,12 +94,12 @@ public final class Items {
    * differ, the longer shards leave out their last item; nothing is repeated or padded.
    */
   public Items evenShards() {
-    return new Items(plan.withShard(plan.rank(), plan.worldSize(), true));
+    return new Items(items, order, cut, new Shard(shard.rank, shard.worldSize, true));
   }
 
   /** The batches in each epoch on this rank. */
   public long batchCount() {
-    return plan.batchCount();
+    return batchesOf(shardSize());
   }
 
   /** One epoch, counted from 0. */
@@ -82,19 +115,73 @@ public final class Items {
           "Items: cannot start at batch %d of an epoch with %d; use one in %s",
           firstBatch, batchCount(), Checks.range(batchCount() + 1));
     }
-    return ItemSource.batches(plan, epoch, firstBatch, epoch + 1L);
+    return steps(epoch * batchCount() + firstBatch, epoch + 1L);
   }
 
   /** {@code count} epochs one after another, so that a prefetch runs on across their ends. */
   public Flux<SeedBatch> epochs(int first, int count) {
     Checks.atLeast("Items", "the first epoch", first, 0);
     Checks.atLeast("Items", "the number of epochs", count, 0);
-    return ItemSource.batches(
-        plan, first, 0, Math.min((long) first + count, Integer.MAX_VALUE + 1L));
+    return steps(first * batchCount(), Math.min((long) first + count, Integer.MAX_VALUE + 1L));
   }
 
+  /** Checkpoints store this, so its wording must stay. */
   @Override
   public String toString() {
-    return plan.toString();
+    return String.format(
+        Locale.ROOT,
+        "%d batches of %d, %s the seed %d, in shard %d of %d",
+        batchCount(),
+        cut.size,
+        order.shuffled ? "shuffled by" : "in order, with",
+        order.seed,
+        shard.rank,
+        shard.worldSize);
+  }
+
+  /** The batches from the step {@code first} up to the start of {@code endEpoch}. */
+  private Flux<SeedBatch> steps(long first, long endEpoch) {
+    long perEpoch = batchCount();
+    long end = Math.multiplyExact(endEpoch, perEpoch);
+    return Flux.generate(
+        () -> first,
+        (step, sink) -> {
+          if (step < end) {
+            BatchPosition at =
+                new BatchPosition(
+                    order.seed, (int) (step / perEpoch), step % perEpoch, perEpoch, shard.rank);
+            ItemSource.emit(items, at, lease -> itemsOf(at.epoch(), at.index(), lease), sink);
+          }
+          if (step + 1 >= end) {
+            sink.complete();
+          }
+          return step + 1;
+        });
+  }
+
+  /** The numbers, counted through all types, of the items in one batch. */
+  private Tensor itemsOf(int epoch, long index, TensorLease lease) {
+    long first = index * cut.size;
+    Tensor numbers =
+        lease.allocate(Device.cpu(), DataType.INT64, Math.min(cut.size, shardSize() - first), 1);
+    Permutation mixed =
+        new Permutation(items.size(), Hash.of(Hash.of(Hash.key(order.seed), "shuffle"), epoch));
+    MemorySegment out = numbers.segment();
+    for (long i = 0; i < numbers.rows(); i++) {
+      long number = (first + i) * shard.worldSize + shard.rank;
+      out.setAtIndex(JAVA_LONG, i, order.shuffled ? mixed.apply(number) : number);
+    }
+    return numbers;
+  }
+
+  private long shardSize() {
+    long shortest = items.size() / shard.worldSize;
+    boolean hasExtra = shard.rank < items.size() % shard.worldSize;
+    boolean addsBatch = batchesOf(shortest + 1) != batchesOf(shortest);
+    return hasExtra && !(shard.even && addsBatch) ? shortest + 1 : shortest;
+  }
+
+  private long batchesOf(long size) {
+    return cut.dropLast ? size / cut.size : Math.ceilDiv(size, cut.size);
   }
 }

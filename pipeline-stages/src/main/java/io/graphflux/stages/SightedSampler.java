@@ -77,8 +77,6 @@ final class SightedSampler {
                 type ->
                     batch.seeds(type).columns() == 2
                         && !graph.attributes().containsKey(FeatureKey.edge(type, time)));
-    return untimed
-        ? new SeedEdgeExclusion(graph, (ReverseEdges) ReverseEdges.sameType()).apply(batch)
-        : batch;
+    return untimed ? new SeedEdgeExclusion(graph, ReverseEdges.sameType()).apply(batch) : batch;
   }
 }

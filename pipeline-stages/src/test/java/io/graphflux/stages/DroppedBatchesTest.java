@@ -40,7 +40,7 @@ class DroppedBatchesTest {
   private static final int BATCH_BYTES = 256 << 10;
   private static final Duration PATIENCE = Duration.ofSeconds(Integer.getInteger("patience", 60));
 
-  private record Operator(String name, UnaryOperator<Flux<SeedBatch>> apply) {
+  record Operator(String name, UnaryOperator<Flux<SeedBatch>> apply) {
     @Override
     public String toString() {
       return name;

@@ -200,7 +200,7 @@ class ReactorHabitsTest {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aStreamSkipsABadBatchAndGoesOn(boolean prefetch) {
-    List<String> skipped = new CopyOnWriteArrayList<>();
+    List<Long> skipped = new CopyOnWriteArrayList<>();
     Flux<SeedBatch> checked =
         seeds.transform(
             Stage.of(
@@ -213,13 +213,11 @@ class ReactorHabitsTest {
         (prefetch ? checked.transform(Stages.prefetch(1)) : checked)
             .onErrorContinue(
                 StageException.class,
-                (error, batch) ->
-                    skipped.add(
-                        ((StageException) error).stage() + ((Batch) batch).seeds().getLong(0, 0)));
+                (error, batch) -> skipped.add(((Batch) batch).position().index()));
 
     assertThat(Pipelines.collect(pipeline, ReactorHabitsTest::index))
         .containsExactly(0L, 3L, 4L, 5L);
-    assertThat(skipped).containsExactly("check1", "check2");
+    assertThat(skipped).containsExactly(1L, 2L);
   }
 
   @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
+import io.graphflux.pipeline.Batches;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.stages.Stages;
 import io.graphflux.testing.BatchInvariants;
@@ -25,19 +26,16 @@ class DegreeStageTest {
             .transform(DegreeStage.sampledDegrees());
 
     try (LeakCheck _ = LeakCheck.start()) {
-      StepVerifier.create(pipeline, 0)
+      StepVerifier.create(Batches.scoped(pipeline), 0)
           .thenRequest(1)
-          .assertNext(batch -> expectDegrees(batch, 2, 1))
+          .assertNext(
+              batch -> assertThat(batch.column("degree").toIntArray()).containsExactly(2, 1))
           .thenRequest(1)
-          .assertNext(batch -> expectDegrees(batch, 0))
+          .assertNext(BatchInvariants::check)
           .verifyComplete();
     }
-  }
-
-  private static void expectDegrees(SampledBatch batch, int... degrees) {
-    try (batch) {
-      BatchInvariants.check(batch);
-      assertThat(batch.column("degree").toIntArray()).containsExactly(degrees);
-    }
+    StepVerifier.create(Batches.scoped(pipeline).map(batch -> batch.column("degree").getLong(0, 0)))
+        .expectNext(2L, 0L)
+        .verifyComplete();
   }
 }

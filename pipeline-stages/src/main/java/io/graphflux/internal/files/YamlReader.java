@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import org.snakeyaml.engine.v2.events.AliasEvent;
 import org.snakeyaml.engine.v2.events.CollectionEndEvent;
 import org.snakeyaml.engine.v2.events.Event;
@@ -22,6 +22,8 @@ import org.snakeyaml.engine.v2.events.NodeEvent;
 import org.snakeyaml.engine.v2.events.ScalarEvent;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.parser.ParserImpl;
+import org.snakeyaml.engine.v2.scanner.StreamReader;
 
 /**
  * Reads a YAML document from the parser's events, so that its depth and what its aliases expand to
@@ -51,8 +53,9 @@ public final class YamlReader {
           file, bytes, MOST_BYTES);
     }
     try (InputStream in = Files.newInputStream(file)) {
-      Parse parse = new Parse(LoadSettings.builder().build());
-      return new YamlReader(file, parse.parseInputStream(in).iterator()).document();
+      LoadSettings settings = LoadSettings.builder().build();
+      StreamReader text = new StreamReader(settings, new YamlUnicodeReader(in));
+      return new YamlReader(file, new ParserImpl(settings, text)).document();
     } catch (MarkedYamlEngineException e) {
       int line = e.getProblemMark().map(mark -> mark.getLine() + 1).orElse(1);
       throw Checks.refuse("%s, line %d: %s; correct the YAML", file, line, e.getProblem());

@@ -73,7 +73,7 @@ public final class SparseFeature extends FeatureView {
 
   @Override
   public void read(Tensor ids, Tensor out) {
-    if (stale || !out.device().equals(Device.cpu()) || !ids.device().equals(Device.cpu())) {
+    if (stale || !Device.cpu().canRead(out.device()) || !Device.cpu().canRead(ids.device())) {
       source().read(ids, out);
       return;
     }

@@ -106,7 +106,7 @@ final class ResidentInference {
       case FileFeature file -> isLoaded(file.contents().get());
       case NormalizedFeature(Feature source) -> isLoaded(source);
       case SparseFeature _ -> true;
-      default -> feature.asTensor().isPresent() && feature.device().equals(Device.cpu());
+      default -> feature.asTensor().isPresent() && Device.cpu().canRead(feature.device());
     };
   }
 
