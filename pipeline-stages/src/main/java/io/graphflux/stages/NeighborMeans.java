@@ -11,6 +11,7 @@ import io.graphflux.internal.cpu.RowSums;
 import io.graphflux.internal.kernels.Picks;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /**
  * The mean of a float32 feature over each node's sampled sources. Unless they can be summed
@@ -19,14 +20,13 @@ import java.util.Arrays;
  */
 final class NeighborMeans {
   private static final int CHUNK_FLOATS = 1 << 16;
-  private static final RowSums SUMS = RowSums.fastest();
 
   private final Feature feature;
   private final Tensor sources;
   private final int columns;
   private final int chunkRows;
   private final Tensor buffer;
-  private final MemorySegment rows;
+  private final RowSums.Terms rows;
   private final float[] sums;
   private int chunkStart;
   private int chunkEnd;
@@ -36,11 +36,13 @@ final class NeighborMeans {
     this.sources = sources;
     columns = feature.columns();
     chunkRows = Math.max(1, CHUNK_FLOATS / Math.max(1, columns));
-    long floats = (long) chunkRows * columns;
-    Tensor padded = batch.allocate(DataType.FLOAT32, floats + RowSums.PADDING, 1);
-    buffer = padded.slice(0, floats).reshape(chunkRows, columns);
-    rows = padded.segment();
-    sums = new float[columns + RowSums.PADDING];
+    buffer = batch.allocate(DataType.FLOAT32, chunkRows, columns);
+    float[] ones = new float[chunkRows];
+    Arrays.fill(ones, 1);
+    rows =
+        new RowSums.Terms(
+            buffer.segment(), 4L * columns, IntStream.range(0, chunkRows).toArray(), ones);
+    sums = new float[columns];
   }
 
   /** A row for each node of {@code picks}; zeros for one that has no edges. */
@@ -65,7 +67,8 @@ final class NeighborMeans {
       if (edge == chunkEnd) {
         readChunk();
       }
-      SUMS.add(rows, columns, edge - chunkStart, Math.min(endEdge, chunkEnd) - edge, sums);
+      new RowSums(columns)
+          .add(rows, edge - chunkStart, Math.min(endEdge, chunkEnd) - chunkStart, sums, 0);
     }
     float count = Math.max(1, endEdge - firstEdge);
     for (int column = 0; column < columns; column++) {

@@ -5,22 +5,25 @@ import io.graphflux.internal.kernels.Picks;
 import java.lang.foreign.MemorySegment;
 
 /**
- * Adds rows of floats, each column in the rows' order. {@link VectorRowSums} gives the same bits.
+ * Sums weighted rows of floats: each column is one chain of FMAs in the rows' order, so neither the
+ * Vector API nor its width changes a bit.
+ *
+ * <p>The columns are cut into strips whose sums fit in registers. The last strip takes columns from
+ * the one before it if it would be narrower than a vector, so no slow tail is left.
  */
-public class RowSums {
-  /** The spare floats that the rows and the sums must have after their ends. */
-  public static final int PADDING = 64;
+public record RowSums(int columns) {
+  /** Floats per vector. */
+  public static final int LANES = Layouts.VECTORS ? VectorRowSums.WIDTH : 8;
 
-  RowSums() {}
+  private static final int WIDE = 8 * LANES;
 
-  public static RowSums fastest() {
-    return Layouts.VECTORS ? VectorRowSums.create() : new RowSums();
-  }
+  /** The rows that are summed at a time, which should stay in the cache from strip to strip. */
+  private static final int ROWS = 64;
 
-  /**
-   * Writes each node's mean over its sources' rows straight from {@code table}, if that can be
-   * done.
-   */
+  /** Weighted rows of a matrix: term {@code e} is {@code weights[e]} times row {@code rows[e]}. */
+  public record Terms(MemorySegment matrix, long rowBytes, int[] rows, float[] weights) {}
+
+  /** Writes each node's mean straight from {@code table}, if {@link VectorMeans} can. */
   public static boolean tryMeans(Tensor table, Picks picks, Tensor out) {
     boolean suits = Layouts.VECTORS && VectorMeans.suits(table);
     if (suits) {
@@ -29,11 +32,51 @@ public class RowSums {
     return suits;
   }
 
-  /** Adds {@code count} rows, from row {@code first} on, to {@code sums}. */
-  public void add(MemorySegment rows, int columns, int first, int count, float[] sums) {
-    for (long row = first; row < first + count; row++) {
-      for (int column = 0; column < columns; column++) {
-        sums[column] += rows.getAtIndex(Layouts.FLOAT, row * columns + column);
+  public int strips() {
+    return Math.ceilDiv(columns, WIDE);
+  }
+
+  /** The first column of a strip, or the end after the last one. */
+  public int first(int strip) {
+    return strip * WIDE >= columns ? columns : Math.max(0, Math.min(strip * WIDE, columns - LANES));
+  }
+
+  public int width(int strip) {
+    return first(strip + 1) - first(strip);
+  }
+
+  /** Adds all columns of the terms {@code from} up to {@code to} to the sums at {@code at}. */
+  public void add(Terms terms, int from, int to, float[] sums, int at) {
+    for (int term = from; term < to; term += ROWS) {
+      for (int strip = 0, column = 0; column < columns; strip++) {
+        int end = first(strip + 1);
+        addStrip(terms, term, Math.min(to, term + ROWS), column, end - column, sums, at + column);
+        column = end;
+      }
+    }
+  }
+
+  /** As {@link #add}, for the {@code width} columns from {@code column} on. */
+  public static void addStrip(
+      Terms terms, int from, int to, int column, int width, float[] sums, int at) {
+    if (!Layouts.VECTORS || width < LANES) {
+      addPlainly(terms, from, to, column, width, sums, at);
+    } else if (width == WIDE) {
+      VectorRowSums.addWide(terms, from, to, column, sums, at);
+    } else if (width > LANES) {
+      VectorRowSums.addRagged(terms, from, to, column, width, sums, at);
+    } else {
+      VectorRowSums.addNarrow(terms, from, to, column, sums, at);
+    }
+  }
+
+  static void addPlainly(
+      Terms terms, int from, int to, int column, int width, float[] sums, int at) {
+    for (int e = from; e < to; e++) {
+      long row = terms.rows()[e] * terms.rowBytes() + 4L * column;
+      for (int j = 0; j < width; j++) {
+        float value = terms.matrix().get(Layouts.FLOAT, row + 4L * j);
+        sums[at + j] = Math.fma(terms.weights()[e], value, sums[at + j]);
       }
     }
   }

@@ -1,46 +1,126 @@
 package io.graphflux.internal.cpu;
 
-import static jdk.incubator.vector.FloatVector.fromMemorySegment;
-
+import io.graphflux.internal.cpu.RowSums.Terms;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
 import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.VectorShape;
 import jdk.incubator.vector.VectorSpecies;
 
-/** {@link RowSums} four vectors at a time. The last ones run on into the next row, for nothing. */
-final class VectorRowSums extends RowSums {
+/**
+ * A strip of {@link RowSums}, a vector at a time. Sums are spelled out, since only locals stay in
+ * registers. The property {@code graphflux.vectorBits} lets tests force a width.
+ */
+final class VectorRowSums {
   private static final VectorSpecies<Float> FLOATS =
-      FloatVector.SPECIES_PREFERRED.length() > PADDING / 4
-          ? FloatVector.SPECIES_512
-          : FloatVector.SPECIES_PREFERRED;
-  private static final int LANES = FLOATS.length();
+      VectorSpecies.of(
+          float.class,
+          VectorShape.forBitSize(
+              Integer.getInteger(
+                  "graphflux.vectorBits",
+                  Math.min(512, FloatVector.SPECIES_PREFERRED.vectorBitSize()))));
+  static final int WIDTH = FLOATS.length();
   private static final long BYTES = FLOATS.vectorByteSize();
   private static final ByteOrder ORDER = ByteOrder.nativeOrder();
 
-  /** Typed as the parent, so that verifying a caller does not load this class. */
-  static RowSums create() {
-    return new VectorRowSums();
+  private VectorRowSums() {}
+
+  /** Adds terms {@code from} up to {@code to}, from {@code column} on, to eight vectors of sums. */
+  static void addWide(Terms terms, int from, int to, int column, float[] sums, int at) {
+    MemorySegment matrix = terms.matrix();
+    int[] rows = terms.rows();
+    float[] weights = terms.weights();
+    long rowBytes = terms.rowBytes();
+    FloatVector sum0 = FloatVector.fromArray(FLOATS, sums, at);
+    FloatVector sum1 = FloatVector.fromArray(FLOATS, sums, at + WIDTH);
+    FloatVector sum2 = FloatVector.fromArray(FLOATS, sums, at + 2 * WIDTH);
+    FloatVector sum3 = FloatVector.fromArray(FLOATS, sums, at + 3 * WIDTH);
+    FloatVector sum4 = FloatVector.fromArray(FLOATS, sums, at + 4 * WIDTH);
+    FloatVector sum5 = FloatVector.fromArray(FLOATS, sums, at + 5 * WIDTH);
+    FloatVector sum6 = FloatVector.fromArray(FLOATS, sums, at + 6 * WIDTH);
+    FloatVector sum7 = FloatVector.fromArray(FLOATS, sums, at + 7 * WIDTH);
+    for (int e = from; e < to; e++) {
+      long row = rows[e] * rowBytes + 4L * column;
+      FloatVector weight = FloatVector.broadcast(FLOATS, weights[e]);
+      sum0 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row, ORDER), sum0);
+      sum1 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + BYTES, ORDER), sum1);
+      sum2 =
+          weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 2 * BYTES, ORDER), sum2);
+      sum3 =
+          weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 3 * BYTES, ORDER), sum3);
+      sum4 =
+          weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4 * BYTES, ORDER), sum4);
+      sum5 =
+          weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 5 * BYTES, ORDER), sum5);
+      sum6 =
+          weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 6 * BYTES, ORDER), sum6);
+      sum7 =
+          weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 7 * BYTES, ORDER), sum7);
+    }
+    sum0.intoArray(sums, at);
+    sum1.intoArray(sums, at + WIDTH);
+    sum2.intoArray(sums, at + 2 * WIDTH);
+    sum3.intoArray(sums, at + 3 * WIDTH);
+    sum4.intoArray(sums, at + 4 * WIDTH);
+    sum5.intoArray(sums, at + 5 * WIDTH);
+    sum6.intoArray(sums, at + 6 * WIDTH);
+    sum7.intoArray(sums, at + 7 * WIDTH);
   }
 
-  @Override
-  public void add(MemorySegment rows, int columns, int first, int count, float[] sums) {
-    long rowBytes = (long) columns * Float.BYTES;
-    for (int column = 0; column < columns; column += 4 * LANES) {
-      FloatVector a = FloatVector.fromArray(FLOATS, sums, column);
-      FloatVector b = FloatVector.fromArray(FLOATS, sums, column + LANES);
-      FloatVector c = FloatVector.fromArray(FLOATS, sums, column + 2 * LANES);
-      FloatVector d = FloatVector.fromArray(FLOATS, sums, column + 3 * LANES);
-      long start = first * rowBytes + (long) column * Float.BYTES;
-      for (long at = start, end = start + count * rowBytes; at < end; at += rowBytes) {
-        a = a.add(fromMemorySegment(FLOATS, rows, at, ORDER));
-        b = b.add(fromMemorySegment(FLOATS, rows, at + BYTES, ORDER));
-        c = c.add(fromMemorySegment(FLOATS, rows, at + 2 * BYTES, ORDER));
-        d = d.add(fromMemorySegment(FLOATS, rows, at + 3 * BYTES, ORDER));
-      }
-      a.intoArray(sums, column);
-      b.intoArray(sums, column + LANES);
-      c.intoArray(sums, column + 2 * LANES);
-      d.intoArray(sums, column + 3 * LANES);
+  /** As {@link #addWide}, for {@code count} sums: from one vector to eight, whole or not. */
+  static void addRagged(
+      Terms terms, int from, int to, int column, int count, float[] sums, int at) {
+    MemorySegment matrix = terms.matrix();
+    int[] rows = terms.rows();
+    float[] weights = terms.weights();
+    long rowBytes = terms.rowBytes();
+    // Vectors that would pass the end overlap instead, and work out the same bits where they do.
+    int at1 = Math.min(WIDTH, count - WIDTH);
+    int at2 = Math.min(2 * WIDTH, count - WIDTH);
+    int at3 = Math.min(3 * WIDTH, count - WIDTH);
+    int at4 = Math.min(4 * WIDTH, count - WIDTH);
+    int at5 = Math.min(5 * WIDTH, count - WIDTH);
+    int at6 = Math.min(6 * WIDTH, count - WIDTH);
+    int at7 = count - WIDTH;
+    FloatVector sum0 = FloatVector.fromArray(FLOATS, sums, at);
+    FloatVector sum1 = FloatVector.fromArray(FLOATS, sums, at + at1);
+    FloatVector sum2 = FloatVector.fromArray(FLOATS, sums, at + at2);
+    FloatVector sum3 = FloatVector.fromArray(FLOATS, sums, at + at3);
+    FloatVector sum4 = FloatVector.fromArray(FLOATS, sums, at + at4);
+    FloatVector sum5 = FloatVector.fromArray(FLOATS, sums, at + at5);
+    FloatVector sum6 = FloatVector.fromArray(FLOATS, sums, at + at6);
+    FloatVector sum7 = FloatVector.fromArray(FLOATS, sums, at + at7);
+    for (int e = from; e < to; e++) {
+      long row = rows[e] * rowBytes + 4L * column;
+      FloatVector weight = FloatVector.broadcast(FLOATS, weights[e]);
+      sum0 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row, ORDER), sum0);
+      sum1 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at1, ORDER), sum1);
+      sum2 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at2, ORDER), sum2);
+      sum3 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at3, ORDER), sum3);
+      sum4 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at4, ORDER), sum4);
+      sum5 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at5, ORDER), sum5);
+      sum6 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at6, ORDER), sum6);
+      sum7 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at7, ORDER), sum7);
     }
+    sum0.intoArray(sums, at);
+    sum1.intoArray(sums, at + at1);
+    sum2.intoArray(sums, at + at2);
+    sum3.intoArray(sums, at + at3);
+    sum4.intoArray(sums, at + at4);
+    sum5.intoArray(sums, at + at5);
+    sum6.intoArray(sums, at + at6);
+    sum7.intoArray(sums, at + at7);
+  }
+
+  /** As {@link #addWide}, for one vector. */
+  static void addNarrow(Terms terms, int from, int to, int column, float[] sums, int at) {
+    FloatVector sum = FloatVector.fromArray(FLOATS, sums, at);
+    for (int e = from; e < to; e++) {
+      long row = terms.rows()[e] * terms.rowBytes() + 4L * column;
+      sum =
+          FloatVector.broadcast(FLOATS, terms.weights()[e])
+              .fma(FloatVector.fromMemorySegment(FLOATS, terms.matrix(), row, ORDER), sum);
+    }
+    sum.intoArray(sums, at);
   }
 }

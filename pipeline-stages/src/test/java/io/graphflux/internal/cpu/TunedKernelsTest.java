@@ -127,15 +127,19 @@ class TunedKernelsTest {
   void theVectorSumsHaveTheBitsOfThePlainOnes() {
     SplittableRandom random = new SplittableRandom(3);
     for (int columns = 1; columns < 200; columns++) {
-      float[] rows = new float[9 * columns + RowSums.PADDING];
+      float[] rows = new float[9 * columns];
       for (int i = 0; i < rows.length; i++) {
         rows[i] = (float) random.nextGaussian();
       }
-      float[] plain = new float[columns + RowSums.PADDING];
+      float[] weights = Arrays.copyOf(rows, 100);
+      RowSums.Terms terms =
+          new RowSums.Terms(
+              MemorySegment.ofArray(rows), 4L * columns, random.ints(100, 0, 9).toArray(), weights);
+      float[] plain = Arrays.copyOf(rows, columns);
       float[] tuned = plain.clone();
-      new RowSums().add(MemorySegment.ofArray(rows), columns, 2, 7, plain);
-      VectorRowSums.create().add(MemorySegment.ofArray(rows), columns, 2, 7, tuned);
-      assertThat(Arrays.copyOf(tuned, columns)).isEqualTo(Arrays.copyOf(plain, columns));
+      RowSums.addPlainly(terms, 2, 100, 0, columns, plain, 0);
+      new RowSums(columns).add(terms, 2, 100, tuned, 0);
+      assertThat(tuned).isEqualTo(plain);
     }
   }
 

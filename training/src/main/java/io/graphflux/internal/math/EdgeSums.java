@@ -4,7 +4,8 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.math.FloatOps.Terms;
+import io.graphflux.internal.cpu.RowSums;
+import io.graphflux.internal.cpu.RowSums.Terms;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -13,13 +14,10 @@ import org.jspecify.annotations.Nullable;
 final class EdgeSums {
   private static final int WINDOW = 512;
 
-  /** The edges of one row that are summed at a time, whose rows should stay in the cache. */
-  private static final int EDGES = 64;
-
   private final MemorySegment starts;
   private final MemorySegment sources;
   private final @Nullable MemorySegment weights;
-  private final Strips strips;
+  private final RowSums rowSums;
   private final Terms terms;
   private int windowStart;
   private int windowEnd;
@@ -29,7 +27,7 @@ final class EdgeSums {
     starts = indptr.segment();
     sources = indices.segment();
     this.weights = weights == null ? null : weights.segment();
-    strips = new Strips(x.columns());
+    rowSums = new RowSums(x.columns());
     Scratch scratch = Scratch.get();
     terms =
         new Terms(x.memory(), 4L * x.columns(), scratch.ints(0, WINDOW), scratch.floats(0, WINDOW));
@@ -49,18 +47,10 @@ final class EdgeSums {
         if (edge >= windowEnd) {
           slide(edge);
         }
-        int taken = Math.min(EDGES, Math.min(end, windowEnd) - edge);
-        addStrips(edge - windowStart, taken, sums, i * strips.columns());
-        edge += taken;
+        int last = Math.min(end, windowEnd);
+        rowSums.add(terms, edge - windowStart, last - windowStart, sums, i * rowSums.columns());
+        edge = last;
       }
-    }
-  }
-
-  private void addStrips(int from, int count, float[] sums, int at) {
-    for (int strip = 0, column = 0; column < strips.columns(); strip++) {
-      int end = strips.first(strip + 1);
-      Strips.add(terms, from, from + count, column, end - column, sums, at + column);
-      column = end;
     }
   }
 

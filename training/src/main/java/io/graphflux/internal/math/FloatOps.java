@@ -1,7 +1,6 @@
 package io.graphflux.internal.math;
 
 import io.graphflux.internal.kernels.Dropout;
-import java.lang.foreign.MemorySegment;
 
 /**
  * The inner loops that the Vector API speeds up. A lane never talks to another, so {@link
@@ -46,21 +45,9 @@ interface FloatOps {
    */
   void bend(float[] x, float[] slope, int at, int count, float[] out, int outAt, float[] sums);
 
-  /** Adds terms {@code from} up to {@code to}, from {@code column} on, to eight vectors of sums. */
-  void addWide(Terms terms, int from, int to, int column, float[] sums, int at);
-
-  /** As {@link #addWide}, for {@code count} sums: from one vector to eight, whole or not. */
-  void addRagged(Terms terms, int from, int to, int column, int count, float[] sums, int at);
-
-  /** As {@link #addWide}, for one vector. */
-  void addNarrow(Terms terms, int from, int to, int column, float[] sums, int at);
-
   /** Replaces each {@code x} by its GELU, and writes the derivative. */
   void gelu(float[] x, float[] slope, int count);
 
   /** Multiplies both arrays by the factors of the elements from {@code index} on. */
   void drop(Dropout dropout, long index, float[] x, float[] slope, int count);
-
-  /** Weighted rows of a matrix: term {@code e} is {@code weights[e]} times row {@code rows[e]}. */
-  record Terms(MemorySegment matrix, long rowBytes, int[] rows, float[] weights) {}
 }

@@ -5,7 +5,6 @@ import static io.graphflux.internal.math.Curves.B2;
 import static io.graphflux.internal.math.Curves.B3;
 import static io.graphflux.internal.math.Curves.B4;
 import static io.graphflux.internal.math.Curves.B5;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
 import io.graphflux.internal.kernels.Dropout;
 
@@ -49,33 +48,6 @@ final class ScalarFloatOps implements FloatOps {
     for (int j = 0; j < count; j++) {
       out[outAt + j] = x[at + j] * slope[at + j];
       sums[j] += out[outAt + j];
-    }
-  }
-
-  @Override
-  public void addRagged(
-      Terms terms, int from, int to, int column, int count, float[] sums, int at) {
-    add(terms, from, to, column, count, sums, at);
-  }
-
-  @Override
-  public void addWide(Terms terms, int from, int to, int column, float[] sums, int at) {
-    add(terms, from, to, column, 8 * WIDTH, sums, at);
-  }
-
-  @Override
-  public void addNarrow(Terms terms, int from, int to, int column, float[] sums, int at) {
-    add(terms, from, to, column, WIDTH, sums, at);
-  }
-
-  static void add(Terms terms, int from, int to, int column, int count, float[] sums, int at) {
-    for (int e = from; e < to; e++) {
-      long row = terms.rows()[e] * terms.rowBytes() + 4L * column;
-      for (int j = 0; j < count; j++) {
-        sums[at + j] =
-            Math.fma(
-                terms.weights()[e], terms.matrix().get(JAVA_FLOAT, row + 4L * j), sums[at + j]);
-      }
     }
   }
 

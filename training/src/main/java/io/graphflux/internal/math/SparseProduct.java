@@ -3,8 +3,9 @@ package io.graphflux.internal.math;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
 import io.graphflux.internal.Hash;
+import io.graphflux.internal.cpu.RowSums;
+import io.graphflux.internal.cpu.RowSums.Terms;
 import io.graphflux.internal.kernels.MathKernels.Transpose;
-import io.graphflux.internal.math.FloatOps.Terms;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -27,7 +28,7 @@ final class SparseProduct {
   private static final int DEEP = 768;
 
   private final Product product;
-  private final Strips strips;
+  private final RowSums rowSums;
   private final int row;
   private final int rows;
   private final int column;
@@ -43,16 +44,16 @@ final class SparseProduct {
   private final float[] weights;
 
   /** One block of the result, on the thread that will work it out. */
-  private SparseProduct(Product product, int row, int rows, int column, Strips strips, int step) {
+  private SparseProduct(Product product, int row, int rows, int column, RowSums rowSums, int step) {
     this.column = column;
     this.product = product;
-    this.strips = strips;
+    this.rowSums = rowSums;
     this.row = row;
     this.rows = rows;
     this.step = step;
     stride = step + 16;
     Scratch scratch = Scratch.get();
-    sums = scratch.floats(2, rows * strips.columns());
+    sums = scratch.floats(2, rows * rowSums.columns());
     run = scratch.floats(3, Math.max(ROWS, step));
     ends = scratch.ints(1, ROWS);
     positions = scratch.ints(0, rows * stride);
@@ -73,7 +74,7 @@ final class SparseProduct {
         COLUMNS,
         1,
         (row, rows, column, columns) ->
-            new SparseProduct(product, row, rows, column, new Strips(columns), step).run());
+            new SparseProduct(product, row, rows, column, new RowSums(columns), step).run());
     return true;
   }
 
@@ -105,7 +106,7 @@ final class SparseProduct {
 
   private void run() {
     Matrix out = product.out();
-    int columns = strips.columns();
+    int columns = rowSums.columns();
     for (int i = 0; i < rows; i++) {
       out.start(product.write(), out.index(row + i, column), sums, i * columns, columns);
     }
@@ -118,9 +119,9 @@ final class SparseProduct {
       }
       long rowBytes = 4L * product.right().columns();
       MemorySegment right = product.right().memory().asSlice(k * rowBytes, depth * rowBytes);
-      for (int strip = 0; strip < strips.count(); strip++) {
+      for (int strip = 0; strip < rowSums.strips(); strip++) {
         if (step == DEEP) {
-          add(new Terms(right, rowBytes, positions, weights), column + strips.first(strip), strip);
+          add(new Terms(right, rowBytes, positions, weights), column + rowSums.first(strip), strip);
         } else {
           add(packed(right, rowBytes, depth, strip), 0, strip);
         }
@@ -132,8 +133,8 @@ final class SparseProduct {
   }
 
   private Terms packed(MemorySegment right, long rowBytes, int depth, int strip) {
-    long first = 4L * (column + strips.first(strip));
-    long bytes = 4L * strips.width(strip);
+    long first = 4L * (column + rowSums.first(strip));
+    long bytes = 4L * rowSums.width(strip);
     MemorySegment panel = Scratch.get().aligned(SHALLOW * bytes);
     for (int k = 0; k < depth; k++) {
       MemorySegment.copy(right, k * rowBytes + first, panel, k * bytes, bytes);
@@ -142,10 +143,11 @@ final class SparseProduct {
   }
 
   private void add(Terms terms, int from, int strip) {
-    int first = strips.first(strip);
-    int width = strips.width(strip);
+    int first = rowSums.first(strip);
+    int width = rowSums.width(strip);
     for (int i = 0; i < rows; i++) {
-      Strips.add(terms, i * stride, ends[i], from, width, sums, i * strips.columns() + first);
+      RowSums.addStrip(
+          terms, i * stride, ends[i], from, width, sums, i * rowSums.columns() + first);
     }
   }
 
