@@ -17,14 +17,12 @@ import java.lang.foreign.MemorySegment;
 
 /**
  * A loaded table that is nearly all zeros, as bag-of-words features are. Its rows are rebuilt from
- * a list of their non-zero 4-byte words, so a read passes over a small part of the memory.
+ * a list of their non-zero 4-byte words, so a read passes over a small part of the memory. The
+ * lists add at most a quarter to it.
  */
 public final class SparseFeature extends FeatureView {
   private static final int LEAST_WORDS = 128;
   private static final int MOST_WORDS = 1 << 16;
-
-  /** At most one word in so many is set, so the lists add at most a quarter to the memory. */
-  private static final int SPARSITY = 8;
 
   private final int words;
 
@@ -58,17 +56,10 @@ public final class SparseFeature extends FeatureView {
     if (rowBytes % 4 != 0 || rowBytes < 4 * LEAST_WORDS || rowBytes > 4 * MOST_WORDS) {
       return Feature.of(table);
     }
-    int[] row = new int[(int) rowBytes / 4];
-    long nonZero = 0;
-    for (long index = 0; index < table.rows(); index++) {
-      read(table.segment(), index, row);
-      nonZero += count(row);
-      // A dense table is given up after a few rows.
-      if (nonZero > Math.min(table.rows(), 2 * index + 256) * row.length / SPARSITY) {
-        return Feature.of(table);
-      }
-    }
-    return new SparseFeature(table, row.length, nonZero, lease);
+    int words = (int) rowBytes / 4;
+    return Sparsity.of(table.rows(), words, (index, row) -> read(table.segment(), index, row))
+        .<Feature>map(found -> new SparseFeature(table, words, found.set(), lease))
+        .orElseGet(() -> Feature.of(table));
   }
 
   @Override
@@ -120,14 +111,6 @@ public final class SparseFeature extends FeatureView {
       }
     }
     return end;
-  }
-
-  private static int count(int[] row) {
-    int count = 0;
-    for (int word : row) {
-      count += (word | -word) >>> 31;
-    }
-    return count;
   }
 
   private static void read(MemorySegment table, long index, int[] row) {

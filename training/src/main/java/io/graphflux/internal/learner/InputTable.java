@@ -1,6 +1,5 @@
 package io.graphflux.internal.learner;
 
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.util.Objects.requireNonNull;
 
@@ -17,6 +16,7 @@ import io.graphflux.internal.deep.Input;
 import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.memory.TensorLease;
+import io.graphflux.internal.store.Sparsity;
 import java.lang.foreign.MemorySegment;
 import java.util.stream.IntStream;
 
@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
  * fetch a packed copy: they then move, drop out and multiply only the entries that are not zero.
  */
 final class InputTable {
-  private static final int SPARSITY = 8;
+
   private static final int CHUNK_BYTES = 1 << 20;
 
   private final Learner model;
@@ -48,8 +48,11 @@ final class InputTable {
       FeatureKey key = model.inputs().getFirst();
       Feature feature = features.get(key);
       CscGraph.of(graph).requireRows(key, feature.rows());
-      int width = fullestRow(feature);
-      packed = width <= feature.columns() / SPARSITY;
+      int width =
+          Sparsity.of(feature.rows(), feature.columns(), rowsOf(feature))
+              .map(found -> Math.max(1, found.fullestRow()))
+              .orElse(Integer.MAX_VALUE);
+      packed = width <= feature.columns() / Sparsity.RATIO;
       store = packed ? pack(feature, width, lease) : FeatureStore.empty().with(key, feature);
     }
   }
@@ -65,40 +68,20 @@ final class InputTable {
         : new Input.Dense(requireNonNull(model.inputRows(tape, batch).get(nodeType)));
   }
 
-  /** The most non-zero entries in a row, but at least 1. It stops at a row that is too full. */
-  private static int fullestRow(Feature feature) {
-    int columns = feature.columns();
-    int fullest = 1;
-    for (long first = 0;
-        first < feature.rows() && fullest <= columns / SPARSITY;
-        first += chunkRows(feature)) {
-      float[] chunk = read(feature, first);
-      for (int at = 0; at < chunk.length; at += columns) {
-        int count = 0;
-        for (int column = 0; column < columns; column++) {
-          count += chunk[at + column] == 0 ? 0 : 1;
-        }
-        fullest = Math.max(fullest, count);
-      }
-    }
-    return fullest;
-  }
-
   private FeatureStore pack(Feature feature, int width, TensorLease lease) {
     Tensor numbers = lease.allocateTable(Device.cpu(), DataType.INT32, feature.rows(), width);
     Tensor entries = lease.allocateTable(Device.cpu(), DataType.FLOAT32, feature.rows(), width);
     MemorySegment where = numbers.segment().fill((byte) 0);
     MemorySegment what = entries.segment().fill((byte) 0);
-    int length = feature.columns();
-    for (long first = 0; first < feature.rows(); first += chunkRows(feature)) {
-      float[] chunk = read(feature, first);
-      for (int row = 0; row < chunk.length / length; row++) {
-        long next = (first + row) * width;
-        for (int column = 0; column < length; column++) {
-          if (chunk[row * length + column] != 0) {
-            where.setAtIndex(JAVA_INT, next, column);
-            what.setAtIndex(JAVA_FLOAT, next++, chunk[row * length + column]);
-          }
+    Sparsity.Rows rows = rowsOf(feature);
+    int[] words = new int[feature.columns()];
+    for (long row = 0; row < feature.rows(); row++) {
+      rows.read(row, words);
+      long next = row * width;
+      for (int column = 0; column < words.length; column++) {
+        if (words[column] != 0) {
+          where.setAtIndex(JAVA_INT, next, column);
+          what.setAtIndex(JAVA_INT, next++, words[column]);
         }
       }
     }
@@ -108,15 +91,18 @@ final class InputTable {
         .to(feature.device(), lease);
   }
 
-  private static int chunkRows(Feature feature) {
-    return Math.max(1, CHUNK_BYTES / Float.BYTES / feature.columns());
-  }
-
-  private static float[] read(Feature feature, long first) {
-
-    int[] ids =
-        IntStream.range((int) first, (int) Math.min(feature.rows(), first + chunkRows(feature)))
-            .toArray();
-    return FeatureRows.read(feature, ids).toFloatArray();
+  /** The rows as the bits of floats, read a chunk at a time. Adding 0 merges the two zeros. */
+  private static Sparsity.Rows rowsOf(Feature feature) {
+    int step = Math.max(1, CHUNK_BYTES / Float.BYTES / Math.max(1, feature.columns()));
+    float[][] chunk = new float[1][];
+    return (row, into) -> {
+      if (row % step == 0) {
+        IntStream ids = IntStream.range((int) row, (int) Math.min(feature.rows(), row + step));
+        chunk[0] = FeatureRows.read(feature, ids.toArray()).toFloatArray();
+      }
+      for (int i = 0, at = (int) (row % step) * into.length; i < into.length; i++) {
+        into[i] = Float.floatToRawIntBits(chunk[0][at + i] + 0f);
+      }
+    };
   }
 }

@@ -1,11 +1,9 @@
 package io.graphflux.internal.math;
 
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
-
-import io.graphflux.internal.Hash;
 import io.graphflux.internal.cpu.RowSums;
 import io.graphflux.internal.cpu.RowSums.Terms;
 import io.graphflux.internal.kernels.MathKernels.Transpose;
+import io.graphflux.internal.store.Sparsity;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -17,7 +15,6 @@ final class SparseProduct {
   private static final double MAX_DENSITY = 0.42;
 
   private static final int MIN_COLUMNS = 64;
-  private static final int SAMPLES = 512;
   private static final int ROWS = 288;
   private static final int COLUMNS = 1536;
 
@@ -88,20 +85,11 @@ final class SparseProduct {
     if (columns < MIN_COLUMNS || left.size() == 0) {
       return 0;
     }
-    double density = density(left);
+    double density = Sparsity.estimate(left.memory());
     if (density > MAX_DENSITY) {
       return 0;
     }
     return density < 0.08 ? DEEP : SHALLOW;
-  }
-
-  private static double density(Matrix matrix) {
-    int nonZero = 0;
-    for (int i = 0; i < SAMPLES; i++) {
-      nonZero +=
-          isSet(matrix.memory().getAtIndex(JAVA_FLOAT, Hash.below(Hash.key(i), matrix.size())));
-    }
-    return (double) nonZero / SAMPLES;
   }
 
   private void run() {
@@ -175,7 +163,7 @@ final class SparseProduct {
       float value = run[position];
       positions[end] = position;
       weights[end] = value;
-      end += isSet(value);
+      end += Sparsity.isSet(value);
     }
     return end;
   }
@@ -186,11 +174,7 @@ final class SparseProduct {
       int end = ends[i];
       positions[end] = position;
       weights[end] = value;
-      ends[i] = end + isSet(value);
+      ends[i] = end + Sparsity.isSet(value);
     }
-  }
-
-  private static int isSet(float value) {
-    return -(Float.floatToRawIntBits(value) & Integer.MAX_VALUE) >>> 31;
   }
 }
