@@ -1,5 +1,6 @@
 package io.graphflux.internal.cuda;
 
+import static io.graphflux.internal.cuda.work.Work.written;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.util.Objects.requireNonNull;
 
@@ -15,6 +16,7 @@ import io.graphflux.internal.cuda.work.Lane;
 import io.graphflux.internal.cuda.work.Span;
 import io.graphflux.internal.cuda.work.Work;
 import io.graphflux.internal.features.FeatureRows;
+import io.graphflux.internal.features.FeatureView;
 import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Ids;
@@ -29,9 +31,8 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
  * the slots they claimed. Over a pinned table none of that waits for the GPU. Reads run side by
  * side, so one that waits for its source holds up no other; an update runs alone.
  */
-final class CudaCache implements DeviceCache {
+final class CudaCache extends FeatureView implements DeviceCache {
   private final Gpu gpu;
-  private final Feature source;
   private final DenseTensor cached;
   private final DenseTensor tags;
   private final DenseTensor stamps;
@@ -46,8 +47,8 @@ final class CudaCache implements DeviceCache {
   private long rowsRead;
 
   CudaCache(Gpu gpu, Feature source, int capacity, TensorLease lease) {
+    super(source);
     this.gpu = gpu;
-    this.source = source;
     // Beyond twice the rows, more slots no longer spare any set from overflowing.
     long slots = Math.min(capacity, 2 * source.rows() + 1);
     cached = lease.allocateTable(gpu.device(), source.dataType(), slots, source.columns());
@@ -61,21 +62,6 @@ final class CudaCache implements DeviceCache {
       work.fill(work.write(stamps), 0);
       work.fill(work.write(missCount), 0);
     }
-  }
-
-  @Override
-  public long rows() {
-    return source.rows();
-  }
-
-  @Override
-  public int columns() {
-    return source.columns();
-  }
-
-  @Override
-  public DataType dataType() {
-    return source.dataType();
   }
 
   @Override
@@ -104,9 +90,9 @@ final class CudaCache implements DeviceCache {
     updating.writeLock().lock();
     try (TensorLease lease = new TensorLease()) {
       Tensor stale = lease.on(device(), ids);
-      source.update(lease.onHost(ids), lease.onHost(values));
+      source().update(lease.onHost(ids), lease.onHost(values));
       try (Work work = gpu.begin(gpu.lanes().features(), "update")) {
-        work.launch("evictIds", ids.rows(), work.ids(stale), work.write(stamps), work.write(tags));
+        work.launch("evictIds", ids.rows(), work.ids(stale), written(stamps), written(tags));
       }
     } finally {
       updating.writeLock().unlock();
@@ -126,7 +112,7 @@ final class CudaCache implements DeviceCache {
   private void readChecked(Tensor ids, Tensor out, TensorLease lease) {
     Lane lane = gpu.lanes().orModel(gpu.lanes().features(), out);
     Tensor misses = lease.allocate(device(), DataType.INT64, ids.rows(), 1);
-    Tensor table = source.asTensor().orElse(null);
+    Tensor table = source().asTensor().orElse(null);
     if (table != null && device().canRead(table.device())) {
       // In one turn, so that the next read finds what this one brings.
       synchronized (this) {
@@ -150,13 +136,13 @@ final class CudaCache implements DeviceCache {
           "findCached",
           count,
           work.ids(ids),
-          work.read(tags),
+          tags,
           now,
-          work.write(stamps),
+          written(stamps),
           hits,
-          work.write(misses),
-          work.write(missCount));
-      work.launch("reportMissRate", 1, work.read(missCount), rowsRead, work.write(missRate));
+          written(misses),
+          written(missCount));
+      work.launch("reportMissRate", 1, missCount, rowsRead, written(missRate));
       RowMoves.gatherSome(work, cached, hits, out);
     }
     return now;
@@ -167,12 +153,7 @@ final class CudaCache implements DeviceCache {
     try (Work work = gpu.begin(lane, "read")) {
       RowMoves.gatherSome(work, fetched.table, work.read(fetched.rows), out);
       work.launch(
-          "claimSlots",
-          misses.rows(),
-          work.write(misses),
-          now,
-          work.write(stamps),
-          work.write(tags));
+          "claimSlots", misses.rows(), written(misses), now, written(stamps), written(tags));
       RowMoves.scatterSome(work, out, work.read(misses), cached);
     }
   }
@@ -194,7 +175,7 @@ final class CudaCache implements DeviceCache {
       }
     }
     Tensor rows = lease.allocate(pinned, dataType(), count, columns());
-    source.read(missed.slice(0, count), rows);
+    source().read(missed.slice(0, count), rows);
     return new Misses(rows, lease.copy(places, device()));
   }
 }

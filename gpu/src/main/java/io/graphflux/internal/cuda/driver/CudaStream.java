@@ -45,7 +45,7 @@ public final class CudaStream {
               PARAM_BUFFER_SIZE,
               size.address(),
               PARAM_END);
-      CUfunction function = driver.module().function(kernel);
+      CUfunction function = driver.function(kernel);
       driver.call(
           kernel,
           () ->

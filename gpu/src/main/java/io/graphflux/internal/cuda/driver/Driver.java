@@ -1,20 +1,27 @@
 package io.graphflux.internal.cuda.driver;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
 
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
 import java.util.function.IntSupplier;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUdevice_attribute;
 import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUfunction;
+import jcuda.driver.CUmodule;
 import jcuda.driver.CUpointer_attribute;
 import jcuda.driver.CUresult;
 import jcuda.driver.JCudaDriver;
@@ -34,7 +41,8 @@ public final class Driver {
   private final int index;
   private final String name;
   private final int multiprocessors;
-  private final KernelModule module;
+  private final CUmodule module = new CUmodule();
+  private final Map<String, CUfunction> functions = new ConcurrentHashMap<>();
 
   private Driver(int index) {
     this.index = index;
@@ -45,7 +53,15 @@ public final class Driver {
     name = new String(text, StandardCharsets.US_ASCII).split("\0", 2)[0];
     multiprocessors =
         attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-    module = new KernelModule(this);
+    try (InputStream in = requireNonNull(Driver.class.getResourceAsStream("kernels.ptx"))) {
+      byte[] ptx = in.readAllBytes();
+      // The driver compiles the committed PTX, which it reads up to a zero byte.
+      call(
+          "cuModuleLoadData",
+          () -> JCudaDriver.cuModuleLoadData(module, Arrays.copyOf(ptx, ptx.length + 1)));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public static synchronized Driver of(int index) {
@@ -145,8 +161,16 @@ public final class Driver {
     Status _ = Status.of(() -> JCudaDriver.cuCtxPopCurrent(new CUcontext()), CUresult::stringFor);
   }
 
-  KernelModule module() {
-    return module;
+  CUfunction function(String kernel) {
+    return functions.computeIfAbsent(kernel, this::find);
+  }
+
+  private CUfunction find(String kernel) {
+    CUfunction function = new CUfunction();
+    call(
+        "finding the kernel " + kernel,
+        () -> JCudaDriver.cuModuleGetFunction(function, module, kernel));
+    return function;
   }
 
   void call(String name, IntSupplier call) {

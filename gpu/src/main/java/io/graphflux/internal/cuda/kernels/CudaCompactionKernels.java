@@ -1,5 +1,7 @@
 package io.graphflux.internal.cuda.kernels;
 
+import static io.graphflux.internal.cuda.work.Work.written;
+
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.cuda.work.Fact;
@@ -33,8 +35,8 @@ public record CudaCompactionKernels(Gpu gpu) implements CompactionKernels {
         work.launch(
             "offerNodes",
             list.count(),
-            work.read(list.ids()),
-            work.read(list.trees()),
+            list.ids(),
+            list.trees(),
             nodeCount,
             place,
             table.fields(),
@@ -47,7 +49,7 @@ public record CudaCompactionKernels(Gpu gpu) implements CompactionKernels {
       for (Nodes list : candidates) {
         rows.add(gpu.ints(lease, list.count()));
         work.launch(
-            "lookUpRows", list.count(), slots, table.values(), place, work.write(rows.getLast()));
+            "lookUpRows", list.count(), slots, table.values(), place, written(rows.getLast()));
         place += list.count();
       }
       LeaseFence.note(nodes.ids(), new Fact.IdsBelow(nodeCount));
@@ -58,7 +60,7 @@ public record CudaCompactionKernels(Gpu gpu) implements CompactionKernels {
   @Override
   public void expandIndptr(Tensor indptr, Tensor out) {
     try (Work work = gpu.beginFor(out, "expandIndptr")) {
-      work.launch("expandIndptr", out.rows(), work.read(indptr), work.write(out));
+      work.launch("expandIndptr", out.rows(), indptr, written(out));
     }
   }
 
@@ -66,7 +68,7 @@ public record CudaCompactionKernels(Gpu gpu) implements CompactionKernels {
   public Picks keepBelow(Picks picks, Tensor rows, int bound, TensorLease lease) {
     try (Work work = gpu.begin(gpu.lanes().orModel(gpu.lanes().sampling(), lease), "keepBelow")) {
       Span before = work.scratch(rows.rows() + 1, Long.BYTES);
-      work.launch("markBelow", rows.rows() + 1, work.read(rows), bound, before);
+      work.launch("markBelow", rows.rows() + 1, rows, bound, before);
       long count = Scans.total(work, before);
       Picks kept =
           new Picks(
@@ -111,8 +113,8 @@ public record CudaCompactionKernels(Gpu gpu) implements CompactionKernels {
         table.keys(),
         first,
         table.values(),
-        work.write(nodes.ids()),
-        work.write(nodes.trees()));
+        written(nodes.ids()),
+        written(nodes.trees()));
     return nodes;
   }
 

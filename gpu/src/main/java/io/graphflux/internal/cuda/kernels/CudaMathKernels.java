@@ -1,5 +1,7 @@
 package io.graphflux.internal.cuda.kernels;
 
+import static io.graphflux.internal.cuda.work.Work.written;
+
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.cuda.work.Gpu;
 import io.graphflux.internal.cuda.work.Span;
@@ -18,46 +20,29 @@ public record CudaMathKernels(Gpu gpu, Products products) implements MathKernels
 
   @Override
   public void fill(Tensor out, float value) {
-    try (Work work = gpu.beginModel("fill")) {
-      work.launch("fillFloats", size(out), value, work.write(out));
-    }
+    gpu.launch("fillFloats", size(out), value, written(out));
   }
 
   @Override
   @SuppressWarnings(
       "EnumOrdinal") // elementwise.cuh lists the same constants, and a test tries each.
   public void toFloat(Tensor in, Tensor out) {
-    try (Work work = gpu.beginModel("toFloat")) {
-      work.launch("toFloats", size(out), work.read(in), in.dataType().ordinal(), work.write(out));
-    }
+    gpu.launch("toFloats", size(out), in, in.dataType().ordinal(), written(out));
   }
 
   @Override
   public void column(Tensor in, int column, Tensor out) {
-    try (Work work = gpu.beginModel("column")) {
-      work.launch("takeColumn", size(out), work.read(in), in.columns(), column, work.write(out));
-    }
+    gpu.launch("takeColumn", size(out), in, in.columns(), column, written(out));
   }
 
   @Override
   public void scale(float factor, Tensor x, Tensor out, Write write) {
-    try (Work work = gpu.beginModel("scale")) {
-      work.launch(
-          "scaleFloats", size(out), factor, work.read(x), write == Write.ADD, work.write(out));
-    }
+    gpu.launch("scaleFloats", size(out), factor, x, write == Write.ADD, written(out));
   }
 
   @Override
   public void multiply(Tensor a, Tensor b, Tensor out, Write write) {
-    try (Work work = gpu.beginModel("multiply")) {
-      work.launch(
-          "multiplyFloats",
-          size(out),
-          work.read(a),
-          work.read(b),
-          write == Write.ADD,
-          work.write(out));
-    }
+    gpu.launch("multiplyFloats", size(out), a, b, write == Write.ADD, written(out));
   }
 
   @Override
@@ -74,17 +59,15 @@ public record CudaMathKernels(Gpu gpu, Products products) implements MathKernels
       Dropout dropout,
       Tensor out,
       @Nullable Tensor slope) {
-    try (Work work = gpu.beginModel("activate")) {
-      work.launch(
-          "activate",
-          size(out),
-          work.read(x),
-          work.read(bias),
-          activation.ordinal(),
-          List.of(dropout.key(), dropout.threshold(), dropout.scale()),
-          work.write(out),
-          work.write(slope));
-    }
+    gpu.launch(
+        "activate",
+        size(out),
+        x,
+        bias,
+        activation.ordinal(),
+        List.of(dropout.key(), dropout.threshold(), dropout.scale()),
+        written(out),
+        written(slope));
   }
 
   @Override
@@ -100,38 +83,14 @@ public record CudaMathKernels(Gpu gpu, Products products) implements MathKernels
   @Override
   public void sumRows(
       Tensor indptr, Tensor indices, @Nullable Tensor weights, Tensor x, Tensor out, Write write) {
-    sumRows(gpu, indptr, indices, weights, 1, x, out, write);
-  }
-
-  static void sumRows(
-      Gpu gpu,
-      Tensor indptr,
-      Tensor indices,
-      @Nullable Tensor weights,
-      int heads,
-      Tensor x,
-      Tensor out,
-      Write write) {
-    try (Work work = gpu.beginModel("sumRows")) {
-      work.launch(
-          "sumRows",
-          size(out),
-          work.read(indptr),
-          work.read(indices),
-          work.read(weights),
-          heads,
-          work.read(x),
-          out.columns(),
-          write == Write.ADD,
-          work.write(out));
-    }
+    boolean add = write == Write.ADD;
+    gpu.launch(
+        "sumRows", size(out), indptr, indices, weights, 1, x, out.columns(), add, written(out));
   }
 
   @Override
   public void meanWeights(Tensor indptr, Tensor out) {
-    try (Work work = gpu.beginModel("meanWeights")) {
-      work.launch("meanWeights", size(out), work.read(indptr), work.write(out));
-    }
+    gpu.launch("meanWeights", size(out), indptr, written(out));
   }
 
   @Override
@@ -142,7 +101,7 @@ public record CudaMathKernels(Gpu gpu, Products products) implements MathKernels
       work.launch("checkIds", size(keys), work.ids(keys), keyCount);
       Scans.Sorted sorted = Scans.sort(work, work.read(keys), keyCount);
       work.copy(sorted.positions(), work.write(groups.positions()));
-      work.launch("findGroups", keyCount + 1L, sorted.keys(), work.write(groups.indptr()));
+      work.launch("findGroups", keyCount + 1L, sorted.keys(), written(groups.indptr()));
     }
     return groups;
   }
@@ -154,28 +113,20 @@ public record CudaMathKernels(Gpu gpu, Products products) implements MathKernels
       work.launch(
           "softmaxLoss",
           logits.rows() * Work.WARP,
-          work.read(logits),
+          logits,
           logits.columns(),
           work.ids(labels),
           scale,
-          work.write(losses),
-          work.write(gradient));
+          written(losses),
+          written(gradient));
     }
   }
 
   @Override
   public void sigmoidLoss(
       Tensor logits, Tensor targets, float scale, Tensor losses, Tensor gradient) {
-    try (Work work = gpu.beginModel("sigmoidLoss")) {
-      work.launch(
-          "sigmoidLoss",
-          size(logits),
-          work.read(logits),
-          work.read(targets),
-          scale,
-          work.write(losses),
-          work.write(gradient));
-    }
+    gpu.launch(
+        "sigmoidLoss", size(logits), logits, targets, scale, written(losses), written(gradient));
   }
 
   @Override
@@ -195,17 +146,15 @@ public record CudaMathKernels(Gpu gpu, Products products) implements MathKernels
             step.epsilon(),
             step.weightDecay(),
             step.maxNorm());
-    try (Work work = gpu.beginModel("adam")) {
-      work.launch(
-          "adam",
-          size(values),
-          constants,
-          work.read(squaredNorm),
-          work.read(gradient),
-          work.write(values),
-          work.write(mean),
-          work.write(square));
-    }
+    gpu.launch(
+        "adam",
+        size(values),
+        constants,
+        squaredNorm,
+        gradient,
+        written(values),
+        written(mean),
+        written(square));
   }
 
   static long size(Tensor tensor) {
@@ -224,7 +173,7 @@ public record CudaMathKernels(Gpu gpu, Products products) implements MathKernels
         work.launch("fold", rows * width, terms, square, false, sums);
         terms = sums;
       }
-      work.launch("fold", width, terms, square, write == Write.ADD, work.write(out));
+      work.launch("fold", width, terms, square, write == Write.ADD, written(out));
     }
   }
 }

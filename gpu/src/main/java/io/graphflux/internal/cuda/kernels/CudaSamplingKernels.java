@@ -1,5 +1,7 @@
 package io.graphflux.internal.cuda.kernels;
 
+import static io.graphflux.internal.cuda.work.Work.written;
+
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.cuda.work.Gpu;
@@ -11,8 +13,8 @@ import io.graphflux.internal.kernels.Nodes;
 import io.graphflux.internal.kernels.Picks;
 import io.graphflux.internal.kernels.SamplingKernels;
 import io.graphflux.internal.memory.TensorLease;
+import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@link SamplingKernels} for a graph on the GPU or in pinned memory. */
@@ -29,23 +31,19 @@ public record CudaSamplingKernels(Gpu gpu) implements SamplingKernels {
   public Tensor degrees(
       Adjacency graph, Nodes nodes, Draw.Filter filter, boolean loops, TensorLease lease) {
     Tensor degrees = gpu.ints(lease, nodes.count());
-    try (Work work = gpu.beginModel("degrees")) {
-      work.launch(
-          "countDegrees",
-          nodes.count(),
-          rows(work, graph),
-          Stream.of(
-                  graph.times(),
-                  filter.timeBounds(),
-                  filter.weights(),
-                  filter.excluded(),
-                  nodes.ids(),
-                  nodes.trees())
-              .map(work::read)
-              .toList(),
-          loops,
-          work.write(degrees));
-    }
+    gpu.launch(
+        "countDegrees",
+        nodes.count(),
+        rows(graph),
+        Arrays.asList(
+            graph.times(),
+            filter.timeBounds(),
+            filter.weights(),
+            filter.excluded(),
+            nodes.ids(),
+            nodes.trees()),
+        loops,
+        written(degrees));
     return degrees;
   }
 
@@ -60,7 +58,7 @@ public record CudaSamplingKernels(Gpu gpu) implements SamplingKernels {
       TensorLease lease) {
     Tensor negatives = lease.allocate(gpu.device(), DataType.INT32, pairs.rows() * count, 2);
     try (Work work = begin(graph, "negatives")) {
-      List<Span> rows = rows(work, graph);
+      List<Tensor> rows = rows(graph);
       Span in = work.read(pairs);
       Span out = work.write(negatives);
       work.launch("drawNegatives", negatives.rows(), rows, in, count, byDegree, trueOnly, key, out);
@@ -80,12 +78,12 @@ public record CudaSamplingKernels(Gpu gpu) implements SamplingKernels {
     Tensor walks = lease.allocate(gpu.device(), DataType.INT32, starts.rows(), width);
     try (Work work = gpu.begin(gpu.lanes().sampling(), "walks")) {
       Span out = work.write(walks);
-      work.launch("startWalks", starts.rows(), work.read(starts), width, out);
+      work.launch("startWalks", starts.rows(), starts, width, out);
       for (int step = 0; step < steps.size(); step++) {
         work.launch(
             "stepWalks",
             starts.rows(),
-            rows(work, steps.get(step)),
+            rows(steps.get(step)),
             List.of(bias.back(), bias.near(), bias.far()),
             key,
             step,
@@ -102,7 +100,7 @@ public record CudaSamplingKernels(Gpu gpu) implements SamplingKernels {
     return gpu.begin(gpu.lanes().sampling(), action);
   }
 
-  private static List<Span> rows(Work work, Adjacency graph) {
-    return List.of(work.read(graph.indptr()), work.read(graph.indices()));
+  private static List<Tensor> rows(Adjacency graph) {
+    return List.of(graph.indptr(), graph.indices());
   }
 }

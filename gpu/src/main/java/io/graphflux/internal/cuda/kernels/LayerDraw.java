@@ -1,5 +1,7 @@
 package io.graphflux.internal.cuda.kernels;
 
+import static io.graphflux.internal.cuda.work.Work.written;
+
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.cuda.work.Gpu;
@@ -82,12 +84,7 @@ final class LayerDraw {
         keptEdges,
         indptr.slice(keptNodes, count + 1L, Integer.BYTES));
     if (nodes.trees() != null) {
-      work.launch(
-          "spreadTrees",
-          total,
-          indptr,
-          work.read(nodes.trees()),
-          work.write(picks.sources().trees()));
+      work.launch("spreadTrees", total, indptr, nodes.trees(), written(picks.sources().trees()));
     }
     Span positions = work.write(picks.positions().slice(keptEdges, added));
     Tensor sources = picks.sources().ids().slice(keptEdges, added);
@@ -116,10 +113,10 @@ final class LayerDraw {
     work.fetch(
         "findRanges",
         count,
-        work.read(graph.indptr()),
+        graph.indptr(),
         graph.edgeCount(),
-        work.read(graph.times()),
-        work.read(draw.filter().timeBounds()),
+        graph.times(),
+        draw.filter().timeBounds(),
         ids,
         starts,
         lengths);

@@ -5,6 +5,7 @@ import io.graphflux.device.Tensor;
 import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
+import org.jspecify.annotations.Nullable;
 
 /** What kernels need of their device: where to allocate, and how to queue work. */
 public record Gpu(Backend device, Engine engine) {
@@ -19,6 +20,13 @@ public record Gpu(Backend device, Engine engine) {
 
   public Work beginModel(String action) {
     return new Work(device, engine, lanes().model(), action, true);
+  }
+
+  /** Work of the model's that is one {@link Work#launch}. */
+  public void launch(String kernel, long threads, @Nullable Object... arguments) {
+    try (Work work = beginModel(kernel)) {
+      work.launch(kernel, threads, arguments);
+    }
   }
 
   /** Work that prepares a batch, unless it is the model that asks for {@code result}. */

@@ -9,7 +9,9 @@ import io.graphflux.internal.memory.RawMemory.Slab;
 import io.graphflux.internal.memory.SlabPool;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,8 @@ public final class Work implements AutoCloseable {
   private static final long ALIGNMENT = 256;
 
   private record Use(LeaseFence fence, LeaseFence.Range range) {}
+
+  private record Written(@Nullable Tensor tensor) {}
 
   private final Backend device;
   private final Engine engine;
@@ -54,6 +58,11 @@ public final class Work implements AutoCloseable {
     lane.awaitRoom();
     this.mailbox = engine.enter();
     this.claim = new Claim(engine);
+  }
+
+  /** A kernel's argument that it writes, and perhaps also reads. */
+  public static Object written(@Nullable Tensor tensor) {
+    return new Written(tensor);
   }
 
   public Span read(@Nullable Tensor tensor) {
@@ -112,8 +121,12 @@ public final class Work implements AutoCloseable {
     return MemorySegment.ofAddress(take(engine.pinnedPool(), bytes).address()).reinterpret(bytes);
   }
 
-  /** Runs a kernel that has work for {@code threads} threads, unless that is none. */
-  public void launch(String kernel, long threads, Object... arguments) {
+  /**
+   * Runs a kernel that has work for {@code threads} threads, unless that is none. A tensor among
+   * the arguments is read, unless it is {@link #written}; null stands for an absent one, and a list
+   * for a struct of its elements.
+   */
+  public void launch(String kernel, long threads, @Nullable Object... arguments) {
     launch(
         kernel,
         threads,
@@ -123,7 +136,7 @@ public final class Work implements AutoCloseable {
   }
 
   /** Like {@link #launch}, but in an overlapped lane it leaves most of the GPU to the model. */
-  public void fetch(String kernel, long threads, Object... arguments) {
+  public void fetch(String kernel, long threads, @Nullable Object... arguments) {
     if (lane.equals(engine.lanes().model())) {
       launch(kernel, threads, arguments);
     } else {
@@ -206,11 +219,29 @@ public final class Work implements AutoCloseable {
     engine.finished(action, mailbox);
   }
 
-  private void launch(String kernel, long threads, long limit, int block, Object[] arguments) {
+  private void launch(
+      String kernel, long threads, long limit, int block, @Nullable Object[] arguments) {
+    LongStream.Builder words = LongStream.builder();
+    pack(Arrays.asList(arguments), words);
     if (threads > 0) {
       int blocks = (int) Math.ceilDiv(Math.min(threads, limit), block);
-      stream()
-          .launch(kernel, blocks, block, KernelParameters.pack(arguments, mailbox.faultAddress()));
+      stream().launch(kernel, blocks, block, words.build().toArray());
+    }
+  }
+
+  /** Packs a kernel's parameters as {@code span.cuh} lays them out: every number takes one word. */
+  private void pack(@Nullable Object argument, LongStream.Builder words) {
+    switch (argument) {
+      case null -> pack(Span.NONE, words);
+      case Tensor tensor -> pack(read(tensor), words);
+      case Written written -> pack(write(written.tensor()), words);
+      case Span span -> words.add(span.address()).add(span.bytes()).accept(mailbox.faultAddress());
+      case Long number -> words.accept(number);
+      case Integer number -> words.accept(number);
+      case Boolean flag -> words.accept(flag ? 1 : 0);
+      case Float number -> words.accept(Double.doubleToRawLongBits(number));
+      case List<?> fields -> fields.forEach(field -> pack(field, words));
+      default -> throw new IllegalStateException("a kernel cannot take " + argument);
     }
   }
 
