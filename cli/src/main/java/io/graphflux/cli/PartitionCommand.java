@@ -1,6 +1,7 @@
 package io.graphflux.cli;
 
 import io.graphflux.dataset.Dataset;
+import io.graphflux.internal.files.Draft;
 import io.graphflux.partition.Partition;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -41,7 +42,7 @@ final class PartitionCommand implements Runnable {
   @Override
   public void run() {
     if (out != null) {
-      Partition.checkOutput(out);
+      Draft.requireReplaceable(out, "partition");
     }
     try (Dataset data = dataOptions.open(folder)) {
       long start = System.nanoTime();

@@ -14,18 +14,10 @@ import org.jspecify.annotations.Nullable;
  * bisection is multilevel itself. Later cycles coarsen inside the parts found so far, so that whole
  * clusters can move.
  */
-final class Multilevel {
+record Multilevel(double imbalance, Effort effort) {
   private static final int COARSEST_NODES_PER_PART = 30;
 
   private static final int GROWING_TRIES = 6;
-
-  private final double imbalance;
-  private final Effort effort;
-
-  private Multilevel(double imbalance, Effort effort) {
-    this.imbalance = imbalance;
-    this.effort = effort;
-  }
 
   /** Each node's part. No part is empty, or larger than the imbalance allows. */
   static int[] partition(CscGraph source, int count, double imbalance, long key) {

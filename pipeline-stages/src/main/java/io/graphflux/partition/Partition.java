@@ -93,10 +93,6 @@ public final class Partition {
     return positions[checked("node", node, nodeCount())];
   }
 
-  public int nodeAt(int position) {
-    return nodes[checked("position", position, nodeCount())];
-  }
-
   /** The number of edges between parts. A link stored in both directions counts twice. */
   public long edgeCut(Graph graph) {
     if (nodesOf(graph) != nodeCount()) {
@@ -137,10 +133,5 @@ public final class Partition {
       throw Checks.refuse("there is no %s %d; use one in %s", what, index, Checks.range(count));
     }
     return index;
-  }
-
-  /** Refuses, before any work is done, a file that {@link #writeTo} would not replace. */
-  public static void checkOutput(Path file) {
-    Draft.requireReplaceable(file, "partition");
   }
 }

@@ -18,7 +18,7 @@ final class PartitionFile {
 
   private static final String HEADER = "# graphflux partition, version ";
   private static final int VERSION = 1;
-  private static final int LONGEST_SHOWN = 40;
+  private static final int LONGEST_NUMBER = 40;
   private static final int LONGEST_LINE = 1 << 16;
 
   /** A spreadsheet may quote the one column, and end it with a separator. */
@@ -42,7 +42,7 @@ final class PartitionFile {
           if (part < 0 || part >= nodes) {
             throw Checks.refuse(
                 "%s, line %d: \"%s\" is not a part in %s; give one whole number per line, in node order, and start any other line with #",
-                file, number, shown(text), Checks.range(nodes));
+                file, number, Io.excerpt(text), Checks.range(nodes));
           }
           if (count++ < nodes) {
             parts[(int) count - 1] = part;
@@ -81,7 +81,7 @@ final class PartitionFile {
 
   /** The number, or -1. NumPy's savetxt writes whole numbers as 3.000000000000000000e+00. */
   private static int parse(String text) {
-    if (text.length() > LONGEST_SHOWN) {
+    if (text.length() > LONGEST_NUMBER) {
       return -1;
     }
     try {
@@ -90,9 +90,5 @@ final class PartitionFile {
     } catch (NumberFormatException | ArithmeticException e) {
       return -1;
     }
-  }
-
-  private static String shown(String text) {
-    return text.length() > LONGEST_SHOWN ? text.substring(0, LONGEST_SHOWN) + "..." : text;
   }
 }

@@ -25,7 +25,7 @@ class PartitionTest {
   @Test
   void positionsMakePartsContiguous() {
     Partition partition = Partition.of(0, 1, 1, 0);
-    assertThat(IntStream.range(0, 4).map(partition::nodeAt)).containsExactly(0, 3, 1, 2);
+    assertThat(IntStream.range(0, 4).map(partition::partOf)).containsExactly(0, 1, 1, 0);
     assertThat(IntStream.range(0, 4).map(partition::positionOf)).containsExactly(0, 2, 3, 1);
     assertThat(partition.offset(1)).isEqualTo(2);
     assertThat(partition.nodes(0)).containsExactly(0, 3);

@@ -75,7 +75,10 @@ class OverlapTest extends GpuTestBase {
         .extracting(Activity::lane)
         .containsExactlyInAnyOrder("cuda:0 upload", "cuda:0 model", "cuda:0 download");
     Activity fill =
-        work.stream().filter(activity -> activity.name().equals("fill")).findFirst().orElseThrow();
+        work.stream()
+            .filter(activity -> activity.name().equals("fillFloats"))
+            .findFirst()
+            .orElseThrow();
     assertThat(fill.startNanos()).isBetween(start, System.nanoTime());
     assertThat(fill.nanos())
         .isBetween(Emulator.isActive() ? 29_000_000L : 0, System.nanoTime() - start);

@@ -71,11 +71,6 @@ public final class NDBatch implements AutoCloseable {
     }
   }
 
-  /** Owns the arrays. Create a step's other arrays with it, and they are freed too. */
-  public NDManager manager() {
-    return manager;
-  }
-
   /** The number of layers. Layer 0 is the input layer, and the last has the seeds. */
   public int layers() {
     return layers.size();

@@ -1,5 +1,6 @@
 package io.graphflux.internal.kernels;
 
+import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.memory.Backend;
@@ -41,6 +42,13 @@ public interface CompactionKernels {
    * Writes {@code i} to the int32 {@code out} from {@code indptr[i]} up to {@code indptr[i + 1]}.
    */
   void expandIndptr(Tensor indptr, Tensor out);
+
+  /** What {@link #expandIndptr} writes for so many edges, in a new tensor beside the offsets. */
+  static Tensor rowsOf(Tensor indptr, long edges, TensorLease lease) {
+    Tensor rows = lease.allocate(indptr.device(), DataType.INT32, edges, 1);
+    on(indptr.device()).expandIndptr(indptr, rows);
+    return rows;
+  }
 
   /** The edges whose entry in the int32 {@code rows} is below {@code bound}, in the same order. */
   Picks keepBelow(Picks picks, Tensor rows, int bound, TensorLease lease);

@@ -81,9 +81,8 @@ final class NeighborSampler {
     }
     Tensor trees = null;
     if (nodes.trees() != null) {
-      Tensor owners = lease.allocate(device, DataType.INT32, edges, 1);
-      CompactionKernels.on(device).expandIndptr(indptr, owners);
-      trees = RowKernels.select(nodes.trees(), owners, lease);
+      trees =
+          RowKernels.select(nodes.trees(), CompactionKernels.rowsOf(indptr, edges, lease), lease);
     }
     return new Picks(indptr, positions, new Nodes(sources, trees));
   }

@@ -72,8 +72,7 @@ public final class Adam {
   }
 
   private Tensor squaredNorm(Tape tape) {
-    Tensor total = tape.allocate(1, 1);
-    tape.math().fill(total, 0);
+    Tensor total = tape.zero();
     for (Slot slot : slots) {
       Tensor gradient = tape.of(slot.parameter()).gradient();
       if (gradient != null) {

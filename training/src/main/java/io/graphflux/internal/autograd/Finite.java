@@ -49,8 +49,7 @@ public final class Finite {
    */
   public static boolean sumOf(Collection<Tensor> tensors, boolean squared, Device device) {
     try (Tape tape = Tape.inference(device)) {
-      Tensor total = tape.allocate(1, 1);
-      tape.math().fill(total, 0);
+      Tensor total = tape.zero();
       tensors.stream()
           .filter(tensor -> tensor.dataType() == DataType.FLOAT32)
           .forEach(tensor -> tape.math().addSum(tensor, squared, total));

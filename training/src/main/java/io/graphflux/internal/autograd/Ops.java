@@ -3,6 +3,7 @@ package io.graphflux.internal.autograd;
 import io.graphflux.batch.Edges;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.kernels.CompactionKernels;
 import io.graphflux.internal.kernels.DenseLayer;
 import io.graphflux.internal.kernels.Dropout;
 import io.graphflux.internal.kernels.MathKernels;
@@ -145,7 +146,13 @@ public final class Ops {
         x.tensor().slice(0, rows),
         List.of(x),
         gradient ->
-            x.accumulate(sum -> tape.math().scale(1, gradient, sum.slice(0, rows), Write.ADD)));
+            x.contribute(
+                (sum, write) -> {
+                  if (write == Write.REPLACE) {
+                    tape.math().fill(sum, 0);
+                  }
+                  tape.math().scale(1, gradient, sum.slice(0, rows), Write.ADD);
+                }));
   }
 
   /** The rows of {@code x} that the int32 {@code rows} name, which may repeat. */
@@ -165,22 +172,23 @@ public final class Ops {
   public static Value mean(Tape tape, Value x, Edges edges) {
     Tensor weights = tape.allocate(edges.count(), 1);
     tape.math().meanWeights(edges.indptr(), weights);
-    return weightedSum(tape, x, edges, weights);
+    return weightedSum(tape, x, edges.indptr(), edges.indices(), weights);
   }
 
   /** For each destination, the sum of its sources' rows, each times its edge's constant weight. */
-  public static Value weightedSum(Tape tape, Value x, Edges edges, Tensor weights) {
+  public static Value weightedSum(
+      Tape tape, Value x, Tensor indptr, Tensor indices, Tensor weights) {
     MathKernels math = tape.math();
-    Tensor out = tape.allocate(edges.indptr().rows() - 1, x.columns());
-    math.sumRows(edges.indptr(), edges.indices(), weights, x.tensor(), out, Write.REPLACE);
+    Tensor out = tape.allocate(indptr.rows() - 1, x.columns());
+    math.sumRows(indptr, indices, weights, x.tensor(), out, Write.REPLACE);
     return tape.record(
         out,
         List.of(x),
         gradient -> {
           // Over the transposed block each source has one writer, so the sums need no atomics.
-          Groups bySource = math.group(edges.indices(), x.rows(), tape.lease());
-          Tensor destinations =
-              RowKernels.select(edges.expandIndptr(), bySource.positions(), tape.lease());
+          Groups bySource = math.group(indices, x.rows(), tape.lease());
+          Tensor rows = CompactionKernels.rowsOf(indptr, indices.rows(), tape.lease());
+          Tensor destinations = RowKernels.select(rows, bySource.positions(), tape.lease());
           Tensor sorted = RowKernels.select(weights, bySource.positions(), tape.lease());
           x.contribute(
               (sum, write) ->

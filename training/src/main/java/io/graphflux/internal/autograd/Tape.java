@@ -70,6 +70,13 @@ public final class Tape implements AutoCloseable {
     return lease.allocate(device, DataType.FLOAT32, rows, columns);
   }
 
+  /** One element at zero, to add a total to. */
+  public Tensor zero() {
+    Tensor zero = allocate(1, 1);
+    math.fill(zero, 0);
+    return zero;
+  }
+
   /** Work space in the shape of {@code other}. */
   public Tensor allocateLike(Tensor other) {
     return allocate(other.rows(), other.columns());

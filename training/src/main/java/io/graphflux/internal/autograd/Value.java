@@ -1,11 +1,9 @@
 package io.graphflux.internal.autograd;
 
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.kernels.MathKernels;
 import io.graphflux.internal.kernels.MathKernels.Write;
 import io.graphflux.internal.kernels.Sum;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -64,16 +62,5 @@ public final class Value {
     if (sum != null) {
       kernel.accept(sum.tensor(), sum.write());
     }
-  }
-
-  /** Lets {@code kernel} add to a gradient that starts at zero, unless this is a constant. */
-  public void accumulate(Consumer<Tensor> kernel) {
-    contribute(
-        (sum, write) -> {
-          if (write == Write.REPLACE) {
-            MathKernels.on(sum.device()).fill(sum, 0);
-          }
-          kernel.accept(sum);
-        });
   }
 }

@@ -1,13 +1,12 @@
 package io.graphflux.internal.deep;
 
-import io.graphflux.internal.autograd.Init;
+import io.graphflux.internal.autograd.Linear;
 import io.graphflux.internal.autograd.Ops;
-import io.graphflux.internal.autograd.Parameter;
 import io.graphflux.internal.autograd.Parameters;
+import io.graphflux.internal.autograd.Shape;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
 import io.graphflux.internal.kernels.MathKernels.Activation;
-import java.util.Collections;
 import java.util.function.Supplier;
 
 /**
@@ -17,32 +16,19 @@ import java.util.function.Supplier;
 public final class Appnp extends DeepNetwork {
   private static final float ALPHA = 0.1f;
 
-  private final Parameter first;
-  private final Parameter firstBias;
-  private final Parameter second;
-  private final Parameter secondBias;
+  private final Linear first;
+  private final Linear second;
 
-  public Appnp(
-      Parameters parameters,
-      int inputs,
-      int hidden,
-      int outputs,
-      int layers,
-      double dropout,
-      double weightDecay) {
-    super(Collections.nCopies(layers, outputs), dropout);
-    first = parameters.add("appnp0/weights", inputs, hidden, Init.fanIn(inputs), weightDecay);
-    firstBias = parameters.add("appnp0/bias", 1, hidden, Init.fanIn(inputs), weightDecay);
-    second = parameters.add("appnp1/weights", hidden, outputs, Init.fanIn(hidden), 0);
-    secondBias = parameters.add("appnp1/bias", 1, outputs, Init.fanIn(hidden), 0);
+  public Appnp(Parameters parameters, int inputs, Shape shape) {
+    super(shape.outputs(), shape);
+    first = Linear.add(parameters, "appnp0", inputs, shape.hidden(), shape.weightDecay());
+    second = Linear.add(parameters, "appnp1", shape.hidden(), shape.outputs(), 0);
   }
 
   @Override
   public Value encode(Tape tape, Input input) {
-    Value hidden =
-        Ops.activate(
-            tape, input.project(tape, first, dropout()), firstBias, Activation.RELU, dropout());
-    return Ops.linear(tape, hidden, second, secondBias);
+    Value mapped = input.project(tape, first.weights(), dropout());
+    return second.apply(tape, Ops.activate(tape, mapped, first.bias(), Activation.RELU, dropout()));
   }
 
   @Override

@@ -25,7 +25,7 @@ public record DeepInference(DeepNetwork network, Shape shape, Sweep sweep, boole
       Feature encodings =
           sweep.fill(
               type,
-              network.widthBefore(0),
+              network.width(),
               seeds -> seeds,
               layers == 0 ? lease : scratch,
               (tape, batch) ->
@@ -47,7 +47,7 @@ public record DeepInference(DeepNetwork network, Shape shape, Sweep sweep, boole
       int index, String type, Feature sources, Feature encodings, TensorLease lease) {
     return sweep.fill(
         type,
-        index + 1 < network.layerCount() ? network.widthBefore(index + 1) : shape.outputs(),
+        index + 1 < network.layerCount() ? network.width() : shape.outputs(),
         sweep.onGraph(Stages.inSubgraph(sweep.graph())).then(Stages.copyTo(sweep.compute())),
         lease,
         (tape, batch) ->

@@ -5,9 +5,9 @@ import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.autograd.Network;
 import io.graphflux.internal.autograd.Ops;
+import io.graphflux.internal.autograd.Shape;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,13 +19,13 @@ import java.util.stream.IntStream;
  * encoding of each node by itself, then layers that each read the one before.
  */
 public abstract sealed class DeepNetwork implements Network permits Gcn, Gat, Appnp, Gcnii {
-  private final List<Integer> widths;
-  private final double dropout;
+  private final int width;
+  private final Shape shape;
 
-  /** {@code widths} are those of the encoding and of each layer's result but the last. */
-  DeepNetwork(List<Integer> widths, double dropout) {
-    this.widths = widths;
-    this.dropout = dropout;
+  /** {@code width} is that of the encoding, and of each layer's result but the last. */
+  DeepNetwork(int width, Shape shape) {
+    this.width = width;
+    this.shape = shape;
   }
 
   /** One row per node, from its features alone. */
@@ -42,21 +42,21 @@ public abstract sealed class DeepNetwork implements Network permits Gcn, Gat, Ap
 
   /** The dropout on a layer's sources. Histories hold rows from before it. */
   double dropoutBefore(int index) {
-    return index == 0 ? 0 : dropout;
+    return index == 0 ? 0 : dropout();
   }
 
   final double dropout() {
-    return dropout;
+    return shape.dropout();
   }
 
-  /** The number of columns of a layer's sources. */
-  public final int widthBefore(int index) {
-    return widths.get(index);
+  /** The number of columns of every layer's sources. */
+  public final int width() {
+    return width;
   }
 
   @Override
   public final int layerCount() {
-    return widths.size();
+    return shape.layers();
   }
 
   @Override
@@ -101,10 +101,5 @@ public abstract sealed class DeepNetwork implements Network permits Gcn, Gat, Ap
               () -> heads.computeIfAbsent(count, _ -> Ops.head(tape, encoded, count)));
     }
     return rows;
-  }
-
-  /** The widths of a network whose first layer's linear map serves as its encoding. */
-  static List<Integer> widths(int hidden, int outputs, int layers) {
-    return Collections.nCopies(layers, layers == 1 ? outputs : hidden);
   }
 }

@@ -7,6 +7,7 @@ import io.graphflux.internal.autograd.Init;
 import io.graphflux.internal.autograd.Ops;
 import io.graphflux.internal.autograd.Parameter;
 import io.graphflux.internal.autograd.Parameters;
+import io.graphflux.internal.autograd.Shape;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
 import io.graphflux.internal.kernels.MathKernels.Activation;
@@ -32,24 +33,18 @@ public final class Gat extends DeepNetwork {
 
   private final List<Weights> weights = new ArrayList<>();
 
-  public Gat(
-      Parameters parameters,
-      int inputs,
-      int hidden,
-      int outputs,
-      int layers,
-      double dropout,
-      double weightDecay) {
-    super(widths(hidden, outputs, layers), dropout);
-    if (hidden % HEADS != 0) {
+  public Gat(Parameters parameters, int inputs, Shape shape) {
+    super(shape.widthAfter(0), shape);
+    double weightDecay = shape.weightDecay();
+    if (shape.hidden() % HEADS != 0) {
       throw Checks.refuse(
           "gat: the hidden width is %d, which %d heads cannot share; use a multiple of %d",
-          hidden, HEADS, HEADS);
+          shape.hidden(), HEADS, HEADS);
     }
-    for (int index = 0; index < layers; index++) {
-      int in = index == 0 ? inputs : hidden;
-      int out = index == layers - 1 ? outputs : hidden;
-      int heads = index == layers - 1 ? 1 : HEADS;
+    for (int index = 0; index < shape.layers(); index++) {
+      int in = index == 0 ? inputs : shape.hidden();
+      int out = shape.widthAfter(index);
+      int heads = index == shape.layers() - 1 ? 1 : HEADS;
       String name = "gat" + index;
       Init attention = Init.glorot(heads, out / heads);
       Tensor membership = HostTensors.zeros(DataType.FLOAT32, out, heads);

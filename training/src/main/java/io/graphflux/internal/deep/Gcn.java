@@ -4,6 +4,7 @@ import io.graphflux.internal.autograd.Init;
 import io.graphflux.internal.autograd.Ops;
 import io.graphflux.internal.autograd.Parameter;
 import io.graphflux.internal.autograd.Parameters;
+import io.graphflux.internal.autograd.Shape;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
 import io.graphflux.internal.kernels.MathKernels.Activation;
@@ -18,19 +19,12 @@ public final class Gcn extends DeepNetwork {
   private final List<Parameter> weights = new ArrayList<>();
   private final List<Parameter> biases = new ArrayList<>();
 
-  public Gcn(
-      Parameters parameters,
-      int inputs,
-      int hidden,
-      int outputs,
-      int layers,
-      double dropout,
-      double weightDecay) {
-    super(widths(hidden, outputs, layers), dropout);
-    for (int index = 0; index < layers; index++) {
-      int in = index == 0 ? inputs : hidden;
-      int out = index == layers - 1 ? outputs : hidden;
-      double decay = index > 0 && index == layers - 1 ? 0 : weightDecay;
+  public Gcn(Parameters parameters, int inputs, Shape shape) {
+    super(shape.widthAfter(0), shape);
+    for (int index = 0; index < shape.layers(); index++) {
+      int in = index == 0 ? inputs : shape.hidden();
+      int out = shape.widthAfter(index);
+      double decay = index > 0 && index == shape.layers() - 1 ? 0 : shape.weightDecay();
       weights.add(parameters.add("gcn" + index + "/weights", in, out, Init.glorot(in, out), decay));
       biases.add(parameters.add("gcn" + index + "/bias", 1, out, Init.ZEROS, decay));
     }

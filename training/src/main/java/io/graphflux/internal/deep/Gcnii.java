@@ -3,16 +3,17 @@ package io.graphflux.internal.deep;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.autograd.Init;
+import io.graphflux.internal.autograd.Linear;
 import io.graphflux.internal.autograd.Ops;
 import io.graphflux.internal.autograd.Parameter;
 import io.graphflux.internal.autograd.Parameters;
+import io.graphflux.internal.autograd.Shape;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
 import io.graphflux.internal.kernels.MathKernels.Activation;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.HostTensors;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -26,36 +27,21 @@ public final class Gcnii extends DeepNetwork {
   private static final double THETA = 0.5;
   private static final double END_DECAY = 0.05;
 
-  private final Parameter first;
-  private final Parameter firstBias;
+  private final Linear first;
   private final List<Parameter> weights = new ArrayList<>();
-  private final Parameter last;
-  private final Parameter lastBias;
+  private final Linear last;
   private final Tensor identity;
 
-  public Gcnii(
-      Parameters parameters,
-      int inputs,
-      int hidden,
-      int outputs,
-      int layers,
-      double dropout,
-      double weightDecay) {
-    super(Collections.nCopies(layers, hidden), dropout);
-    double endDecay = END_DECAY * weightDecay;
-    first = parameters.add("gcnii/in/weights", inputs, hidden, Init.fanIn(inputs), endDecay);
-    firstBias = parameters.add("gcnii/in/bias", 1, hidden, Init.fanIn(inputs), endDecay);
-    for (int index = 0; index < layers; index++) {
-      weights.add(
-          parameters.add(
-              "gcnii" + index + "/weights",
-              hidden,
-              hidden,
-              Init.glorot(hidden, hidden),
-              weightDecay));
+  public Gcnii(Parameters parameters, int inputs, Shape shape) {
+    super(shape.hidden(), shape);
+    int hidden = shape.hidden();
+    double decay = shape.weightDecay();
+    first = Linear.add(parameters, "gcnii/in", inputs, hidden, END_DECAY * decay);
+    Init init = Init.glorot(hidden, hidden);
+    for (int index = 0; index < shape.layers(); index++) {
+      weights.add(parameters.add("gcnii" + index + "/weights", hidden, hidden, init, decay));
     }
-    last = parameters.add("gcnii/out/weights", hidden, outputs, Init.fanIn(hidden), endDecay);
-    lastBias = parameters.add("gcnii/out/bias", 1, outputs, Init.fanIn(hidden), endDecay);
+    last = Linear.add(parameters, "gcnii/out", hidden, shape.outputs(), END_DECAY * decay);
     Tensor ones = HostTensors.zeros(DataType.FLOAT32, hidden, hidden);
     for (int i = 0; i < hidden; i++) {
       ones.setFloat(i, i, 1);
@@ -66,7 +52,8 @@ public final class Gcnii extends DeepNetwork {
 
   @Override
   public Value encode(Tape tape, Input input) {
-    return Ops.activate(tape, input.project(tape, first, dropout()), firstBias, Activation.RELU, 0);
+    Value mapped = input.project(tape, first.weights(), dropout());
+    return Ops.activate(tape, mapped, first.bias(), Activation.RELU, 0);
   }
 
   @Override
@@ -86,8 +73,6 @@ public final class Gcnii extends DeepNetwork {
             GraphOps.teleport(tape, edges, sources, ALPHA, initial.get()),
             map,
             Activation.RELU);
-    return index < layerCount() - 1
-        ? rows
-        : Ops.linear(tape, Ops.dropout(tape, rows, dropout()), last, lastBias);
+    return index < layerCount() - 1 ? rows : last.apply(tape, Ops.dropout(tape, rows, dropout()));
   }
 }

@@ -85,8 +85,7 @@ public final class Neighborhood {
   /** The destination of each edge. */
   Tensor destinationRows() {
     if (destinationRows == null) {
-      destinationRows = lease.allocate(device, DataType.INT32, indices.rows(), 1);
-      CompactionKernels.on(device).expandIndptr(indptr, destinationRows);
+      destinationRows = CompactionKernels.rowsOf(indptr, indices.rows(), lease);
     }
     return destinationRows;
   }

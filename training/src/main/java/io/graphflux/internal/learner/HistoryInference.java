@@ -74,8 +74,7 @@ record HistoryInference(
   }
 
   private Tensor pull(int table, Tensor nodes, Device device, TensorLease owner) {
-    Tensor rows =
-        owner.allocate(device, DataType.FLOAT32, nodes.rows(), network.widthBefore(table));
+    Tensor rows = owner.allocate(device, DataType.FLOAT32, nodes.rows(), network.width());
     tables.get(table).pull(nodes, rows);
     return rows;
   }

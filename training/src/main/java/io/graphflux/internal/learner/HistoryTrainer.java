@@ -71,7 +71,7 @@ public final class HistoryTrainer implements Trainable.Histories<Scores> {
       inputs = new InputTable(model, graph, features, lease);
       List<History> tables =
           IntStream.range(0, deep.layerCount())
-              .mapToObj(layer -> plan.history(deep.widthBefore(layer), device, lease))
+              .mapToObj(_ -> plan.history(deep.width(), device, lease))
               .toList();
       inference = new HistoryInference(deep, loader, inputs, tables);
     } catch (RuntimeException | Error e) {
@@ -113,7 +113,7 @@ public final class HistoryTrainer implements Trainable.Histories<Scores> {
         () -> {
           try (Tape sums = Tape.inference(device);
               Batches<MiniBatch> batches = loader.training(epoch, inputs.store())) {
-            Tensor total = zero(sums);
+            Tensor total = sums.zero();
             long count = 0;
             for (MiniBatch batch : batches) {
               LabelledNodes.Found found = targets.among(batch.seeds(), BaseBatch.of(batch).lease());
@@ -189,7 +189,7 @@ public final class HistoryTrainer implements Trainable.Histories<Scores> {
               });
       Value logits = Ops.select(tape, rows, tape.lease().on(device, found.rows()));
       Tensor labels = tape.lease().on(device, found.labels());
-      Tensor loss = zero(tape);
+      Tensor loss = tape.zero();
       if (model.objective() instanceof Objective.Classes) {
         Losses.crossEntropy(tape, logits, labels, labels.rows(), loss);
       } else {
@@ -198,11 +198,5 @@ public final class HistoryTrainer implements Trainable.Histories<Scores> {
       tape.math().scale(logits.rows(), loss, total, MathKernels.Write.ADD);
       model.adam().step(tape);
     }
-  }
-
-  private static Tensor zero(Tape tape) {
-    Tensor zero = tape.allocate(1, 1);
-    tape.math().fill(zero, 0);
-    return zero;
   }
 }

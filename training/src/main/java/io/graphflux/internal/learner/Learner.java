@@ -79,7 +79,7 @@ public final class Learner implements Model, Trainable<Scores> {
     inputs =
         new Inputs(
             parameters, recipe.graph, recipe.features, recipe.feature, recipe.embeddingWidth);
-    network = Networks.of(recipe.architecture, parameters, recipe.graph, inputs.widths(), shape);
+    network = recipe.network(parameters, inputs.widths());
     head = new Head(parameters, objective, edgeTypes, shape);
     adam = new Adam(parameters, recipe.learningRate, recipe.clipNorm);
     lossSum = parameters.addState("loss/sum", 1, 1);

@@ -5,8 +5,14 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.autograd.Network;
 import io.graphflux.internal.autograd.Parameters;
 import io.graphflux.internal.autograd.Shape;
+import io.graphflux.internal.deep.Appnp;
+import io.graphflux.internal.deep.Gat;
+import io.graphflux.internal.deep.Gcn;
+import io.graphflux.internal.deep.Gcnii;
+import io.graphflux.internal.sage.Sage;
 import io.graphflux.internal.visibility.Origin;
 import io.graphflux.internal.visibility.TaskSets;
 import io.graphflux.internal.visibility.TrainingChecks;
@@ -150,6 +156,24 @@ public final class Recipe implements Model.Builder {
     // "no".
     float outputBias = objective instanceof Objective.Labels ? (float) -StrictMath.log(outputs) : 0;
     return new Shape(layers, hidden, outputs, dropout, weightDecay, outputBias);
+  }
+
+  /** {@code widths} are those of each node type's inputs. */
+  Network network(Parameters parameters, Map<String, Integer> widths) {
+    if (architecture != Architecture.SAGE
+        && (graph.nodeTypes().size() != 1 || graph.edgeTypes().size() != 1)) {
+      throw Checks.refuse(
+          "model: %s takes one node type and one edge type, and this graph has %d and %d; use sage, which is relational",
+          architecture, graph.nodeTypes().size(), graph.edgeTypes().size());
+    }
+    int inputs = widths.values().iterator().next();
+    return switch (architecture) {
+      case SAGE -> new Sage(parameters, graph.edgeTypes(), widths, shape());
+      case GCN -> new Gcn(parameters, inputs, shape());
+      case GAT -> new Gat(parameters, inputs, shape());
+      case APPNP -> new Appnp(parameters, inputs, shape());
+      case GCNII -> new Gcnii(parameters, inputs, shape());
+    };
   }
 
   /** Whatever decides the weights, for telling one run's checkpoints from another's. */

@@ -62,7 +62,7 @@ public final class CpuMath implements MathKernels {
     Product product =
         new Product(new Matrix(left), new Matrix(right), transpose, new Matrix(out), write);
     if (!SparseProduct.tryRun(product)) {
-      DenseProduct.run(product);
+      product.runDense();
     }
   }
 
@@ -122,17 +122,50 @@ public final class CpuMath implements MathKernels {
   @Override
   public void sumRows(
       Tensor indptr, Tensor indices, @Nullable Tensor weights, Tensor x, Tensor out, Write write) {
-    Aggregation.sumRows(indptr, indices, weights, new Matrix(x), new Matrix(out), write);
+    EdgeSums.write(indptr, indices, weights, new Matrix(x), new Matrix(out), write);
   }
 
   @Override
   public void meanWeights(Tensor indptr, Tensor out) {
-    Aggregation.meanWeights(indptr, out);
+    MemorySegment starts = indptr.segment();
+    MemorySegment weights = out.segment();
+    for (long row = 0; row < indptr.rows() - 1; row++) {
+      int start = starts.getAtIndex(JAVA_INT, row);
+      int end = starts.getAtIndex(JAVA_INT, row + 1);
+      float weight = 1f / (end - start);
+      for (int edge = start; edge < end; edge++) {
+        weights.setAtIndex(JAVA_FLOAT, edge, weight);
+      }
+    }
   }
 
+  /** A counting sort, filled from the back so that the ends of the groups become their starts. */
   @Override
   public Groups group(Tensor keys, int keyCount, TensorLease lease) {
-    return Aggregation.group(keys, keyCount, lease);
+    int count = (int) keys.rows();
+    Groups groups =
+        new Groups(
+            lease.allocate(keys.device(), DataType.INT32, keyCount + 1L, 1),
+            lease.allocate(keys.device(), DataType.INT32, count, 1));
+    MemorySegment values = keys.segment();
+    MemorySegment bounds = groups.indptr().segment().fill((byte) 0);
+    MemorySegment positions = groups.positions().segment();
+    for (int i = 0; i < count; i++) {
+      int key = values.getAtIndex(JAVA_INT, i);
+      bounds.setAtIndex(JAVA_INT, key, bounds.getAtIndex(JAVA_INT, key) + 1);
+    }
+    int total = 0;
+    for (long key = 0; key <= keyCount; key++) {
+      total += bounds.getAtIndex(JAVA_INT, key);
+      bounds.setAtIndex(JAVA_INT, key, total);
+    }
+    for (int i = count - 1; i >= 0; i--) {
+      int key = values.getAtIndex(JAVA_INT, i);
+      int slot = bounds.getAtIndex(JAVA_INT, key) - 1;
+      bounds.setAtIndex(JAVA_INT, key, slot);
+      positions.setAtIndex(JAVA_INT, slot, i);
+    }
+    return groups;
   }
 
   @Override

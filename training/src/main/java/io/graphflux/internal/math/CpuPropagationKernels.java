@@ -116,8 +116,8 @@ public final class CpuPropagationKernels implements PropagationKernels {
     MemorySegment starts = indptr.segment();
     MemorySegment sources = indices.segment();
     MemorySegment factors = weights.segment();
-    MemorySegment in = x.segment();
-    MemorySegment sums = out.segment();
+    Matrix in = new Matrix(x);
+    Matrix sums = new Matrix(out);
     int heads = weights.columns();
     int columns = x.columns();
     int width = columns / heads;
@@ -131,12 +131,12 @@ public final class CpuPropagationKernels implements PropagationKernels {
             Arrays.fill(sum, 0);
             long end = starts.getAtIndex(JAVA_INT, row + 1);
             for (long edge = starts.getAtIndex(JAVA_INT, row); edge < end; edge++) {
-              load(in, sources.getAtIndex(JAVA_INT, edge), source);
+              in.read(in.index(sources.getAtIndex(JAVA_INT, edge), 0), source, 0, columns);
               for (int head = 0; head < heads; head++) {
                 addScaled(get(factors, edge * heads + head), source, head * width, width, sum);
               }
             }
-            MemorySegment.copy(sum, 0, sums, JAVA_FLOAT, row * columns * Float.BYTES, columns);
+            sums.write(row * columns, sum, 0, columns);
           }
         });
   }
@@ -172,8 +172,8 @@ public final class CpuPropagationKernels implements PropagationKernels {
 
   @Override
   public void normalizeRows(Tensor x, Tensor out) {
-    MemorySegment in = x.segment();
-    MemorySegment shares = out.segment();
+    Matrix in = new Matrix(x);
+    Matrix shares = new Matrix(out);
     int columns = x.columns();
     Parallel.forRanges(
         x.rows(),
@@ -181,9 +181,9 @@ public final class CpuPropagationKernels implements PropagationKernels {
         (from, to) -> {
           float[] values = new float[columns];
           for (long row = from; row < to; row++) {
-            load(in, row, values);
+            in.read(row * columns, values, 0, columns);
             normalize(values);
-            MemorySegment.copy(values, 0, shares, JAVA_FLOAT, row * columns * Float.BYTES, columns);
+            shares.write(row * columns, values, 0, columns);
           }
         });
   }
@@ -243,10 +243,6 @@ public final class CpuPropagationKernels implements PropagationKernels {
             work.run(row, starts.getAtIndex(JAVA_INT, row), starts.getAtIndex(JAVA_INT, row + 1));
           }
         });
-  }
-
-  private static void load(MemorySegment matrix, long row, float[] into) {
-    MemorySegment.copy(matrix, JAVA_FLOAT, row * into.length * Float.BYTES, into, 0, into.length);
   }
 
   private static float get(MemorySegment floats, long index) {

@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.cpu.RowSums;
 import io.graphflux.internal.cpu.RowSums.Terms;
+import io.graphflux.internal.kernels.MathKernels.Write;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +23,7 @@ final class EdgeSums {
   private int windowStart;
   private int windowEnd;
 
-  /** The arguments are those of {@link MathKernels#sumRows}. */
-  EdgeSums(Tensor indptr, Tensor indices, @Nullable Tensor weights, Matrix x) {
+  private EdgeSums(Tensor indptr, Tensor indices, @Nullable Tensor weights, Matrix x) {
     starts = indptr.segment();
     sources = indices.segment();
     this.weights = weights == null ? null : weights.segment();
@@ -36,10 +36,33 @@ final class EdgeSums {
     }
   }
 
+  /** {@link MathKernels#sumRows}, straight from the sources' rows: none is copied per edge. */
+  static void write(
+      Tensor indptr, Tensor indices, @Nullable Tensor weights, Matrix x, Matrix out, Write write) {
+    if (out.size() == 0) {
+      return;
+    }
+    int columns = out.columns();
+    int step = Math.max(1, Elementwise.RUN / columns);
+    Parallel.forRanges(
+        out.rows(),
+        (1 + indices.rows() / out.rows()) * columns,
+        (from, to) -> {
+          EdgeSums edges = new EdgeSums(indptr, indices, weights, x);
+          float[] sums = Scratch.get().floats(1, step * columns);
+          for (long row = from; row < to; row += step) {
+            int count = (int) Math.min(step, to - row);
+            out.start(write, row * columns, sums, 0, count * columns);
+            edges.add(row, count, sums);
+            out.write(row * columns, sums, 0, count * columns);
+          }
+        });
+  }
+
   /**
    * Adds the sums of {@code count} rows, from {@code first} on, to adjacent rows of {@code sums}.
    */
-  void add(long first, int count, float[] sums) {
+  private void add(long first, int count, float[] sums) {
     int edge = starts.getAtIndex(JAVA_INT, first);
     for (int i = 0; i < count; i++) {
       int end = starts.getAtIndex(JAVA_INT, first + i + 1);

@@ -20,27 +20,14 @@ import org.jspecify.annotations.Nullable;
  * their number alone. Each part has its own sums for the weights and the bias, and these are added
  * in order, so threads cannot change a bit.
  */
-final class FusedGradients {
+record FusedGradients(Matrix gradient, @Nullable Matrix slope, List<Term> terms, Matrix biasParts) {
   private static final int ROWS = Tiles.SIDE;
   private static final int PART_ROWS = 512;
   private static final int MIN_PARTS = 8;
   private static final int MAX_PARTS = 64;
 
   /** {@code turned} is the transpose of the weights as panels, if the input has a gradient. */
-  private record Term(Matrix input, @Nullable Sum inputSum, float[] turned, Matrix parts) {}
-
-  private final Matrix gradient;
-  private final @Nullable Matrix slope;
-  private final List<Term> terms;
-  private final Matrix biasParts;
-
-  private FusedGradients(
-      Matrix gradient, @Nullable Matrix slope, List<Term> terms, Matrix biasParts) {
-    this.gradient = gradient;
-    this.slope = slope;
-    this.terms = terms;
-    this.biasParts = biasParts;
-  }
+  record Term(Matrix input, @Nullable Sum inputSum, float[] turned, Matrix parts) {}
 
   static int partsOf(long rows) {
     return Integer.highestOneBit(Math.clamp(rows / PART_ROWS, MIN_PARTS, MAX_PARTS));

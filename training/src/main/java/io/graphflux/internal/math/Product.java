@@ -2,6 +2,7 @@ package io.graphflux.internal.math;
 
 import io.graphflux.internal.kernels.MathKernels.Transpose;
 import io.graphflux.internal.kernels.MathKernels.Write;
+import io.graphflux.internal.math.Tiles.Block;
 
 /**
  * A matrix product. Each element of the result is one chain of FMAs along the shared dimension, in
@@ -15,6 +16,11 @@ record Product(Matrix left, Matrix right, Transpose transpose, Matrix out, Write
 
   int depth() {
     return transpose == Transpose.LEFT ? left.rows() : left.columns();
+  }
+
+  /** Works the product out by {@link Tiles}, at any size. */
+  void runDense() {
+    forBlocks(Tiles.SIDE, Tiles.SIDE, Tiles.PANEL, this::block);
   }
 
   /** Covers the result with even blocks of at most this size, enough for all threads. */
@@ -46,5 +52,31 @@ record Product(Matrix left, Matrix right, Transpose transpose, Matrix out, Write
 
   private static int evenPart(int total, int parts, int unit) {
     return Math.ceilDiv(Math.ceilDiv(total, parts), unit) * unit;
+  }
+
+  private void block(int row, int rows, int column, int columns) {
+    Scratch scratch = Scratch.get();
+    float[] a = scratch.floats(0, Tiles.SHEET);
+    float[] b = scratch.floats(1, Tiles.SHEET);
+    float[] c = scratch.floats(2, Tiles.SHEET);
+    Block sums = new Block(out, row, rows, column, columns);
+    sums.start(write, c);
+    for (int k = 0; k < depth(); k += Tiles.SIDE) {
+      int depth = Math.min(Tiles.SIDE, depth() - k);
+      if (transpose == Transpose.LEFT) {
+        new Block(left, k, depth, row, rows).read(a);
+        new Block(right, k, depth, column, columns).read(b);
+        Tiles.multiplyTurned(a, b, c, rows, columns, depth);
+        continue;
+      }
+      if (transpose == Transpose.RIGHT) {
+        new Block(right, column, columns, k, depth).packTurned(b, a);
+      } else {
+        new Block(right, k, depth, column, columns).pack(b, a);
+      }
+      new Block(left, row, rows, k, depth).read(a);
+      Tiles.multiply(a, b, c, rows, columns, depth);
+    }
+    sums.write(c);
   }
 }

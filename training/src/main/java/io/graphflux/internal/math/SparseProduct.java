@@ -11,7 +11,7 @@ import java.lang.foreign.MemorySegment;
  * is used follows from the numbers alone, never from the machine.
  */
 final class SparseProduct {
-  /** The share of non-zeros above which {@link DenseProduct} is faster. */
+  /** The share of non-zeros above which {@link Product#runDense} is faster. */
   private static final double MAX_DENSITY = 0.42;
 
   private static final int MIN_COLUMNS = 64;

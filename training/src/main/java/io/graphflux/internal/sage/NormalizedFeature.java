@@ -4,18 +4,17 @@ import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
+import io.graphflux.internal.features.FeatureView;
 import io.graphflux.internal.kernels.PropagationKernels;
 
 /** A float32 feature whose rows are each divided, as they are read, by the sum of their sizes. */
-public record NormalizedFeature(Feature source) implements Feature {
-  @Override
-  public long rows() {
-    return source.rows();
+public final class NormalizedFeature extends FeatureView {
+  public NormalizedFeature(Feature source) {
+    super(source);
   }
 
-  @Override
-  public int columns() {
-    return source.columns();
+  Feature plain() {
+    return source();
   }
 
   @Override
@@ -25,18 +24,18 @@ public record NormalizedFeature(Feature source) implements Feature {
 
   @Override
   public Device device() {
-    return source.device();
+    return source().device();
   }
 
   @Override
   public void read(Tensor ids, Tensor out) {
-    source.read(ids, out);
+    source().read(ids, out);
     PropagationKernels.on(Device.cpu().canRead(out.device()) ? Device.cpu() : out.device())
         .normalizeRows(out, out);
   }
 
   @Override
   public void update(Tensor ids, Tensor values) {
-    source.update(ids, values);
+    source().update(ids, values);
   }
 }

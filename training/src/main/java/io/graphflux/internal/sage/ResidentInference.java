@@ -104,7 +104,7 @@ final class ResidentInference {
   private static boolean isLoaded(Feature feature) {
     return switch (feature) {
       case FileFeature file -> isLoaded(file.contents().get());
-      case NormalizedFeature(Feature source) -> isLoaded(source);
+      case NormalizedFeature normalized -> isLoaded(normalized.plain());
       case SparseFeature _ -> true;
       default -> feature.asTensor().isPresent() && Device.cpu().canRead(feature.device());
     };

@@ -3,6 +3,7 @@ package io.graphflux.internal.sage;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.autograd.Init;
+import io.graphflux.internal.autograd.Linear;
 import io.graphflux.internal.autograd.Ops;
 import io.graphflux.internal.autograd.Ops.Term;
 import io.graphflux.internal.autograd.Parameter;
@@ -25,10 +26,8 @@ import java.util.function.Function;
 final class SageLayer {
   private record Relation(Parameter projection, Parameter projectionBias, Parameter neighbors) {}
 
-  private record Self(Parameter weights, Parameter bias) {}
-
   private final Map<EdgeType, Relation> relations = new LinkedHashMap<>();
-  private final Map<String, Self> selves = new LinkedHashMap<>();
+  private final Map<String, Linear> selves = new LinkedHashMap<>();
   private final double dropout;
 
   SageLayer(
@@ -57,7 +56,7 @@ final class SageLayer {
           Init init = Init.he(width);
           selves.put(
               type,
-              new Self(
+              new Linear(
                   parameters.add(prefix + "weights", width, hidden, init, decay),
                   parameters.add(prefix + "bias", 1, hidden, Init.ZEROS, decay)));
         });
@@ -80,7 +79,7 @@ final class SageLayer {
 
   /** The new rows of some nodes, given the mean of the messages to them along each edge type. */
   Value combine(Tape tape, String nodeType, Value own, Function<EdgeType, Value> means) {
-    Self self = Checks.known("node type", nodeType, selves);
+    Linear self = Checks.known("node type", nodeType, selves);
     List<Term> terms = new ArrayList<>();
     relations.forEach(
         (type, relation) -> {

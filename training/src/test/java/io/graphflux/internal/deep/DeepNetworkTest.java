@@ -15,6 +15,7 @@ import io.graphflux.internal.autograd.Init;
 import io.graphflux.internal.autograd.Losses;
 import io.graphflux.internal.autograd.Parameter;
 import io.graphflux.internal.autograd.Parameters;
+import io.graphflux.internal.autograd.Shape;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
 import io.graphflux.internal.batch.BaseBatch;
@@ -67,12 +68,13 @@ class DeepNetworkTest {
   }
 
   private DeepNetwork network(String model, int layers) {
+    Shape shape = new Shape(layers, 16, 3, 0.25, 0, 0);
     DeepNetwork network =
         switch (model) {
-          case "gcn" -> new Gcn(parameters, 5, 16, 3, layers, 0.25, 0);
-          case "gat" -> new Gat(parameters, 5, 16, 3, layers, 0.25, 0);
-          case "appnp" -> new Appnp(parameters, 5, 16, 3, layers, 0.25, 0);
-          default -> new Gcnii(parameters, 5, 16, 3, layers, 0.25, 0);
+          case "gcn" -> new Gcn(parameters, 5, shape);
+          case "gat" -> new Gat(parameters, 5, shape);
+          case "appnp" -> new Appnp(parameters, 5, shape);
+          default -> new Gcnii(parameters, 5, shape);
         };
     // Biases that start at zero would hide a missing one.
     parameters.weights().forEach((name, values) -> new Init(0, 0.6f).fill(values, name.hashCode()));
@@ -129,7 +131,7 @@ class DeepNetworkTest {
           new Input.Sparse(
               Tensor.of(new SplittableRandom(4).ints(rows * 5, 0, 5).toArray()).reshape(rows, 5),
               features.slice(0, rows));
-      Tensor halo = HostTensors.zeros(DataType.FLOAT32, rows - 4, network.widthBefore(1));
+      Tensor halo = HostTensors.zeros(DataType.FLOAT32, rows - 4, network.width());
       new Init(0, 1).fill(halo, 9);
       checkGradients(
           tape ->
@@ -203,7 +205,7 @@ class DeepNetworkTest {
 
   @Test
   void headsMustShareTheHiddenWidth() {
-    assertThatThrownBy(() -> new Gat(parameters, 5, 12, 3, 2, 0, 0))
+    assertThatThrownBy(() -> new Gat(parameters, 5, new Shape(2, 12, 3, 0, 0, 0)))
         .hasMessageContaining("use a multiple of 8");
   }
 

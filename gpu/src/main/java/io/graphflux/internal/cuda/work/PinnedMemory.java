@@ -6,23 +6,18 @@ import io.graphflux.internal.memory.RawMemory;
 import org.jspecify.annotations.Nullable;
 
 /** Ordinary host memory, then pinned: JCuda's own pinned allocation stops at 2 GiB. */
-final class PinnedMemory implements RawMemory {
-  private final HostMemory host = new HostMemory();
-  private final Driver driver;
-
-  PinnedMemory(Driver driver) {
-    this.driver = driver;
-  }
+record PinnedMemory(Driver driver) implements RawMemory {
+  private static final HostMemory HOST = new HostMemory();
 
   @Override
   public @Nullable Slab allocate(long bytes) {
-    Slab slab = host.allocate(bytes);
+    Slab slab = HOST.allocate(bytes);
     boolean pinned = false;
     try {
       pinned = slab != null && Pins.pin(driver, slab);
     } finally {
       if (slab != null && !pinned) {
-        host.free(slab);
+        HOST.free(slab);
       }
     }
     if (pinned) {
@@ -41,6 +36,6 @@ final class PinnedMemory implements RawMemory {
   @Override
   public void free(Slab slab) {
     Pins.unpin(slab);
-    host.free(slab);
+    HOST.free(slab);
   }
 }
