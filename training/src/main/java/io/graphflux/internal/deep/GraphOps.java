@@ -125,30 +125,18 @@ final class GraphOps {
     MathKernels math = tape.math();
     Tensor out = tape.allocate(own.rows() + halo.rows(), own.columns());
     Dropout dropout = tape.dropout(probability);
-    math.activate(own.tensor(), null, Activation.IDENTITY, dropout, out.slice(0, own.rows()), null);
-    math.activate(
-        halo,
-        null,
-        Activation.IDENTITY,
-        tape.dropout(probability),
-        out.slice(own.rows(), halo.rows()),
-        null);
+    drop(math, own.tensor(), dropout, out.slice(0, own.rows()));
+    drop(math, halo, tape.dropout(probability), out.slice(own.rows(), halo.rows()));
     // Dropout is its own derivative, and hashing again is cheaper than keeping the mask.
     return tape.record(
         out,
         List.of(own),
         gradient ->
-            contribute(
-                tape,
-                own,
-                sum ->
-                    math.activate(
-                        gradient.slice(0, own.rows()),
-                        null,
-                        Activation.IDENTITY,
-                        dropout,
-                        sum,
-                        null)));
+            contribute(tape, own, sum -> drop(math, gradient.slice(0, own.rows()), dropout, sum)));
+  }
+
+  private static void drop(MathKernels math, Tensor x, Dropout dropout, Tensor out) {
+    math.activate(x, null, Activation.IDENTITY, dropout, out, null);
   }
 
   private static void spreadBack(

@@ -25,9 +25,6 @@ interface FloatOps {
   /** The distance between rows in the arrays of {@link #tile}; a constant spares range checks. */
   int STRIDE = 272;
 
-  /** Floats per vector. */
-  int width();
-
   /**
    * Adds a product to {@link #TILE_ROWS} rows and two vectors' columns of {@code c}, by one FMA per
    * step of {@code depth}. The rows of {@code b} are adjacent.

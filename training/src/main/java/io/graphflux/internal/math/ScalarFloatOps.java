@@ -6,16 +6,12 @@ import static io.graphflux.internal.math.Curves.B3;
 import static io.graphflux.internal.math.Curves.B4;
 import static io.graphflux.internal.math.Curves.B5;
 
+import io.graphflux.internal.cpu.RowSums;
 import io.graphflux.internal.kernels.Dropout;
 
 /** The definition of {@link FloatOps}, and what runs without the Vector API. */
 final class ScalarFloatOps implements FloatOps {
-  private static final int WIDTH = 8;
-
-  @Override
-  public int width() {
-    return WIDTH;
-  }
+  private static final int WIDTH = RowSums.LANES;
 
   @Override
   public void tile(float[] a, int aAt, float[] b, int bAt, int depth, float[] c, int cAt) {

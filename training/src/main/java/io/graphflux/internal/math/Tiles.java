@@ -3,6 +3,7 @@ package io.graphflux.internal.math;
 import static io.graphflux.internal.math.FloatOps.STRIDE;
 import static io.graphflux.internal.math.FloatOps.TILE_ROWS;
 
+import io.graphflux.internal.cpu.RowSums;
 import io.graphflux.internal.kernels.MathKernels.Write;
 import java.util.Arrays;
 
@@ -20,10 +21,10 @@ final class Tiles {
   /** The floats of a sheet, or of panels, with room for any block. */
   static final int SHEET = SIDE * STRIDE;
 
-  private static final FloatOps LANES = FloatOps.BEST;
+  private static final FloatOps OPS = FloatOps.BEST;
 
   /** The columns of a tile. */
-  static final int PANEL = 2 * LANES.width();
+  static final int PANEL = 2 * RowSums.LANES;
 
   private Tiles() {}
 
@@ -89,7 +90,7 @@ final class Tiles {
         TallTiles.tile(left, i * STRIDE, panels, j * depth, depth, out, i * STRIDE + j);
       }
       for (int i = tall; i < rows; i += TILE_ROWS) {
-        LANES.tile(left, i * STRIDE, panels, j * depth, depth, out, i * STRIDE + j);
+        OPS.tile(left, i * STRIDE, panels, j * depth, depth, out, i * STRIDE + j);
       }
     }
   }
@@ -103,13 +104,13 @@ final class Tiles {
         TallTiles.tileTurned(left, i, right, j, depth, out, i * STRIDE + j);
       }
       for (int i = tall; i < rows; i += TILE_ROWS) {
-        LANES.tileTurned(left, i, right, j, depth, out, i * STRIDE + j);
+        OPS.tileTurned(left, i, right, j, depth, out, i * STRIDE + j);
       }
     }
   }
 
   /** How many of {@code rows} go to {@link TallTiles}. */
   private static int tallRows(int rows) {
-    return LANES.width() == TallTiles.WIDTH ? rows - rows % TallTiles.ROWS : 0;
+    return RowSums.LANES == TallTiles.WIDTH ? rows - rows % TallTiles.ROWS : 0;
   }
 }

@@ -31,11 +31,6 @@ final class VectorFloatOps implements FloatOps {
   }
 
   @Override
-  public int width() {
-    return WIDTH;
-  }
-
-  @Override
   public void tile(float[] a, int aAt, float[] b, int bAt, int depth, float[] c, int cAt) {
     FloatVector left0 = FloatVector.fromArray(FLOATS, c, cAt);
     FloatVector right0 = FloatVector.fromArray(FLOATS, c, cAt + WIDTH);

@@ -9,20 +9,12 @@ final class Monitors {
 
   /** The caller holds {@code monitor}. An interrupt is kept for later. */
   static void awaitUntil(Object monitor, BooleanSupplier condition) {
-    boolean interrupted = false;
     while (!condition.getAsBoolean()) {
-      try {
-        monitor.wait();
-      } catch (InterruptedException _) {
-        interrupted = true;
-      }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
+      awaitAtMost(monitor, Duration.ZERO);
     }
   }
 
-  /** One wait, for a caller that looks again afterwards. */
+  /** One wait, for a caller that looks again afterwards. A limit of zero is none. */
   @SuppressWarnings("WaitNotInLoop")
   static void awaitAtMost(Object monitor, Duration limit) {
     boolean interrupted = Thread.interrupted();
