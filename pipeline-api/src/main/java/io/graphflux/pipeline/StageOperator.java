@@ -167,8 +167,9 @@ final class StageOperator<I extends Batch, O extends Batch> extends FluxOperator
       } catch (Throwable e) {
         failure = e;
       }
-      if (!passed) {
-        Operators.onDiscard(output == null ? step.input() : output, context);
+      Batch left = output == null ? step.input() : output;
+      if (!passed && BaseBatch.of(left).lease().isOpen()) {
+        Operators.onDiscard(left, context);
       }
       if (failure == null) {
         pull(passed ? 0 : 1, 1);

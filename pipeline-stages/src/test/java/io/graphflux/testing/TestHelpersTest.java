@@ -29,7 +29,7 @@ class TestHelpersTest {
     try (SeedBatch _ = Pipelines.seeds(3).blockLast()) {
       assertThatThrownBy(check::close)
           .isInstanceOf(AssertionError.class)
-          .hasMessageContaining("bytes and 0 threads");
+          .hasMessageContaining("bytes, held by epoch 0, batch 0");
     }
     check.close();
   }
