@@ -1,7 +1,5 @@
 package io.graphflux.cli;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
 import io.graphflux.dataset.NodeIds;
 import io.graphflux.dataset.Task;
 import io.graphflux.device.DataType;
@@ -9,13 +7,10 @@ import io.graphflux.features.Feature;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.files.Draft;
-import io.graphflux.internal.files.NpyHeader;
+import io.graphflux.internal.files.NpyStream;
 import io.graphflux.training.Objective;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.lang.foreign.MemorySegment;
-import java.nio.charset.StandardCharsets;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -44,6 +39,10 @@ record NodeRowsFile(Path path, Format format) {
     NPY
   }
 
+  private interface Sink {
+    void accept(int node, float[] row, int best) throws IOException;
+  }
+
   /** Refuses a name or a place that may not be written, before any work is done. */
   static NodeRowsFile at(Path path) {
     String name = path.toString().toUpperCase(Locale.ROOT);
@@ -69,44 +68,50 @@ record NodeRowsFile(Path path, Format format) {
 
   private void write(Path file, Feature rows, NodeIds ids, @Nullable Task task) throws IOException {
     Objective objective = task == null ? null : Objective.of(task);
+    if (format == Format.NPY) {
+      try (NpyStream out = new NpyStream(file, DataType.FLOAT32, rows.rows(), rows.columns())) {
+        scan(rows, objective, (_, row, _) -> out.put(row));
+        out.finish();
+      }
+      return;
+    }
     List<String> classNames = task == null ? List.of() : task.classNames();
-    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
-      out.write(header(rows, objective));
-      for (long from = 0; from < rows.rows(); from += ROWS_AT_ONCE) {
-        int[] nodes =
-            IntStream.range((int) from, (int) Math.min(rows.rows(), from + ROWS_AT_ONCE)).toArray();
-        float[] values = FeatureRows.read(rows, nodes).toFloatArray();
-        for (int i = 0; i < nodes.length; i++) {
-          float[] row = Arrays.copyOfRange(values, i * rows.columns(), (i + 1) * rows.columns());
-          out.write(encode(ids.idOf(nodes[i]), row, objective, classNames));
+    try (Writer out = Files.newBufferedWriter(file)) {
+      out.write(format == Format.JSONL ? "" : header(rows, objective));
+      scan(
+          rows,
+          objective,
+          (node, row, best) -> out.write(encode(ids.idOf(node), row, best, objective, classNames)));
+    }
+  }
+
+  private static void scan(Feature rows, @Nullable Objective objective, Sink sink)
+      throws IOException {
+    for (long from = 0; from < rows.rows(); from += ROWS_AT_ONCE) {
+      int[] nodes =
+          IntStream.range((int) from, (int) Math.min(rows.rows(), from + ROWS_AT_ONCE)).toArray();
+      float[] values = FeatureRows.read(rows, nodes).toFloatArray();
+      for (int i = 0; i < nodes.length; i++) {
+        float[] row = Arrays.copyOfRange(values, i * rows.columns(), (i + 1) * rows.columns());
+        int best =
+            IntStream.range(0, row.length).reduce((a, b) -> row[b] > row[a] ? b : a).orElse(0);
+        if (objective != null) {
+          toProbabilities(row, best, objective);
         }
+        sink.accept(nodes[i], row, best);
       }
     }
   }
 
-  private byte[] header(Feature rows, @Nullable Objective objective) {
+  private String header(Feature rows, @Nullable Objective objective) {
     Stream<String> first =
         objective instanceof Objective.Classes ? Stream.of("id", "class") : Stream.of("id");
-    return switch (format) {
-      case NPY -> NpyHeader.encode(DataType.FLOAT32, rows.rows(), rows.columns());
-      case JSONL -> new byte[0];
-      case CSV, TSV ->
-          line(
-              first,
-              IntStream.range(0, rows.columns())
-                  .mapToObj(column -> (objective == null ? "e" : "p") + column));
-    };
+    String prefix = objective == null ? "e" : "p";
+    return line(first, IntStream.range(0, rows.columns()).mapToObj(column -> prefix + column));
   }
 
-  private byte[] encode(
-      Object id, float[] row, @Nullable Objective objective, List<String> classNames) {
-    int best = IntStream.range(0, row.length).reduce((a, b) -> row[b] > row[a] ? b : a).orElse(0);
-    if (objective != null) {
-      toProbabilities(row, best, objective);
-    }
-    if (format == Format.NPY) {
-      return MemorySegment.ofArray(row).toArray(JAVA_BYTE);
-    }
+  private String encode(
+      Object id, float[] row, int best, @Nullable Objective objective, List<String> classNames) {
     Map<String, Object> fields = new LinkedHashMap<>(Map.of("id", id));
     if (objective instanceof Objective.Classes) {
       fields.put("class", classNames.isEmpty() ? best : classNames.get(best));
@@ -115,7 +120,7 @@ record NodeRowsFile(Path path, Format format) {
       fields.put(
           objective == null ? "embedding" : "scores",
           IntStream.range(0, row.length).mapToObj(i -> row[i]).toList());
-      return (Output.toJson(fields) + "\n").getBytes(StandardCharsets.UTF_8);
+      return Output.toJson(fields) + "\n";
     }
     return line(
         fields.values().stream().map(NodeRowsFile::cell),
@@ -142,9 +147,8 @@ record NodeRowsFile(Path path, Format format) {
     }
   }
 
-  private byte[] line(Stream<String> first, Stream<String> rest) {
+  private String line(Stream<String> first, Stream<String> rest) {
     return Stream.concat(first, rest)
-        .collect(Collectors.joining(format == Format.CSV ? "," : "\t", "", "\n"))
-        .getBytes(StandardCharsets.UTF_8);
+        .collect(Collectors.joining(format == Format.CSV ? "," : "\t", "", "\n"));
   }
 }

@@ -159,29 +159,19 @@ final class TableOptions {
   private @Nullable String timeFormat;
 
   void configure(Importer importer) {
-    Map.of(
-            ColumnRole.SOURCE,
-            source,
-            ColumnRole.TARGET,
-            target,
-            ColumnRole.WEIGHT,
-            weight,
-            ColumnRole.TIME,
-            time,
-            ColumnRole.RELATION,
-            relation,
-            ColumnRole.ID,
-            id,
-            ColumnRole.LABEL,
-            label,
-            ColumnRole.SPLIT,
-            split,
-            ColumnRole.FEATURE,
-            features,
-            ColumnRole.IGNORED,
-            ignored)
-        .forEach(importer::columns);
-    importer.columns(ColumnRole.INDICES, indices).encoding(encoding);
+    importer
+        .columns(ColumnRole.SOURCE, source)
+        .columns(ColumnRole.TARGET, target)
+        .columns(ColumnRole.WEIGHT, weight)
+        .columns(ColumnRole.TIME, time)
+        .columns(ColumnRole.RELATION, relation)
+        .columns(ColumnRole.ID, id)
+        .columns(ColumnRole.LABEL, label)
+        .columns(ColumnRole.SPLIT, split)
+        .columns(ColumnRole.FEATURE, features)
+        .columns(ColumnRole.IGNORED, ignored)
+        .columns(ColumnRole.INDICES, indices)
+        .encoding(encoding);
     if (oneIdSpace) {
       importer.oneIdSpace();
     }

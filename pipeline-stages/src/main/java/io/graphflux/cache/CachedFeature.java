@@ -41,7 +41,7 @@ public final class CachedFeature implements Feature, AutoCloseable {
     this.policy = policy;
     SlotIndex slots = new SlotIndex(capacity);
     Tensor table = lease.allocateTable(Device.cpu(), source.dataType(), capacity, source.columns());
-    cache = new RowCache(table, slots, policy.eviction(slots, source.rows()));
+    cache = new RowCache(table, slots, policy.factory.create(slots, source.rows()));
   }
 
   /** An {@link CachePolicy#lru() LRU} cache. */
@@ -59,7 +59,7 @@ public final class CachedFeature implements Feature, AutoCloseable {
     CachedFeature cached =
         new CachedFeature(source, policy, (int) Math.min(rows, SlotIndex.MOST_SLOTS));
     try {
-      cached.preload(policy.firstRows(cached.capacity()));
+      cached.preload(policy.firstRows.apply(cached.capacity()));
       return cached;
     } catch (RuntimeException e) {
       cached.close();
@@ -69,7 +69,7 @@ public final class CachedFeature implements Feature, AutoCloseable {
 
   /** The size of a cache that holds {@code rows} rows of {@code source}. */
   public static long bytesFor(Feature source, long rows, CachePolicy policy) {
-    return rows * bytesPerSlot(source) + policy.fixedBytes(source.rows());
+    return rows * bytesPerSlot(source) + source.rows() * policy.bytesPerTableRow;
   }
 
   /**

@@ -79,8 +79,7 @@ final class FolderReader {
     }
     // Samplers read an attribute once, to lay it out beside the edges, so mapping serves best.
     Map<FeatureKey, Tensor> attributes =
-        Ordered.mapValues(
-            attributeFiles, file -> file.isMappable() ? file.map(lease) : file.load(lease));
+        Ordered.mapValues(attributeFiles, file -> file.view(lease));
     CscGraph graph = new CscGraph(metadata.nodeCounts(), adjacencies, attributes, lease);
     Map<FeatureKey, List<String>> columnNames = new LinkedHashMap<>();
     metadata.features().forEach((key, entry) -> columnNames.put(key, entry.columns()));

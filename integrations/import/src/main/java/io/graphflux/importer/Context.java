@@ -15,7 +15,7 @@ import java.util.Set;
  * @param exact the inputs whose types or quotes say that their ids are spelled as they are meant
  */
 record Context(
-    Settings settings,
+    Importer settings,
     Database db,
     Map<ColumnRole, List<String>> chosen,
     List<String> notes,

@@ -61,7 +61,7 @@ final class Database implements AutoCloseable {
   private String origin = "import";
   private int names;
 
-  Database(Path scratch, Settings settings) {
+  Database(Path scratch, Importer settings) {
     this.scratch = scratch;
     Properties options = new Properties();
     options.setProperty("autoinstall_known_extensions", "false");

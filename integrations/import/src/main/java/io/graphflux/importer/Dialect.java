@@ -42,7 +42,7 @@ record Dialect(
 
   private record Row(int line, String text, List<String> raw, List<String> cells) {}
 
-  static Dialect of(Path file, List<String> lines, Settings settings) {
+  static Dialect of(Path file, List<String> lines, Importer settings) {
     String delimiter = settings.delimiter != null ? settings.delimiter : delimiter(lines);
     List<Row> rows = new ArrayList<>(rows(lines, delimiter));
     if (rows.isEmpty()) {
@@ -171,7 +171,7 @@ record Dialect(
   }
 
   /** The header's place among the rows, or -1. Only rows above a header are ever passed over. */
-  private static int header(Path file, List<Row> rows, int width, Settings settings) {
+  private static int header(Path file, List<Row> rows, int width, Importer settings) {
     if (Boolean.FALSE.equals(settings.header)) {
       return -1;
     } else if (settings.header != null && areCounts(rows.getFirst().cells())) {

@@ -13,8 +13,7 @@ record Elementwise(MemorySegment memory, DataType type, long size) {
     // Seen as one column, an array of shape (2, E) may have more edges than a row has columns.
     long size = file.rows() * file.columns();
     NpyFile flat = new NpyFile(file.path(), file.header(), size, 1, file.modified());
-    return new Elementwise(
-        (flat.isMappable() ? flat.map(lease) : flat.load(lease)).segment(), file.type(), size);
+    return new Elementwise(flat.view(lease).segment(), file.type(), size);
   }
 
   long whole(long index) {

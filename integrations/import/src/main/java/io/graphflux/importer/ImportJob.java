@@ -23,7 +23,7 @@ import java.util.Map;
 final class ImportJob {
   private ImportJob() {}
 
-  static ImportReport run(Settings settings, Path folder) {
+  static ImportReport run(Importer settings, Path folder) {
     settings.paths().stream().filter(path -> !Files.isDirectory(path)).forEach(Io::regularFile);
     if (!settings.overwrite && Files.exists(folder.resolve(Metadata.FILE))) {
       throw Checks.refuse(
@@ -84,7 +84,7 @@ final class ImportJob {
     for (NodeImport writer : writers) {
       labelled |= writer.finish();
     }
-    Settings settings = context.settings();
+    Importer settings = context.settings();
     if (!labelled && (settings.labelKind != null || settings.missingLabel != null)) {
       throw Checks.refuse("no labels were found; name their column with --label-column");
     }

@@ -2,10 +2,18 @@ package io.graphflux.importer;
 
 import io.graphflux.internal.Checks;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.text.Normalizer;
+import java.text.Normalizer.Form;
 import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Describes an import, then runs it on the calling thread. One thread at a time may use it.
@@ -17,6 +25,9 @@ import java.util.function.Consumer;
 public final class Importer {
   private static final String STAGE = "import";
   private static final long LEAST_MEMORY = 256L << 20;
+
+  /** The flags of the training, validation and test nodes. */
+  static final List<String> SETS = List.of("--train-ids", "--validation-ids", "--test-ids");
 
   /** What a column of labels holds. */
   public enum LabelKind {
@@ -30,7 +41,36 @@ public final class Importer {
     ADD
   }
 
-  private final Settings settings = new Settings();
+  // What the user asked for. A null is left to be found out from the input.
+  final List<Input> edges = new ArrayList<>();
+
+  /** The inputs about nodes, by the command's flag for their kind. */
+  final Map<String, List<Input>> aboutNodes = new LinkedHashMap<>();
+
+  final Map<ColumnRole, List<String>> columns = new EnumMap<>(ColumnRole.class);
+
+  /** The shares of the training and validation sets. */
+  List<Double> shares = List.of(0.8, 0.1);
+
+  boolean splitAsked;
+  boolean byTime;
+  long seed;
+  boolean undirected;
+  @Nullable Boolean header;
+  @Nullable String delimiter;
+  @Nullable Boolean trimIds;
+  @Nullable Integer firstId;
+  @Nullable String missingLabel;
+  @Nullable LabelKind labelKind;
+  @Nullable Unlisted unlisted;
+  boolean oneIdSpace;
+  @Nullable Boolean decimalComma;
+  @Nullable String timeFormat;
+  Charset encoding = StandardCharsets.UTF_8;
+  long memory = 2L << 30;
+  int threads = Runtime.getRuntime().availableProcessors();
+  boolean overwrite;
+  Consumer<String> listener = _ -> {};
 
   private Importer() {}
 
@@ -41,7 +81,7 @@ public final class Importer {
 
   /** Adds the edges of another type. */
   public Importer edges(Input edges) {
-    settings.edges.add(edges.origin);
+    this.edges.add(edges);
     return this;
   }
 
@@ -62,21 +102,21 @@ public final class Importer {
 
   /** Gives the training nodes, as ids or as a mask. */
   public Importer trainIds(Input ids) {
-    return add(Settings.SETS.get(0), ids);
+    return add(SETS.get(0), ids);
   }
 
   /** Gives the validation nodes, as ids or as a mask. */
   public Importer validationIds(Input ids) {
-    return add(Settings.SETS.get(1), ids);
+    return add(SETS.get(1), ids);
   }
 
   /** Gives the test nodes, as ids or as a mask. */
   public Importer testIds(Input ids) {
-    return add(Settings.SETS.get(2), ids);
+    return add(SETS.get(2), ids);
   }
 
   private Importer add(String flag, Input input) {
-    settings.aboutNodes.computeIfAbsent(flag, _ -> new ArrayList<>()).add(input.origin);
+    aboutNodes.computeIfAbsent(flag, _ -> new ArrayList<>()).add(input);
     return this;
   }
 
@@ -85,13 +125,13 @@ public final class Importer {
    * that it has, or all of them for features and ignored columns.
    */
   public Importer columns(ColumnRole role, List<String> names) {
-    settings.columns.compute(role, (_, _) -> names.isEmpty() ? null : List.copyOf(names));
+    columns.compute(role, (_, _) -> names.isEmpty() ? null : List.copyOf(names));
     return this;
   }
 
   /** Adds the reverse of each edge that has none; between two node types, as a new edge type. */
   public Importer undirected() {
-    settings.undirected = true;
+    undirected = true;
     return this;
   }
 
@@ -106,27 +146,27 @@ public final class Importer {
           "import: the split is %s, %s, %s; give shares that add up to 1, such as 0.8, 0.1, 0.1",
           train, validation, test);
     }
-    settings.shares = List.of(train, validation);
-    settings.splitAsked = true;
+    shares = List.of(train, validation);
+    splitAsked = true;
     return this;
   }
 
   /** Splits from the earliest to the latest, and not at random. Equal times share a set. */
   public Importer splitByTime() {
-    settings.byTime = true;
-    settings.splitAsked = true;
+    byTime = true;
+    splitAsked = true;
     return this;
   }
 
   /** The seed of a random split; 0 unless set. */
   public Importer seed(long seed) {
-    settings.seed = seed;
+    this.seed = seed;
     return this;
   }
 
   /** Says whether text tables start with the names of their columns. */
   public Importer header(boolean present) {
-    settings.header = present;
+    header = present;
     return this;
   }
 
@@ -141,13 +181,13 @@ public final class Importer {
       throw Checks.refuse(
           "import: the delimiter is '%s'; use ASCII characters such as ';' or '::'", delimiter);
     }
-    settings.delimiter = delimiter;
+    this.delimiter = delimiter;
     return this;
   }
 
   /** Says that both ends of edges without types number the same nodes, whatever they are called. */
   public Importer oneIdSpace() {
-    settings.oneIdSpace = true;
+    oneIdSpace = true;
     return this;
   }
 
@@ -155,78 +195,94 @@ public final class Importer {
    * Says whether ids that differ only in blanks around them, or in how accents are stored, are one.
    */
   public Importer trimIds(boolean same) {
-    settings.trimIds = same;
+    trimIds = same;
     return this;
   }
 
   /** The id of the node that the first row of an array describes. */
   public Importer firstId(int id) {
-    settings.firstId = id;
+    firstId = id;
     return this;
   }
 
   /** Allows edges to ids that are not listed. An added node has zeros as its features and time. */
   public Importer unlisted(Unlisted remedy) {
-    settings.unlisted = remedy;
+    unlisted = remedy;
     return this;
   }
 
   /** Says what the labels are, where their values do not. */
   public Importer labelKind(LabelKind kind) {
-    settings.labelKind = kind;
+    labelKind = kind;
     return this;
   }
 
   /** The label that marks a node without one. */
   public Importer missingLabel(String label) {
-    settings.missingLabel = label;
+    missingLabel = label;
     return this;
   }
 
   /** Says whether text tables write one half as {@code 0,5}. */
   public Importer decimalComma(boolean used) {
-    settings.decimalComma = used;
+    decimalComma = used;
     return this;
   }
 
   /** The encoding of text tables; UTF-8 unless set. */
   public Importer encoding(Charset encoding) {
-    settings.encoding = encoding;
+    this.encoding = encoding;
     return this;
   }
 
   /** How dates are written, such as {@code %d/%m/%Y %H:%M}, if not in ISO 8601. */
   public Importer timeFormat(String format) {
-    settings.timeFormat = format;
+    timeFormat = format;
     return this;
   }
 
   /** The memory for joining and sorting, beyond which they use the disk; 2 GiB unless set. */
   public Importer memory(long bytes) {
-    settings.memory = Checks.atLeast(STAGE, "the memory in bytes", bytes, LEAST_MEMORY);
+    memory = Checks.atLeast(STAGE, "the memory in bytes", bytes, LEAST_MEMORY);
     return this;
   }
 
   /** The most threads to use; all cores unless set. */
   public Importer threads(int count) {
-    settings.threads = Checks.atLeast(STAGE, "the number of threads", count, 1);
+    threads = Checks.atLeast(STAGE, "the number of threads", count, 1);
     return this;
   }
 
   /** Allows the folder's data set to be replaced, once the new one is whole. Other files stay. */
   public Importer overwrite() {
-    settings.overwrite = true;
+    overwrite = true;
     return this;
   }
 
   /** Passes each of the report's notes on as it is made. */
   public Importer onNote(Consumer<String> listener) {
-    settings.listener = listener;
+    this.listener = listener;
     return this;
   }
 
   /** Runs the import. Scratch files are kept beside {@code folder}, and deleted at the end. */
   public ImportReport writeTo(Path folder) {
-    return ImportJob.run(settings, folder);
+    return ImportJob.run(this, folder);
+  }
+
+  /** A cell's text, as ids are to be compared. */
+  String spell(String cell) {
+    return Boolean.TRUE.equals(trimIds) ? Normalizer.normalize(cell.strip(), Form.NFC) : cell;
+  }
+
+  Stream<String> chosenNames() {
+    return columns.values().stream().flatMap(List::stream);
+  }
+
+  /** The files and folders that are read. */
+  List<Path> paths() {
+    return Stream.concat(edges.stream(), aboutNodes.values().stream().flatMap(List::stream))
+        .flatMap(each -> Stream.ofNullable(each.place instanceof Input.File f ? f.path() : null))
+        .toList();
   }
 }

@@ -149,7 +149,7 @@ final class NodeImport {
   }
 
   private void writeTask(NodeLabels known) throws IOException {
-    Settings settings = context.settings();
+    Importer settings = context.settings();
     Database db = context.db();
     String nodes = "nodes" + Checks.ofType(type);
     if (settings.byTime && times == null) {

@@ -100,7 +100,7 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
 
   private static NodeLabels single(Rows rows, Column column, boolean numbered) {
     Table table = rows.table();
-    Settings settings = rows.context().settings();
+    Importer settings = rows.context().settings();
     String number = table.number(column);
     String missing = Database.literal(Objects.requireNonNullElse(settings.missingLabel, ""));
     String filled =
@@ -139,7 +139,7 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
   /** Whole numbers may number classes, name them, be quantities, or mark a node without a label. */
   private static NodeLabels whole(Rows rows, Column column, String cells, boolean numbered) {
     Table table = rows.table();
-    Settings settings = rows.context().settings();
+    Importer settings = rows.context().settings();
     NavigableSet<Long> values = new TreeSet<>();
     for (List<String> row : table.db().rows("SELECT DISTINCT x FROM " + cells)) {
       values.add((long) Double.parseDouble(row.getFirst()));
@@ -177,7 +177,7 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
 
   /** Beside 0 and 1, -1 is a class unless it is clearly the commonest, or mostly in no set. */
   void confirmSigns(Context context, String inSets) {
-    Settings settings = context.settings();
+    Importer settings = context.settings();
     if (!names.equals(List.of("-1", "0", "1")) || settings.labelKind != null) {
       return;
     }

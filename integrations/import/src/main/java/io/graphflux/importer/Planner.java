@@ -28,8 +28,8 @@ record Planner(Context context, Sources sources, Plan plan) {
         (nodes, input) -> nodes.table = sources.table(input));
     each("--features", ArchiveLayout.FEATURES, (nodes, x) -> nodes.features.put(Plan.FEATURE, x));
     each("--labels", ArchiveLayout.LABELS, (nodes, input) -> nodes.labels = input);
-    for (String flag : Settings.SETS) {
-      int part = Settings.SETS.indexOf(flag);
+    for (String flag : Importer.SETS) {
+      int part = Importer.SETS.indexOf(flag);
       each(
           flag, Splits.usual(part), (nodes, input) -> nodes.sets.put(part, sources.members(input)));
     }
@@ -39,10 +39,10 @@ record Planner(Context context, Sources sources, Plan plan) {
 
   private void each(String flag, List<String> usual, BiConsumer<Plan.Nodes, Source> use) {
     Set<String> seen = new HashSet<>();
-    for (Origin origin : context.settings().aboutNodes.getOrDefault(flag, List.of())) {
+    for (Input origin : context.settings().aboutNodes.getOrDefault(flag, List.of())) {
       Set<String> known = plan.nodes.keySet();
       String type =
-          origin.type().isEmpty() && known.size() == 1 ? known.iterator().next() : origin.type();
+          origin.type.isEmpty() && known.size() == 1 ? known.iterator().next() : origin.type;
       if (!known.contains(type)) {
         throw known.contains("")
             ? Checks.refuse(
@@ -61,11 +61,11 @@ record Planner(Context context, Sources sources, Plan plan) {
     }
   }
 
-  private void edges(Origin origin) {
-    EdgeType type = EdgeType.of(origin.type());
-    if (origin.place() instanceof Origin.File(Path path, String member) && member.isEmpty()) {
+  private void edges(Input origin) {
+    EdgeType type = EdgeType.of(origin.type);
+    if (origin.place instanceof Input.File(Path path, String member) && member.isEmpty()) {
       if (addLayout(path)) {
-        if (!origin.type().isEmpty()) {
+        if (!origin.type.isEmpty()) {
           throw Checks.refuse(
               "%s is a whole data set, which names its own types; give it without \"%s\"",
               path, type);

@@ -32,7 +32,7 @@ final class Roles {
   }
 
   /** Whether a cell looks like the name of a column. Single letters are as likely to be ids. */
-  static boolean isName(String cell, Settings settings) {
+  static boolean isName(String cell, Importer settings) {
     String plain = Column.plain(cell);
     return cell.matches("\\p{L}+([_ ][iI][dD]|(?<=\\p{Ll})I[dD])|(?i:user|item|subject)")
         || (plain.length() > 1 && USUAL.contains(plain))
@@ -59,7 +59,7 @@ final class Roles {
   }
 
   /** Refuses a chosen name that none of the tables has. */
-  static void requireFound(Settings settings, List<Table> tables) {
+  static void requireFound(Importer settings, List<Table> tables) {
     for (String name : settings.chosenNames().toList()) {
       if (tables.stream().allMatch(table -> find(table, name).isEmpty())) {
         StringJoiner known = new StringJoiner(", and ");

@@ -59,10 +59,10 @@ record Sources(Context context) {
   }
 
   /** Opens an input. Of an archive with several arrays, it takes one with a {@code usual} name. */
-  Source open(Origin origin, List<String> usual) {
-    return switch (origin.place()) {
-      case Origin.Query query -> TypedTables.query(context, origin.toString(), query);
-      case Origin.File(Path path, String member) ->
+  Source open(Input origin, List<String> usual) {
+    return switch (origin.place) {
+      case Input.Query query -> TypedTables.query(context, origin.toString(), query);
+      case Input.File(Path path, String member) ->
           member.isEmpty() ? open(path, usual) : NumpyArchive.open(context, path).array(member);
     };
   }

@@ -34,7 +34,7 @@ final class Splits {
    * DuckDB.
    */
   static String deal(Context context, String from, String key) {
-    Settings settings = context.settings();
+    Importer settings = context.settings();
     long count = context.db().count(from);
     double train = settings.shares.get(0);
     long trainEnd = Math.max(1, Math.round(train * count));
@@ -45,7 +45,7 @@ final class Splits {
         .formatted(trainEnd, validationEnd, order, from);
   }
 
-  static String how(Settings settings) {
+  static String how(Importer settings) {
     return settings.byTime ? "by time" : "at random with the seed " + settings.seed;
   }
 

@@ -41,7 +41,7 @@ final class TextTables extends Cells {
 
   /** A user's table, whose form is found out. */
   static Table open(Context context, Path file) {
-    Settings settings = context.settings();
+    Importer settings = context.settings();
     Dialect dialect = Dialect.of(file, Lines.sample(file, settings.encoding), settings);
     String delimiter =
         Map.of(" ", "blanks", "\t", "tabs")

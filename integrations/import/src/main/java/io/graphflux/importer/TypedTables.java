@@ -118,7 +118,7 @@ final class TypedTables {
     }
   }
 
-  static Table query(Context context, String origin, Origin.Query query) {
+  static Table query(Context context, String origin, Input.Query query) {
     context.exact().add(origin);
     try (Statement statement = query.connection().createStatement()) {
       statement.setFetchSize(FETCH_ROWS);

@@ -17,7 +17,7 @@ public final class DialectFuzzTest extends FuzzTarget {
   @Override
   protected void parse(byte[] bytes, Path folder) throws IOException {
 
-    Settings settings = new Settings();
+    Importer settings = Importer.of(Input.file(Path.of("")));
     Path file = Files.write(folder.resolve("t.csv"), bytes);
     List<String> lines = Lines.sample(file, settings.encoding);
     Dialect dialect = Dialect.of(file, lines, settings);

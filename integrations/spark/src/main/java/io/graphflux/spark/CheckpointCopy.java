@@ -67,12 +67,7 @@ final class CheckpointCopy implements AutoCloseable {
   }
 
   private void upload(Path file) {
-    try (NewFiles files = new NewFiles(shared)) {
-      Files.copy(file, files.create(file.getFileName().toString()).drained());
-      files.commit();
-    } catch (IOException e) {
-      throw shared.failure(e);
-    }
+    NewFiles.write(shared, file.getFileName().toString(), out -> Files.copy(file, out.drained()));
     names(shared).reversed().stream().skip(KEPT).forEach(shared::delete);
   }
 

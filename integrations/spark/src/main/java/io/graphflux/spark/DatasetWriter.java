@@ -1,6 +1,8 @@
 package io.graphflux.spark;
 
+import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.Checks;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.spark.sql.Dataset;
@@ -69,8 +71,20 @@ public final class DatasetWriter {
    * @throws IllegalArgumentException naming the id or column, if anything in a frame is wrong
    */
   public SparkDataset writeTo(String folder) {
-    return new SparkDataset(
-        spark, new Import(spark, nodes, edges, shards).into(Folder.at(spark, folder)));
+    // All schemas are checked before the first job starts.
+    if (edges.isEmpty()) {
+      throw Checks.refuse("DatasetWriter: there are no edges; add nodes and edges");
+    }
+    for (String type : nodes.keySet()) {
+      if (type.contains(":") || (type.isEmpty() && nodes.size() > 1)) {
+        throw Checks.refuse(
+            "DatasetWriter: a node type is \"%s\"; give each a name without a colon", type);
+      }
+      Dataset<Row> _ = NodeWriter.select(nodeColumns(type));
+    }
+    edges.keySet().forEach(this::edgeRows);
+    Folder target = Folder.at(spark, folder);
+    return new SparkDataset(spark, target.fill(() -> write(target)));
   }
 
   private DatasetWriter add(Map<String, Dataset<Row>> frames, String type, Dataset<Row> frame) {
@@ -79,5 +93,50 @@ public final class DatasetWriter {
           "DatasetWriter: the type \"%s\" was added twice; add the union of its frames once", type);
     }
     return this;
+  }
+
+  private Storage write(Folder folder) {
+    String id = Table.newId();
+    Map<String, Manifest.NodeTables> nodeTables = new LinkedHashMap<>();
+    for (String type : nodes.keySet()) {
+      nodeTables.put(
+          type, NodeWriter.write(nodeColumns(type), folder, id + "-n" + nodeTables.size(), shards));
+    }
+    Map<String, Manifest.EdgeTables> edgeTables = new LinkedHashMap<>();
+    Manifest manifest = new Manifest(Manifest.VERSION, id, shards, nodeTables, edgeTables);
+    Storage storage = new Storage(folder, manifest, null, null);
+    for (String name : edges.keySet()) {
+      EdgeType type = EdgeType.of(name);
+      Columns given = edgeColumns(name);
+      EdgeWriter writer =
+          new EdgeWriter(
+              folder,
+              id + "-e" + edgeTables.size(),
+              given.what(),
+              Table.ranges(manifest.nodesOf(type.destination()).count(), shards),
+              given.has("weight"));
+      edgeTables.put(
+          name,
+          writer.write(
+              edgeRows(name),
+              storage.nodeIds(spark, type.source()),
+              storage.nodeIds(spark, type.destination())));
+    }
+    manifest.write(folder);
+    return storage;
+  }
+
+  private Dataset<Row> edgeRows(String name) {
+    EdgeType type = EdgeType.of(name);
+    return EdgeWriter.select(
+        edgeColumns(name), nodeColumns(type.source()), nodeColumns(type.destination()));
+  }
+
+  private Columns nodeColumns(String type) {
+    return new Columns("the nodes" + Checks.ofType(type), Checks.known("node type", type, nodes));
+  }
+
+  private Columns edgeColumns(String type) {
+    return new Columns("the edges" + Checks.ofType(type), Checks.known("edge type", type, edges));
   }
 }

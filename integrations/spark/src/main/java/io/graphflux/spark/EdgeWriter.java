@@ -84,15 +84,15 @@ record EdgeWriter(Folder folder, String prefix, String what, List<Long> ranges, 
       for (; rows.hasNext(); edges++) {
         Row row = checked(rows.next());
         for (; node < row.getInt(0); node++) {
-          ends.putLong(edges);
+          ends.next().putLong(edges);
         }
-        sources.putInt(row.getInt(1));
+        sources.next().putInt(row.getInt(1));
         if (weights != null) {
-          weights.putFloat(row.getFloat(2));
+          weights.next().putFloat(row.getFloat(2));
         }
       }
       for (; node < first + ranges.get(shard); node++) {
-        ends.putLong(edges);
+        ends.next().putLong(edges);
       }
       files.commit();
       return new long[] {edges};

@@ -14,7 +14,6 @@ import io.graphflux.internal.inference.Pass;
 import io.graphflux.internal.learner.Learner;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.training.Model;
-import java.io.IOException;
 import java.io.Serializable;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
@@ -37,24 +36,11 @@ import org.apache.spark.sql.types.StructType;
  * Layer-wise inference. Each pass that one machine would make is a job with a task per shard, and
  * its table is stored, and then read, as the features are.
  */
-final class InferenceJob implements Serializable {
-  private static final long serialVersionUID = 1;
+record InferenceJob(String id, ModelPlan plan, String weightsSha256, String nodeType, Folder folder)
+    implements Serializable {
 
   /** A pass's table, and the last pass that may read it. */
   private record Step(Table table, int lastReader, boolean result) implements Serializable {}
-
-  private final String id = Table.newId();
-  private final ModelPlan plan;
-  private final String weightsSha256;
-  private final String nodeType;
-  private final Folder folder;
-
-  InferenceJob(ModelPlan plan, String weightsSha256, String nodeType, Folder folder) {
-    this.plan = plan;
-    this.weightsSha256 = weightsSha256;
-    this.nodeType = nodeType;
-    this.folder = folder;
-  }
 
   /** The columns {@code id} and {@code embedding}, read from the folder on each use. */
   Dataset<Row> run(SparkSession spark) {
@@ -70,14 +56,10 @@ final class InferenceJob implements Serializable {
 
   private Table runPasses(SparkSession spark) {
     // Planned in a task, because building the model opens the graph.
-    List<Step> steps =
-        List.of(
-            Jobs.unpack(
-                Jobs.numbers(spark, 1)
-                    .map(_ -> Jobs.pack(inTask(0, -1).toArray(Step[]::new)))
-                    .first(),
-                Step[].class));
-    Servers servers = plan.storage().featureServers;
+    byte[] planned =
+        Jobs.numbers(spark, 1).map(_ -> Jobs.pack(inTask(0, -1).toArray(Step[]::new))).first();
+    List<Step> steps = List.of(Jobs.unpack(planned, Step[].class));
+    Servers servers = plan.storage().featureServers();
     List<Step> held = new ArrayList<>();
     try {
       for (int index = 0; index < steps.size(); index++) {
@@ -102,7 +84,7 @@ final class InferenceJob implements Serializable {
   }
 
   private void remove(SparkSession spark, Table table) {
-    Servers servers = plan.storage().featureServers;
+    Servers servers = plan.storage().featureServers();
     if (servers != null) {
       new ValkeyLoad(folder, servers).remove(spark, table);
     }
@@ -117,9 +99,9 @@ final class InferenceJob implements Serializable {
         CheckpointCopy copy = new CheckpointCopy(plan.checkpoints())) {
       BiFunction<Folder, Table, Feature> reader =
           (home, table) ->
-              OwnShard.first(
+              StoredFeature.ownFirst(
                   new LocalCopy(home, arena), table, shard, storage.feature(home, table));
-      FeatureStore features = storage.features(table -> reader.apply(storage.folder, table));
+      FeatureStore features = storage.features(table -> reader.apply(storage.folder(), table));
       try (Learner model = plan.build(features)) {
         model.loadBest(copy.download(CheckpointCopy.newest(plan.checkpoints())));
         if (!model.weightsSha256().equals(weightsSha256)) {
@@ -129,11 +111,9 @@ final class InferenceJob implements Serializable {
         }
         Planner planner = new Planner(table -> reader.apply(folder, table));
         List<Step> steps = planner.plan(model, features);
-        Resident.forget(
-            name ->
-                steps.stream()
-                    .anyMatch(
-                        step -> step.lastReader() < pass && step.table().name().equals(name)));
+        steps.stream()
+            .filter(step -> step.lastReader() < pass)
+            .forEach(step -> Resident.forget(step.table().name()::equals));
         if (pass >= 0) {
           boolean _ =
               model.run(() -> write(planner.passes.get(pass), steps.get(pass).table(), shard));
@@ -144,26 +124,25 @@ final class InferenceJob implements Serializable {
   }
 
   private boolean write(Pass<?> pass, Table table, int shard) {
-    try (NewFiles files = new NewFiles(folder)) {
-      Sink out = files.create(Table.file(table.name(), shard));
-      pass.run(
-          (int) table.firstRow(shard),
-          table.shardRows().get(shard).intValue(),
-          (first, rows) -> {
-            try (TensorLease lease = new TensorLease()) {
-              Tensor host = lease.onHost(rows);
-              Finite.require(
-                  host,
-                  row ->
-                      "a layer's result for the node numbered " + (first + row) + " in nodeIds()");
-              out.drained().write(host.segment().toArray(JAVA_BYTE));
-            }
-          });
-      files.commit();
-      return true;
-    } catch (IOException e) {
-      throw folder.failure(e);
-    }
+    Sink.Body body =
+        out ->
+            pass.run(
+                (int) table.firstRow(shard),
+                table.shardRows().get(shard).intValue(),
+                (first, rows) -> {
+                  try (TensorLease lease = new TensorLease()) {
+                    Tensor host = lease.onHost(rows);
+                    Finite.require(
+                        host,
+                        row ->
+                            "a layer's result for the node numbered "
+                                + (first + row)
+                                + " in nodeIds()");
+                    out.drained().write(host.segment().toArray(JAVA_BYTE));
+                  }
+                });
+    NewFiles.write(folder, Table.file(table.name(), shard), body);
+    return true;
   }
 
   private Iterator<Row> rows(Table table, int shard) {
@@ -189,7 +168,7 @@ final class InferenceJob implements Serializable {
 
     @Override
     public Feature schedule(Pass<?> pass, TensorLease lease) {
-      Manifest manifest = plan.storage().manifest;
+      Manifest manifest = plan.storage().manifest();
       Table table =
           new Table(
               id + "-p" + passes.size(),

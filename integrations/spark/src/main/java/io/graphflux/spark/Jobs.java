@@ -3,10 +3,8 @@ package io.graphflux.spark;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Refusal;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.ObjectInputStream;
-import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
@@ -19,6 +17,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
+import org.apache.spark.util.Utils;
 
 /** The two shapes of job that everything here is made of. */
 final class Jobs {
@@ -57,12 +56,8 @@ final class Jobs {
   }
 
   /** A task's result as bytes, because the job's serializer may be Kryo, which takes no records. */
-  static byte[] pack(Serializable result) throws IOException {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
-      out.writeObject(result);
-    }
-    return bytes.toByteArray();
+  static byte[] pack(Serializable result) {
+    return Utils.serialize(result);
   }
 
   static <T> T unpack(byte[] packed, Class<T> type) {

@@ -25,9 +25,6 @@ import org.apache.spark.util.Utils;
  * their space returns when {@code arena} closes or the executor ends, however it ends.
  */
 record LocalCopy(Folder folder, Arena arena) {
-  private interface Body {
-    void write(Sink out) throws IOException;
-  }
 
   /** Copies that last while something refers to them. */
   static LocalCopy lasting(Folder folder) {
@@ -50,33 +47,30 @@ record LocalCopy(Folder folder, Arena arena) {
   Adjacency adjacency(Manifest.EdgeTables edges, int sourceCount) {
     long count = edges.sources().rows();
     boolean wide = count > Integer.MAX_VALUE;
-    Tensor edgeIds =
-        map(
-            wide ? DataType.INT64 : DataType.INT32,
-            count,
-            1,
-            out -> {
-              for (long edge = 0; edge < count; edge++) {
-                if (wide) {
-                  out.putLong(edge);
-                } else {
-                  out.putInt((int) edge);
-                }
-              }
-            });
+    Sink.Body numbers =
+        out -> {
+          for (long edge = 0; edge < count; edge++) {
+            if (wide) {
+              out.next().putLong(edge);
+            } else {
+              out.next().putInt((int) edge);
+            }
+          }
+        };
+    Tensor edgeIds = map(wide ? DataType.INT64 : DataType.INT32, count, 1, numbers);
     Tensor indptr = map(DataType.INT64, edges.ends().rows() + 1, 1, out -> writeIndptr(edges, out));
     return new Adjacency(indptr, whole(edges.sources()), edgeIds, null, sourceCount);
   }
 
   private void writeIndptr(Manifest.EdgeTables edges, Sink out) throws IOException {
     long before = 0;
-    out.putLong(0);
+    out.next().putLong(0);
     for (int shard = 0; shard < edges.ends().shards(); shard++) {
       try (Arena brief = Arena.ofShared()) {
         Tensor ends = new LocalCopy(folder, brief).shard(edges.ends(), shard);
         Ids values = new Ids(ends);
         for (long row = 0; row < ends.rows(); row++) {
-          out.putLong(before + values.get(row));
+          out.next().putLong(before + values.get(row));
         }
       }
       before += edges.sources().shardRows().get(shard);
@@ -104,7 +98,7 @@ record LocalCopy(Folder folder, Arena arena) {
         });
   }
 
-  private Tensor map(DataType type, long rows, int columns, Body body) {
+  private Tensor map(DataType type, long rows, int columns, Sink.Body body) {
     try (FileChannel file =
         FileChannel.open(
             Files.createTempFile(scratch(), "graphflux", ".bin"), READ, WRITE, DELETE_ON_CLOSE)) {
@@ -115,11 +109,8 @@ record LocalCopy(Folder folder, Arena arena) {
           file.map(FileChannel.MapMode.READ_ONLY, 0, file.size(), arena), type, rows, columns);
     } catch (IOException e) {
       throw new UncheckedIOException(
-          "cannot copy from "
-              + folder.uri()
-              + " to the executor's disk ("
-              + e.getMessage()
-              + "); if it does not fit, keep the data in Valkey",
+          "cannot copy from %s to the executor's disk (%s); if it does not fit, keep the data in Valkey"
+              .formatted(folder.uri(), e.getMessage()),
           e);
     }
   }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectWriter;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.files.Io;
@@ -74,15 +75,8 @@ record Manifest(
   }
 
   void write(Folder folder) {
-    try (NewFiles files = new NewFiles(folder)) {
-      files
-          .create(FILE)
-          .drained()
-          .write(JSON.writerWithDefaultPrettyPrinter().writeValueAsBytes(this));
-      files.commit();
-    } catch (IOException e) {
-      throw folder.failure(e);
-    }
+    ObjectWriter pretty = JSON.writerWithDefaultPrettyPrinter();
+    NewFiles.write(folder, FILE, out -> out.drained().write(pretty.writeValueAsBytes(this)));
   }
 
   NodeTables nodesOf(String type) {

@@ -27,6 +27,16 @@ final class NewFiles implements AutoCloseable {
         .forEach(folder::delete);
   }
 
+  /** Writes a single file. */
+  static void write(Folder folder, String name, Sink.Body body) {
+    try (NewFiles files = new NewFiles(folder)) {
+      body.write(files.create(name));
+      files.commit();
+    } catch (IOException e) {
+      throw folder.failure(e);
+    }
+  }
+
   Sink create(String name) {
     String partial = "_" + UUID.randomUUID() + ".part";
     OutputStream stream = folder.io(files -> files.create(folder.path(partial)));

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Column;
@@ -39,27 +40,17 @@ record NodeWriter(
 
   /** The columns that are written, under plain names. It checks the schema, and starts no job. */
   static Dataset<Row> select(Columns given) {
-    List<Column> columns = new ArrayList<>();
-    columns.add(
-        given
-            .require(
-                "id",
-                type -> Columns.isInteger(type) || type.equals(DataTypes.StringType),
-                "an integer type or string")
-            .as("id"));
-    boolean labelled = given.has("split");
-    columns.add(
-        (labelled
-                ? given.require("split", DataTypes.StringType::equals, "string")
-                : functions.lit(null))
-            .cast("string")
-            .as("split"));
-    columns.add(
-        (labelled
-                ? given.require("label", Columns::isInteger, "an integer type")
-                : functions.lit(null))
-            .cast("long")
-            .as("label"));
+    Predicate<org.apache.spark.sql.types.DataType> text = DataTypes.StringType::equals;
+    Column id = given.require("id", text.or(Columns::isInteger), "an integer type or string");
+    Column split = functions.lit(null);
+    Column label = functions.lit(null);
+    if (given.has("split")) {
+      split = given.require("split", text, "string");
+      label = given.require("label", Columns::isInteger, "an integer type");
+    }
+    List<Column> columns =
+        new ArrayList<>(
+            List.of(id.as("id"), split.cast("string").as("split"), label.cast("long").as("label")));
     List<String> features = given.vectors();
     for (int i = 0; i < features.size(); i++) {
       columns.add(given.get(features.get(i)).cast("array<float>").as("f" + i));
@@ -138,8 +129,8 @@ record NodeWriter(
         }
         if (!row.isNullAt(1)) {
           int split = splitOf(row);
-          sinks.get(2 * split).putInt(node);
-          sinks.get(2 * split + 1).putInt((int) row.getLong(2));
+          sinks.get(2 * split).next().putInt(node);
+          sinks.get(2 * split + 1).next().putInt((int) row.getLong(2));
           counts[split]++;
           counts[SPLITS] = Math.max(counts[SPLITS], row.getLong(2) + 1);
         }
@@ -158,13 +149,8 @@ record NodeWriter(
     if (values.isEmpty() || values.size() != widths.get(feature)) {
       throw refuse(
           row,
-          "has "
-              + values.size()
-              + " values in \""
-              + features.get(feature)
-              + "\", and the first row has "
-              + widths.get(feature)
-              + "; give all the same number, at least 1");
+          "has %s values in \"%s\", and the first row has %s; give all the same number, at least 1"
+              .formatted(values.size(), features.get(feature), widths.get(feature)));
     }
     for (Float value : values) {
       if (value == null || !Float.isFinite(value)) {
@@ -172,7 +158,7 @@ record NodeWriter(
             row,
             "has a " + value + " in \"" + features.get(feature) + "\"; replace it by a number");
       }
-      out.putFloat(value);
+      out.next().putFloat(value);
     }
   }
 
@@ -181,19 +167,14 @@ record NodeWriter(
     if (split < 0) {
       throw refuse(
           row,
-          "has the split \""
-              + Io.excerpt(row.getString(1))
-              + "\"; use null or one of "
-              + Manifest.SPLITS);
+          "has the split \"%s\"; use null or one of %s"
+              .formatted(Io.excerpt(row.getString(1)), Manifest.SPLITS));
     }
     if (row.isNullAt(2) || row.getLong(2) < 0 || row.getLong(2) >= MOST_CLASSES) {
       throw refuse(
           row,
-          "has the label "
-              + row.get(2)
-              + "; use one in "
-              + Checks.range(MOST_CLASSES)
-              + ", or a null split");
+          "has the label %s; use one in %s, or a null split"
+              .formatted(row.get(2), Checks.range(MOST_CLASSES)));
     }
     return split;
   }

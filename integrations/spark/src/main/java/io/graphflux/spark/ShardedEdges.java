@@ -66,27 +66,15 @@ final class ShardedEdges implements RemoteEdges {
   @Override
   public Map<String, Adjacency> fetch(Map<String, Tensor> nodes, TensorLease lease) {
     Map<String, List<RowKey>> wanted = new LinkedHashMap<>();
-    manifest
-        .edges()
-        .forEach(
-            (type, edges) -> {
-              int[] ids =
-                  Checks.known("node type", EdgeType.of(type).destination(), nodes).toIntArray();
-              wanted.put(
-                  type,
-                  IntStream.of(ids).mapToObj(id -> new RowKey(edges.ends().name(), id)).toList());
-            });
+    for (String type : manifest.edges().keySet()) {
+      String table = requireNonNull(manifest.edges().get(type)).ends().name();
+      int[] ids = Checks.known("node type", EdgeType.of(type).destination(), nodes).toIntArray();
+      wanted.put(type, IntStream.of(ids).mapToObj(id -> new RowKey(table, id)).toList());
+    }
     Map<RowKey, byte[]> rows =
         cache.getAll(wanted.values().stream().flatMap(List::stream).toList(), this::load);
     Map<String, Adjacency> fetched = new LinkedHashMap<>();
-    wanted.forEach(
-        (type, keys) ->
-            fetched.put(
-                type,
-                join(
-                    type,
-                    keys.stream().map(key -> requireNonNull(rows.get(key))).toList(),
-                    lease)));
+    wanted.forEach((type, keys) -> fetched.put(type, join(type, keys, rows, lease)));
     return fetched;
   }
 
@@ -100,7 +88,9 @@ final class ShardedEdges implements RemoteEdges {
     return found;
   }
 
-  private Adjacency join(String type, List<byte[]> rows, TensorLease lease) {
+  private Adjacency join(
+      String type, List<RowKey> keys, Map<RowKey, byte[]> found, TensorLease lease) {
+    List<byte[]> rows = keys.stream().map(key -> requireNonNull(found.get(key))).toList();
     long count = rows.stream().mapToLong(ShardedEdges::degree).sum();
     boolean wide = Checks.known("edge type", type, edgeCounts()) > Integer.MAX_VALUE;
     Tensor indptr = lease.allocate(Device.cpu(), DataType.INT64, rows.size() + 1L, 1);

@@ -7,23 +7,16 @@ import java.nio.ByteOrder;
 
 /** Buffered little-endian output. Its creator closes the stream. */
 final class Sink {
+  /** Fills a file. */
+  interface Body {
+    void write(Sink out) throws IOException;
+  }
+
   private final ByteBuffer buffer = ByteBuffer.allocate(1 << 16).order(ByteOrder.LITTLE_ENDIAN);
   private final OutputStream out;
 
   Sink(OutputStream out) {
     this.out = out;
-  }
-
-  void putInt(int value) throws IOException {
-    room().putInt(value);
-  }
-
-  void putLong(long value) throws IOException {
-    room().putLong(value);
-  }
-
-  void putFloat(float value) throws IOException {
-    room().putFloat(value);
   }
 
   /** The stream itself, with all earlier values written to it. */
@@ -33,7 +26,8 @@ final class Sink {
     return out;
   }
 
-  private ByteBuffer room() throws IOException {
+  /** The buffer to put the next value in. */
+  ByteBuffer next() throws IOException {
     if (buffer.remaining() < Long.BYTES) {
       drained();
     }

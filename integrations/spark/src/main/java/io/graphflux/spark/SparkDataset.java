@@ -31,7 +31,8 @@ public final class SparkDataset {
 
   /** Opens a folder that a {@link DatasetWriter} wrote. */
   public static SparkDataset open(SparkSession spark, String folder) {
-    return new SparkDataset(spark, Storage.open(Folder.at(spark, folder)));
+    Folder home = Folder.at(spark, folder);
+    return new SparkDataset(spark, new Storage(home, Manifest.read(home), null, null));
   }
 
   /**
@@ -78,6 +79,6 @@ public final class SparkDataset {
     Checks.atLeast("mapShards", "the world size", worldSize, 1);
     Storage shipped = storage;
     return Jobs.numbers(spark, worldSize)
-        .flatMap(rank -> work.call(new TaskShard(shipped, rank, worldSize)));
+        .flatMap(rank -> work.call(new Shard(shipped, rank, worldSize)));
   }
 }

@@ -19,7 +19,9 @@ public final class SparkTrainer {
   private final SparkDataset data;
   private final Function<Model.Builder, Model.Builder> model;
   private final Function<Shard, Stage<SeedBatch, MiniBatch>> loader;
-  private TrainingJob.Batching batching = new TrainingJob.Batching(1, 1024, 0);
+  private int workers;
+  private int batchSize = 1024;
+  private long seed;
   private Schedule schedule = Schedule.DEFAULT;
   private @Nullable Servers gradients;
 
@@ -50,20 +52,20 @@ public final class SparkTrainer {
    * sum their gradients. There is no default.
    */
   public SparkTrainer workers(int count, List<String> servers) {
-    batching = new TrainingJob.Batching(count, batching.size(), batching.seed());
+    workers = Checks.atLeast("SparkTrainer", "the number of workers", count, 1);
     gradients = new Servers(servers, 0);
     return this;
   }
 
   /** The items in each worker's batch; 1024 by default. A step covers one batch of every worker. */
   public SparkTrainer batches(int size) {
-    batching = new TrainingJob.Batching(batching.workers(), size, batching.seed());
+    batchSize = Checks.atLeast("SparkTrainer", "the batch size", size, 1);
     return this;
   }
 
   /** The seed of the items' order and of every draw; 0 by default. */
   public SparkTrainer shuffle(long seed) {
-    batching = new TrainingJob.Batching(batching.workers(), batching.size(), seed);
+    this.seed = seed;
     return this;
   }
 
@@ -94,7 +96,8 @@ public final class SparkTrainer {
     return new TrainedModel(
         data.spark,
         plan,
-        new TrainingJob(plan, loader, gradients, batching, schedule).run(data.spark));
+        new TrainingJob(plan, loader, gradients, workers, batchSize, seed, schedule)
+            .run(data.spark));
   }
 
   private SparkTrainer with(int epochs, int patience, int checkpointBatches) {

@@ -1,5 +1,7 @@
 package io.graphflux.spark;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
@@ -14,6 +16,7 @@ import io.graphflux.items.ItemSet;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -25,28 +28,12 @@ import org.jspecify.annotations.Nullable;
  * A data set, and where executors read it from: their own disks, unless it is on servers. Methods
  * that take a session run on the driver, and those that give tensors run in tasks.
  */
-final class Storage implements Serializable {
-  private static final long serialVersionUID = 1;
-
-  final Folder folder;
-  final Manifest manifest;
-  final @Nullable Servers edgeServers;
-  final @Nullable Servers featureServers;
-
-  Storage(
-      Folder folder,
-      Manifest manifest,
-      @Nullable Servers edgeServers,
-      @Nullable Servers featureServers) {
-    this.folder = folder;
-    this.manifest = manifest;
-    this.edgeServers = edgeServers;
-    this.featureServers = featureServers;
-  }
-
-  static Storage open(Folder folder) {
-    return new Storage(folder, Manifest.read(folder), null, null);
-  }
+record Storage(
+    Folder folder,
+    Manifest manifest,
+    @Nullable Servers edgeServers,
+    @Nullable Servers featureServers)
+    implements Serializable {
 
   Storage withEdgesOn(SparkSession spark, Servers servers) {
     manifest.edges().values().forEach(edges -> new ValkeyLoad(folder, servers).edges(spark, edges));
@@ -87,16 +74,8 @@ final class Storage implements Serializable {
   }
 
   Graph graph() {
-    Servers servers = edgeServers;
-    return servers == null
-        ? Resident.get(manifest.id(), "local", Graph.class, this::mappedGraph)
-        : Resident.get(
-            manifest.id(),
-            servers,
-            Graph.class,
-            () ->
-                new CscGraph(
-                    manifest.nodeCounts(), new ShardedEdges(manifest, servers), new TensorLease()));
+    return Resident.get(
+        manifest.id(), Optional.ofNullable(edgeServers), Graph.class, this::openGraph);
   }
 
   /** Each feature as {@code source} reads it. */
@@ -116,59 +95,49 @@ final class Storage implements Serializable {
   }
 
   ItemSet items(String split) {
-    return Resident.get(
-        manifest.id(),
-        split,
-        ItemSet.class,
-        () -> {
-          LocalCopy copy = LocalCopy.lasting(folder);
-          ItemSet.Builder items = ItemSet.builder();
-          manifest
-              .nodes()
-              .forEach(
-                  (type, nodes) -> {
-                    Manifest.Labelled set = Checks.known("split", split, nodes.splits());
-                    if (nodes.classCount() > 0) {
-                      items.add(
-                          type,
-                          Map.of(
-                              "seeds",
-                              copy.whole(set.seeds()),
-                              "labels",
-                              copy.whole(set.labels())));
-                    }
-                  });
-          return items.build();
-        });
+    return Resident.get(manifest.id(), split, ItemSet.class, () -> copiedItems(split));
+  }
+
+  private ItemSet copiedItems(String split) {
+    LocalCopy copy = LocalCopy.lasting(folder);
+    ItemSet.Builder items = ItemSet.builder();
+    for (String type : manifest.nodes().keySet()) {
+      Manifest.Labelled set = Checks.known("split", split, manifest.nodesOf(type).splits());
+      if (manifest.nodesOf(type).classCount() > 0) {
+        items.add(
+            type, Map.of("seeds", copy.whole(set.seeds()), "labels", copy.whole(set.labels())));
+      }
+    }
+    return items.build();
   }
 
   private Map<FeatureKey, Table> featureTables() {
     Map<FeatureKey, Table> tables = new LinkedHashMap<>();
-    manifest
-        .nodes()
-        .forEach(
-            (type, nodes) ->
-                nodes
-                    .features()
-                    .forEach((name, table) -> tables.put(FeatureKey.node(type, name), table)));
+    for (String type : manifest.nodes().keySet()) {
+      manifest
+          .nodesOf(type)
+          .features()
+          .forEach((name, table) -> tables.put(FeatureKey.node(type, name), table));
+    }
     return tables;
   }
 
-  private Graph mappedGraph() {
+  private Graph openGraph() {
+    if (edgeServers != null) {
+      ShardedEdges edges = new ShardedEdges(manifest, edgeServers);
+      return new CscGraph(manifest.nodeCounts(), edges, new TensorLease());
+    }
     LocalCopy copy = LocalCopy.lasting(folder);
     Map<String, Adjacency> adjacencies = new LinkedHashMap<>();
     Map<FeatureKey, Tensor> attributes = new LinkedHashMap<>();
-    manifest
-        .edges()
-        .forEach(
-            (type, edges) -> {
-              adjacencies.put(
-                  type,
-                  copy.adjacency(edges, manifest.nodesOf(EdgeType.of(type).source()).count()));
-              if (edges.weights() != null) {
-                attributes.put(FeatureKey.edge(type, "weight"), copy.whole(edges.weights()));
-              }
-            });
+    for (String type : manifest.edges().keySet()) {
+      Manifest.EdgeTables edges = requireNonNull(manifest.edges().get(type));
+      adjacencies.put(
+          type, copy.adjacency(edges, manifest.nodesOf(EdgeType.of(type).source()).count()));
+      if (edges.weights() != null) {
+        attributes.put(FeatureKey.edge(type, "weight"), copy.whole(edges.weights()));
+      }
+    }
     return new CscGraph(manifest.nodeCounts(), adjacencies, attributes, new TensorLease());
   }
 }

@@ -11,7 +11,9 @@ import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.valkey.ValkeyShards;
 import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
@@ -32,6 +34,27 @@ record StoredFeature(Table table, BiConsumer<Tensor, Tensor> reader) implements 
     return servers.cacheBytes() == 0
         ? direct
         : deferred(table, servers, () -> CachedFeature.of(direct, servers.cacheBytes()));
+  }
+
+  /**
+   * For one thread: serves a task's reads of its own nodes from one shard's file, so that no more
+   * is fetched. A read that reaches beyond the shard goes to {@code anywhere}.
+   */
+  static Feature ownFirst(LocalCopy copy, Table table, int shard, Feature anywhere) {
+    long first = table.firstRow(shard);
+    long count = table.shardRows().get(shard);
+    Map<Integer, Feature> own = new HashMap<>();
+    return new StoredFeature(
+        table,
+        (ids, out) -> {
+          long[] rows = LongStream.of(ids.toLongArray()).map(id -> id - first).toArray();
+          if (LongStream.of(rows).anyMatch(row -> row < 0 || row >= count)) {
+            anywhere.read(ids, out);
+          } else {
+            own.computeIfAbsent(shard, _ -> Feature.of(copy.shard(table, shard)))
+                .read(Tensor.ofLongs(rows), out);
+          }
+        });
   }
 
   @Override

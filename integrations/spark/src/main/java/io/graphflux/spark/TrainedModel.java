@@ -49,6 +49,8 @@ public final class TrainedModel {
    *     it only after saving the frame.
    */
   public Dataset<Row> embeddings(String nodeType, String folder) {
-    return new InferenceJob(plan, weightsSha256(), nodeType, Folder.at(spark, folder)).run(spark);
+    return new InferenceJob(
+            Table.newId(), plan, weightsSha256(), nodeType, Folder.at(spark, folder))
+        .run(spark);
   }
 }

@@ -31,18 +31,12 @@ record TrainingJob(
     ModelPlan plan,
     Function<Shard, Stage<SeedBatch, MiniBatch>> loader,
     Servers gradients,
-    Batching batching,
+    int workers,
+    int batchSize,
+    long seed,
     Schedule schedule)
     implements Serializable {
   private static final Logger LOG = LoggerFactory.getLogger(TrainingJob.class);
-
-  /** How the items are dealt out. {@code size} is that of one worker's batch. */
-  record Batching(int workers, int size, long seed) implements Serializable {
-    Batching {
-      Checks.atLeast("SparkTrainer", "the number of workers", workers, 1);
-      Checks.atLeast("SparkTrainer", "the batch size", size, 1);
-    }
-  }
 
   /** How training ended, which is the same on all ranks. */
   record Outcome(
@@ -59,17 +53,17 @@ record TrainingJob(
 
   Outcome run(SparkSession spark) {
     long items = plan.storage().size("train");
-    if (items < batching.workers()) {
+    if (items < workers) {
       throw Checks.refuse(
           "SparkTrainer: the split \"train\" has %d nodes for %d workers; mark more in the column split, or use fewer workers",
-          items, batching.workers());
+          items, workers);
     }
     // A server that cannot be reached is reported here, and not after four attempts at the stage.
     gradients.connect().close();
     ClassTag<byte[]> tag = ClassTag.apply(byte[].class);
     Task task = _ -> CollectionConverters.asScala(List.of(runRank()).iterator());
     RDD<byte[]> ranks =
-        Jobs.numbers(spark, batching.workers()).rdd().barrier().mapPartitions(task, false, tag);
+        Jobs.numbers(spark, workers).rdd().barrier().mapPartitions(task, false, tag);
     // Spark retries a barrier stage only if it feeds a shuffle.
     Set<Outcome> outcomes =
         JavaRDD.fromRDD(ranks, tag).repartition(1).collect().stream()
@@ -99,15 +93,9 @@ record TrainingJob(
     int rank = context.partitionId();
     // Rank 0 names the attempt and its checkpoint, so that a late task of a failed attempt can
     // neither add to a sum nor make the ranks start from different steps.
-    String[] start =
-        String.join(
-                "",
-                context.allGather(
-                    rank == 0
-                        ? Table.newId() + "/" + CheckpointCopy.newest(plan.checkpoints())
-                        : ""))
-            .split("/", -1);
-    Shard shard = new TaskShard(plan.storage(), rank, batching.workers());
+    String said = rank == 0 ? Table.newId() + "/" + CheckpointCopy.newest(plan.checkpoints()) : "";
+    String[] start = String.join("", context.allGather(said)).split("/", -1);
+    Shard shard = new Shard(plan.storage(), rank, workers);
     try (Learner model = plan.build(shard.features());
         CheckpointCopy copy = new CheckpointCopy(plan.checkpoints())) {
       Replica replica =
@@ -115,8 +103,8 @@ record TrainingJob(
               model,
               shard,
               loader.call(shard),
-              items -> items.shuffle(batching.seed()).batches(batching.size()),
-              new AllReduce(gradients.resident(), start[0], rank, batching.workers()));
+              items -> items.shuffle(seed).batches(batchSize),
+              new AllReduce(gradients.resident(), start[0], rank, workers));
       Trainer.Result result;
       try (Checkpoints own =
           Checkpoints.open(copy.download(start[1]), settings(model), replica.fingerprints())) {
@@ -140,10 +128,10 @@ record TrainingJob(
 
   private Map<String, String> settings(Learner model) {
     Map<String, String> settings = new TreeMap<>(model.description());
-    settings.put("data set", plan.storage().manifest.id());
-    settings.put("workers", Integer.toString(batching.workers()));
-    settings.put("batch size", Integer.toString(batching.size()));
-    settings.put("shuffle seed", Long.toString(batching.seed()));
+    settings.put("data set", plan.storage().manifest().id());
+    settings.put("workers", Integer.toString(workers));
+    settings.put("batch size", Integer.toString(batchSize));
+    settings.put("shuffle seed", Long.toString(seed));
     return settings;
   }
 }

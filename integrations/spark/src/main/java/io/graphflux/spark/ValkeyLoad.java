@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
-import org.apache.spark.api.java.function.VoidFunction;
 import org.apache.spark.sql.SparkSession;
 
 /** Jobs that copy tables to servers, a row per node. A table that is there is not copied again. */
@@ -23,18 +22,18 @@ record ValkeyLoad(Folder folder, Servers servers) implements Serializable {
   private static final int MOST_ROWS = 8192;
   private static final int MOST_BYTES = 4 << 20;
 
+  /** Reads one shard of a table, and gives its rows by their place in it. */
+  private interface Rows extends Serializable {
+    LongFunction<byte[]> of(LocalCopy copy, int shard);
+  }
+
   void rows(SparkSession spark, Table table) {
     once(
         spark,
         table,
-        shard -> {
-          try (Arena arena = Arena.ofShared()) {
-            MemorySegment rows = new LocalCopy(folder, arena).shard(table, shard).segment();
-            send(
-                table,
-                shard,
-                row -> rows.asSlice(row * table.rowBytes(), table.rowBytes()).toArray(JAVA_BYTE));
-          }
+        (copy, shard) -> {
+          MemorySegment rows = copy.shard(table, shard).segment();
+          return row -> rows.asSlice(row * table.rowBytes(), table.rowBytes()).toArray(JAVA_BYTE);
         });
   }
 
@@ -42,21 +41,14 @@ record ValkeyLoad(Folder folder, Servers servers) implements Serializable {
     once(
         spark,
         edges.ends(),
-        shard -> {
-          try (Arena arena = Arena.ofShared()) {
-            LocalCopy copy = new LocalCopy(folder, arena);
-            Ids ends = new Ids(copy.shard(edges.ends(), shard));
-            Tensor sources = copy.shard(edges.sources(), shard);
-            long before = edges.sources().firstRow(shard);
-            send(
-                edges.ends(),
-                shard,
-                row -> {
-                  long start = row == 0 ? 0 : ends.get(row - 1);
-                  return ShardedEdges.encode(
-                      before + start, sources.slice(start, ends.get(row) - start));
-                });
-          }
+        (copy, shard) -> {
+          Ids ends = new Ids(copy.shard(edges.ends(), shard));
+          Tensor sources = copy.shard(edges.sources(), shard);
+          long before = edges.sources().firstRow(shard);
+          return row -> {
+            long start = row == 0 ? 0 : ends.get(row - 1);
+            return ShardedEdges.encode(before + start, sources.slice(start, ends.get(row) - start));
+          };
         });
   }
 
@@ -74,11 +66,11 @@ record ValkeyLoad(Folder folder, Servers servers) implements Serializable {
             });
   }
 
-  private void once(SparkSession spark, Table table, VoidFunction<Integer> load) {
+  private void once(SparkSession spark, Table table, Rows source) {
     List<RowKey> marks = marks(table);
     try (ValkeyShards valkey = servers.connect()) {
       if (valkey.read(marks).contains(Optional.empty())) {
-        Jobs.numbers(spark, table.shards()).foreach(load);
+        Jobs.numbers(spark, table.shards()).foreach(shard -> send(table, shard, source));
         valkey.write(marks, Collections.nCopies(marks.size(), new byte[0]));
       }
     }
@@ -89,16 +81,23 @@ record ValkeyLoad(Folder folder, Servers servers) implements Serializable {
     return keys(table.name() + "/on-" + servers.uris().size(), 0, servers.uris().size());
   }
 
-  private void send(Table table, int shard, LongFunction<byte[]> rowOfShard) {
+  private void send(Table table, int shard, Rows source) {
     long first = table.firstRow(shard);
     long count = table.shardRows().get(shard);
-    for (long done = 0; done < count; ) {
-      List<byte[]> rows = new ArrayList<>();
-      for (long bytes = 0; done < count && rows.size() < MOST_ROWS && bytes < MOST_BYTES; done++) {
-        rows.add(rowOfShard.apply(done));
-        bytes += rows.getLast().length;
+    try (Arena arena = Arena.ofShared()) {
+      LongFunction<byte[]> rowOfShard = source.of(new LocalCopy(folder, arena), shard);
+      for (long done = 0; done < count; ) {
+        List<byte[]> rows = new ArrayList<>();
+        for (long bytes = 0;
+            done < count && rows.size() < MOST_ROWS && bytes < MOST_BYTES;
+            done++) {
+          rows.add(rowOfShard.apply(done));
+          bytes += rows.getLast().length;
+        }
+        servers
+            .resident()
+            .write(keys(table.name(), first + done - rows.size(), first + done), rows);
       }
-      servers.resident().write(keys(table.name(), first + done - rows.size(), first + done), rows);
     }
   }
 

@@ -54,8 +54,8 @@ final class BucketSorter {
     for (int i = 0; i < count; i++) {
       keys[i] &= (1L << sourceBits) - 1;
     }
-    io.write(layout.indices(), position, keys, 0, count);
-    io.write(layout.edgeIds(), position, ids, 0, count);
+    io.write(layout.indices(), position, keys, count);
+    io.write(layout.edgeIds(), position, ids, count);
   }
 
   private void sortByDigit(int count, int shift, int mask) {
@@ -94,7 +94,7 @@ final class BucketSorter {
         }
         offsets[i] = position + edge;
       }
-      io.write(layout.indptr(), firstNode + done + 1, offsets, 0, step);
+      io.write(layout.indptr(), firstNode + done + 1, offsets, step);
     }
   }
 }

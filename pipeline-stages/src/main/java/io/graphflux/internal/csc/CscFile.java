@@ -87,16 +87,8 @@ final class CscFile {
     }
     TensorLease lease = new TensorLease();
     Optional<Adjacency> found = Optional.empty();
-    try (FileChannel file = FileChannel.open(path);
-        Arena arena = Arena.ofConfined()) {
-      MemorySegment words = arena.allocate(JAVA_LONG, Header.WORDS);
-      Io.read(file, 0, words);
-      Header header = Header.decode(words.toArray(JAVA_LONG)).orElse(null);
-      if (header != null && header.source() == source) {
-        FileTime sealed = FileTime.from(header.sealedSeconds(), TimeUnit.SECONDS);
-        boolean touched = !Files.getLastModifiedTime(path).equals(sealed);
-        found = readSections(path, file, header, edges, mapped, touched, lease);
-      }
+    try (FileChannel file = FileChannel.open(path)) {
+      found = read(path, file, edges, source, mapped, lease);
     } catch (IOException _) {
       found = Optional.empty();
     } finally {
@@ -109,15 +101,17 @@ final class CscFile {
     return found;
   }
 
-  private static Optional<Adjacency> readSections(
-      Path path,
-      FileChannel file,
-      Header header,
-      EdgeFile edges,
-      boolean mapped,
-      boolean touched,
-      TensorLease lease)
+  private static Optional<Adjacency> read(
+      Path path, FileChannel file, EdgeFile edges, long source, boolean mapped, TensorLease lease)
       throws IOException {
+    MemorySegment words = Arena.ofAuto().allocate(JAVA_LONG, Header.WORDS);
+    Io.read(file, 0, words);
+    Header header = Header.decode(words.toArray(JAVA_LONG)).orElse(null);
+    if (header == null || header.source() != source) {
+      return Optional.empty();
+    }
+    FileTime sealed = FileTime.from(header.sealedSeconds(), TimeUnit.SECONDS);
+    boolean touched = !Files.getLastModifiedTime(path).equals(sealed);
     CscLayout layout = new CscLayout(edges.destinationCount(), header.edges());
     if (file.size() != layout.fileBytes()) {
       return Optional.empty();

@@ -109,7 +109,7 @@ public final class CscWriter {
     for (int i = 0; i < count; i++) {
       column[i] = buffered[2 * (bucket * depth + i) + word] >>> shift;
     }
-    io.write(section, written[bucket], column, 0, count);
+    io.write(section, written[bucket], column, count);
   }
 
   private void sort() throws IOException {

@@ -1,33 +1,25 @@
 package io.graphflux.internal.csc;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import de.siegmar.fastcsv.reader.CommentStrategy;
-import io.graphflux.device.DataType;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Cells;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.LineLimit;
-import io.graphflux.internal.files.NpyHeader;
+import io.graphflux.internal.files.NpyStream;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.Reader;
 import java.io.UncheckedIOException;
-import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 
 /** Copies the edges of a text file, with two ids on a line, to an array that is quick to scan. */
 final class CsvEdges extends Cells {
   private static final int LONGEST_LINE = 1024;
   private static final int MOST_DIGITS = 18;
-  private static final int HEADER_BYTES = 128;
+
   private static final String SEPARATORS = ",;\t \u00A0";
 
   /** A comment needs its space, or a spreadsheet's #N/A would silently drop an edge. */
@@ -36,8 +28,8 @@ final class CsvEdges extends Cells {
   private static final String HEADER = "(?i)(src|source|from),(dst|destination|target|to),";
 
   private final EdgeFile edges;
-  private final FileChannel out;
-  private final ByteBuffer pairs = ByteBuffer.allocate(1 << 16).order(ByteOrder.nativeOrder());
+  private final NpyStream out;
+
   private final long[] ids = new long[2];
 
   /** The row's cells that are no ids, each followed by a comma. */
@@ -46,15 +38,14 @@ final class CsvEdges extends Cells {
   private int found;
   private long total;
 
-  private CsvEdges(EdgeFile edges, FileChannel out) {
+  private CsvEdges(EdgeFile edges, NpyStream out) {
     this.edges = edges;
     this.out = out;
   }
 
   /** The same edges in a new file. An {@link IOException} is that file's. */
   static EdgeFile copy(EdgeFile edges, Path array) throws IOException {
-    try (FileChannel file =
-        FileChannel.open(array, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+    try (NpyStream file = NpyStream.ofPairs(array)) {
       new CsvEdges(edges, file).copy();
     }
     return new EdgeFile(
@@ -75,11 +66,7 @@ final class CsvEdges extends Cells {
     } catch (IOException e) {
       throw Io.cannotRead(edges.path(), e);
     }
-    flush();
-    // In Fortran's order, the two ends of an edge are neighbours.
-    String header =
-        new String(NpyHeader.encodePadded(HEADER_BYTES, DataType.INT32, 2, total), ISO_8859_1);
-    Io.write(out, 0, MemorySegment.ofArray(header.replace("False", "True ").getBytes(ISO_8859_1)));
+    out.finishPairs();
   }
 
   @Override
@@ -126,18 +113,10 @@ final class CsvEdges extends Cells {
     }
     total++;
     try {
-      if (!pairs.putInt((int) source).putInt((int) destination).hasRemaining()) {
-        flush();
-      }
+      out.next().putInt((int) source).putInt((int) destination);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private void flush() throws IOException {
-    Io.write(
-        out, HEADER_BYTES + 8 * total - pairs.position(), MemorySegment.ofBuffer(pairs.flip()));
-    pairs.clear();
   }
 
   private IllegalArgumentException refuse(long line) throws IOException {

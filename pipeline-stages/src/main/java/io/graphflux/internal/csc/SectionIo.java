@@ -24,17 +24,16 @@ final class SectionIo {
     this.buffer = arena.allocate(JAVA_LONG, STEP);
   }
 
-  /** Writes {@code values[from..from + count)} at {@code index}, in the section's own width. */
-  void write(CscLayout.Section section, long index, long[] values, int from, int count)
-      throws IOException {
+  /** Writes the first {@code count} values at {@code index}, in the section's own width. */
+  void write(CscLayout.Section section, long index, long[] values, int count) throws IOException {
 
     for (int done = 0; done < count; done += STEP) {
       int step = Math.min(STEP, count - done);
       if (section.type() == DataType.INT64) {
-        MemorySegment.copy(values, from + done, buffer, JAVA_LONG, 0, step);
+        MemorySegment.copy(values, done, buffer, JAVA_LONG, 0, step);
       } else {
         for (int i = 0; i < step; i++) {
-          narrow[i] = (int) values[from + done + i];
+          narrow[i] = (int) values[done + i];
         }
         MemorySegment.copy(narrow, 0, buffer, JAVA_INT, 0, step);
       }

@@ -104,6 +104,11 @@ public record NpyFile(Path path, NpyHeader header, long rows, long columns, File
     }
   }
 
+  /** Mapped if it can be, and otherwise loaded. */
+  public Tensor view(TensorLease lease) {
+    return isMappable() ? map(lease) : load(lease);
+  }
+
   /** A copy in table memory, valid until {@code lease} closes. */
   public Tensor load(TensorLease lease) {
     try (FileChannel file = reopen()) {

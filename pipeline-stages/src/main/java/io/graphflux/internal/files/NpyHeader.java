@@ -72,17 +72,14 @@ public record NpyHeader(NpyType element, List<Long> shape, boolean fortran, long
 
   /** A version 1.0 header for an array in C order. */
   public static byte[] encode(DataType type, long... shape) {
-    return encodePadded(ALIGNMENT, type, shape);
-  }
 
-  /** The same, with blanks up to a multiple of {@code bytes}, itself a multiple of 64. */
-  public static byte[] encodePadded(int bytes, DataType type, long... shape) {
     String lengths =
         LongStream.of(shape).mapToObj(Long::toString).collect(Collectors.joining(", "));
     String dictionary =
         "{'descr': '%s', 'fortran_order': False, 'shape': (%s), }"
             .formatted(NpyType.descrOf(type), shape.length == 1 ? lengths + "," : lengths);
-    String padded = dictionary + " ".repeat(Math.floorMod(-11 - dictionary.length(), bytes)) + "\n";
+    String padded =
+        dictionary + " ".repeat(Math.floorMod(-11 - dictionary.length(), ALIGNMENT)) + "\n";
     String version = "\1\0" + (char) (padded.length() & 0xFF) + (char) (padded.length() >> 8);
     return (MAGIC + version + padded).getBytes(StandardCharsets.ISO_8859_1);
   }

@@ -1,5 +1,7 @@
 package io.graphflux.internal.files;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.graphflux.device.DataType;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -11,7 +13,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 
-/** A new NumPy file, written from start to end. It takes no room that the disk lacks. */
+/** The one writer of NumPy files, from start to end. It takes no room that the disk lacks. */
 public final class NpyStream implements AutoCloseable {
   private final FileChannel file;
   private final ByteBuffer buffer = ByteBuffer.allocate(1 << 18).order(ByteOrder.nativeOrder());
@@ -27,6 +29,19 @@ public final class NpyStream implements AutoCloseable {
     size = start + (long) bytes;
     file = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
     buffer.put(header);
+  }
+
+  /** A scratch file of int32 pairs, as many as are put before {@link #finishPairs}. */
+  public static NpyStream ofPairs(Path path) throws IOException {
+    return new NpyStream(path, DataType.INT32, 2, 0);
+  }
+
+  /** Gives the pairs the shape (2, N) in Fortran's order, whose header is as long for any N. */
+  public void finishPairs() throws IOException {
+    flush();
+    byte[] header = NpyHeader.encode(DataType.INT32, 2, (position - start) / (2 * Integer.BYTES));
+    String fortran = new String(header, ISO_8859_1).replace("False", "True ");
+    Io.write(file, 0, MemorySegment.ofArray(fortran.getBytes(ISO_8859_1)));
   }
 
   /** The buffer to put the next value in. */
@@ -49,6 +64,12 @@ public final class NpyStream implements AutoCloseable {
   public void put(byte[] bytes) throws IOException {
     for (byte unit : bytes) {
       next().put(unit);
+    }
+  }
+
+  public void put(float[] values) throws IOException {
+    for (float value : values) {
+      next().putFloat(value);
     }
   }
 

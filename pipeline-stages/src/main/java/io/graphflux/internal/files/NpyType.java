@@ -13,7 +13,6 @@ import io.graphflux.internal.Checks;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
-import java.util.Map;
 
 /**
  * How a NumPy file stores one element.
@@ -25,28 +24,6 @@ import java.util.Map;
  */
 public record NpyType(DataType type, int bytes, boolean swapped, char kind) {
   private static final char NATIVE = ByteOrder.nativeOrder() == ByteOrder.BIG_ENDIAN ? '>' : '<';
-  private static final Map<DataType, String> CODES =
-      Map.of(
-          DataType.BOOL,
-          "b1",
-          DataType.INT8,
-          "i1",
-          DataType.UINT8,
-          "u1",
-          DataType.INT16,
-          "i2",
-          DataType.INT32,
-          "i4",
-          DataType.INT64,
-          "i8",
-          DataType.FLOAT16,
-          "f2",
-          DataType.BFLOAT16,
-          "u2",
-          DataType.FLOAT32,
-          "f4",
-          DataType.FLOAT64,
-          "f8");
 
   static NpyType parse(Path path, String descr) {
     boolean marked = !descr.isEmpty() && "<>|=".indexOf(descr.charAt(0)) >= 0;
@@ -80,7 +57,14 @@ public record NpyType(DataType type, int bytes, boolean swapped, char kind) {
 
   /** NumPy has no bfloat16, so its bits are written as uint16. */
   static String descrOf(DataType type) {
-    return (type.bytes() == 1 ? "|" : String.valueOf(NATIVE)) + CODES.get(type);
+    char kind =
+        switch (type) {
+          case BOOL -> 'b';
+          case UINT8, BFLOAT16 -> 'u';
+          case INT8, INT16, INT32, INT64 -> 'i';
+          case FLOAT16, FLOAT32, FLOAT64 -> 'f';
+        };
+    return (type.bytes() == 1 ? "|" : String.valueOf(NATIVE)) + kind + type.bytes();
   }
 
   /** Whether the file's bytes are already a tensor's. */

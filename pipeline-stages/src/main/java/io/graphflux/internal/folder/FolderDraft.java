@@ -5,8 +5,10 @@ import static java.nio.file.StandardOpenOption.APPEND;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.device.DataType;
+import io.graphflux.features.Feature;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.csc.CscCache;
+import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.files.Draft;
 import io.graphflux.internal.files.Marks;
 import io.graphflux.internal.files.NpyStream;
@@ -115,6 +117,21 @@ public final class FolderDraft implements AutoCloseable {
       out.finish();
     }
     return name;
+  }
+
+  /**
+   * Writes a feature as an array, with one axis if it has one column and may be a {@code vector}.
+   */
+  String table(String kind, Feature feature, boolean vector) throws IOException {
+    long[] shape =
+        vector && feature.columns() == 1
+            ? new long[] {feature.rows()}
+            : new long[] {feature.rows(), feature.columns()};
+    return array(
+        kind,
+        feature.dataType(),
+        shape,
+        out -> FeatureRows.scan(feature, (_, rows) -> out.write(rows.segment())));
   }
 
   /**

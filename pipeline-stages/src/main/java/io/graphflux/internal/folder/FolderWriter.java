@@ -6,7 +6,6 @@ import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.kernels.Adjacency;
@@ -17,21 +16,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** Writes what a data set holds as its folder. */
-public final class FolderWriter {
-  private final FolderDraft draft;
-  private final Listing listing;
-
-  private FolderWriter(FolderDraft draft) {
-    this.draft = draft;
-    this.listing = new Listing(draft);
-  }
+public record FolderWriter(FolderDraft draft, Listing listing) {
 
   public static void write(Contents contents, Path folder) {
     try (FolderDraft draft = FolderDraft.open(folder, false, List.of())) {
-      new FolderWriter(draft).write(contents);
+      new FolderWriter(draft, new Listing(draft)).write(contents);
       draft.publish();
     } catch (IOException e) {
       throw Io.cannotWrite(folder, e);
@@ -46,32 +37,23 @@ public final class FolderWriter {
     }
     for (Map.Entry<FeatureKey, Tensor> entry : graph.attributes().entrySet()) {
       Feature values = Feature.of(entry.getValue());
-      mark(
-          values,
-          listing.attribute(
-              entry.getKey(), table(entry.getKey().domain() + "-feature", values, true)));
+      String path = draft.table(entry.getKey().domain() + "-feature", values, true);
+      mark(values, listing.attribute(entry.getKey(), path));
     }
     for (FeatureKey key : contents.features().keys()) {
       Feature values = contents.features().get(key);
       List<String> columns = contents.columnNames().getOrDefault(key, List.of());
-      mark(values, listing.feature(key, table(key.domain() + "-feature", values, false), columns));
+      mark(
+          values,
+          listing.feature(key, draft.table(key.domain() + "-feature", values, false), columns));
     }
     for (TaskData task : contents.tasks()) {
       task(task);
     }
     for (Map.Entry<String, IdTable> entry : contents.ids().entrySet()) {
-      listing.ids(entry.getKey(), ids(entry.getValue()));
+      listing.ids(entry.getKey(), entry.getValue().write(draft));
     }
     Metadata _ = listing.write(contents.name());
-  }
-
-  private IdTable.Entry ids(IdTable ids) throws IOException {
-    Path numbers = Path.of(table("ids", Feature.of(ids.numbers()), true));
-    return new IdTable.Entry(
-        numbers,
-        ids.isText()
-            ? Optional.of(Path.of(table("ids", Feature.of(ids.text().orElseThrow()), true)))
-            : Optional.empty());
   }
 
   private static void mark(Feature feature, Map<String, Object> entry) {
@@ -88,23 +70,12 @@ public final class FolderWriter {
     for (int split = 0; split < Metadata.SPLITS.size(); split++) {
       for (Map.Entry<String, Map<String, Tensor>> set : task.splits().get(split).get().entrySet()) {
         for (Map.Entry<String, Tensor> column : set.getValue().entrySet()) {
-          String path = table(Metadata.SPLITS.get(split), Feature.of(column.getValue()), true);
+          String path =
+              draft.table(Metadata.SPLITS.get(split), Feature.of(column.getValue()), true);
           entry.add(split, set.getKey(), column.getKey(), path);
         }
       }
     }
-  }
-
-  private String table(String kind, Feature feature, boolean vector) throws IOException {
-    long[] shape =
-        vector && feature.columns() == 1
-            ? new long[] {feature.rows()}
-            : new long[] {feature.rows(), feature.columns()};
-    return draft.array(
-        kind,
-        feature.dataType(),
-        shape,
-        out -> FeatureRows.scan(feature, (_, rows) -> out.write(rows.segment())));
   }
 
   /** The edges in the order of their ids, which edge features follow. */

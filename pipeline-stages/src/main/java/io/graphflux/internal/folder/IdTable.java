@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
+import io.graphflux.features.Feature;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.files.Io;
@@ -14,6 +15,7 @@ import io.graphflux.internal.files.YamlNode;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -75,16 +77,13 @@ public final class IdTable {
   /** What to list under {@link #KEY} for files in the data set's folder. */
   static Map<String, Object> describe(Map<String, Entry> entries) {
     List<Object> types = new ArrayList<>();
-    entries.forEach(
-        (type, entry) ->
-            types.add(
-                Listing.mapping(
-                    "type",
-                    type,
-                    entry.text().isPresent() ? "ends" : "numbers",
-                    entry.numbers().toString(),
-                    "text",
-                    entry.text().map(Path::toString).orElse(""))));
+    for (Map.Entry<String, Entry> type : entries.entrySet()) {
+      Entry files = type.getValue();
+      String key = files.text().isPresent() ? "ends" : "numbers";
+      String text = files.text().map(Path::toString).orElse("");
+      types.add(
+          Listing.mapping("type", type.getKey(), key, files.numbers().toString(), "text", text));
+    }
     return types.isEmpty()
         ? Map.of()
         : Map.of(KEY, Listing.mapping("version", VERSION, "types", types));
@@ -93,21 +92,18 @@ public final class IdTable {
   /** The tables of a data set, valid until {@code lease} closes. */
   public static Map<String, IdTable> open(Metadata metadata, TensorLease lease) {
     Map<String, IdTable> tables = new LinkedHashMap<>();
-    metadata
-        .ids()
-        .forEach(
-            (type, entry) -> {
-              Tensor numbers = vector(entry.numbers(), DataType.INT64, lease);
-              int count = requireNonNull(metadata.nodeCounts().get(type));
-              if (numbers.rows() != count) {
-                throw Checks.refuse(
-                    "%s has %d ids for %d nodes%s; import the data set again",
-                    entry.numbers(), numbers.rows(), count, Checks.ofType(type));
-              }
-              Tensor text =
-                  entry.text().map(path -> vector(path, DataType.UINT8, lease)).orElse(null);
-              tables.put(type, new IdTable(entry.numbers(), numbers, text, lease));
-            });
+    for (String type : metadata.ids().keySet()) {
+      Entry entry = requireNonNull(metadata.ids().get(type));
+      Tensor numbers = vector(entry.numbers(), DataType.INT64, lease);
+      int count = requireNonNull(metadata.nodeCounts().get(type));
+      if (numbers.rows() != count) {
+        throw Checks.refuse(
+            "%s has %d ids for %d nodes%s; import the data set again",
+            entry.numbers(), numbers.rows(), count, Checks.ofType(type));
+      }
+      Tensor text = entry.text().map(path -> vector(path, DataType.UINT8, lease)).orElse(null);
+      tables.put(type, new IdTable(entry.numbers(), numbers, text, lease));
+    }
     return tables;
   }
 
@@ -116,15 +112,17 @@ public final class IdTable {
     if (file.type() != type || file.columns() != 1) {
       throw Checks.refuse("%s is not a vector of %s; import the data set again", path, type);
     }
-    return file.isMappable() ? file.map(lease) : file.load(lease);
+    return file.view(lease);
   }
 
-  Tensor numbers() {
-    return numbers;
+  /** Copies the table into another data set. */
+  Entry write(FolderDraft draft) throws IOException {
+    Path first = copy(numbers, draft);
+    return new Entry(first, text == null ? Optional.empty() : Optional.of(copy(text, draft)));
   }
 
-  Optional<Tensor> text() {
-    return Optional.ofNullable(text);
+  private static Path copy(Tensor vector, FolderDraft draft) throws IOException {
+    return Path.of(draft.table("ids", Feature.of(vector), true));
   }
 
   public boolean isText() {

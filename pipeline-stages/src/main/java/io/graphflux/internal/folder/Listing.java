@@ -158,19 +158,14 @@ public final class Listing {
         new StandardRepresenter(settings) {
           {
             representers.put(
-                String.class,
-                value -> {
-                  boolean bare =
-                      value
-                          .toString()
-                          .matches("(?i)(?!(y|n|yes|no|on|off|true|false|null)$)[a-z][\\w.-]*");
-                  return representScalar(
-                      Tag.STR,
-                      value.toString(),
-                      bare ? ScalarStyle.PLAIN : ScalarStyle.DOUBLE_QUOTED);
-                });
+                String.class, text -> representScalar(Tag.STR, (String) text, style(text)));
           }
         };
     return new Dump(settings, quoting).dumpToString(metadata);
+  }
+
+  private static ScalarStyle style(Object text) {
+    String bare = "(?i)(?!(y|n|yes|no|on|off|true|false|null)$)[a-z][\\w.-]*";
+    return text.toString().matches(bare) ? ScalarStyle.PLAIN : ScalarStyle.DOUBLE_QUOTED;
   }
 }

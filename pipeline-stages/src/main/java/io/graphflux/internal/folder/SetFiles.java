@@ -94,10 +94,10 @@ record SetFiles(
         (name, file) -> {
           try (TensorLease lease = new TensorLease()) {
             switch (name) {
-              case "seeds" -> requireIds(file, view(file, lease), bounds);
-              case "negative_srcs" -> requireIds(file, view(file, lease), bounds[0]);
-              case "negative_dsts" -> requireIds(file, view(file, lease), bounds[1]);
-              case "labels" -> labels.check(file.path(), view(file, lease));
+              case "seeds" -> requireIds(file, file.view(lease), bounds);
+              case "negative_srcs" -> requireIds(file, file.view(lease), bounds[0]);
+              case "negative_dsts" -> requireIds(file, file.view(lease), bounds[1]);
+              case "labels" -> labels.check(file.path(), file.view(lease));
               default -> {}
             }
           }
@@ -119,17 +119,13 @@ record SetFiles(
       wanted = !classIds ? DataType.FLOAT32 : wanted == DataType.INT32 ? wanted : DataType.INT64;
     }
     if (wanted == file.type()) {
-      return mapped.contains(name) ? view(file, lease) : file.load(lease);
+      return mapped.contains(name) ? file.view(lease) : file.load(lease);
     }
     try (TensorLease scratch = new TensorLease()) {
       Tensor converted = lease.allocateTable(Device.cpu(), wanted, file.rows(), file.width());
-      Conversions.convert(view(file, scratch), converted);
+      Conversions.convert(file.view(scratch), converted);
       return converted;
     }
-  }
-
-  private static Tensor view(NpyFile file, TensorLease lease) {
-    return file.isMappable() ? file.map(lease) : file.load(lease);
   }
 
   private static void requireIds(NpyFile file, Tensor ids, int... bounds) {

@@ -40,10 +40,10 @@ class HugePositionsTest {
                 StandardOpenOption.READ,
                 StandardOpenOption.WRITE)) {
       SectionIo io = new SectionIo(file, lease.arena());
-      io.write(layout.indptr(), 0, new long[] {0, BEFORE / 2, BEFORE, BEFORE}, 0, 4);
-      io.write(layout.indices(), BEFORE, new long[] {2, 1, 0}, 0, 3);
-      io.write(layout.scratch(), BEFORE, new long[] {4, 3, 4}, 0, 3);
-      io.write(layout.edgeIds(), BEFORE, new long[] {BEFORE, BEFORE + 1, BEFORE + 2}, 0, 3);
+      io.write(layout.indptr(), 0, new long[] {0, BEFORE / 2, BEFORE, BEFORE}, 4);
+      io.write(layout.indices(), BEFORE, new long[] {2, 1, 0}, 3);
+      io.write(layout.scratch(), BEFORE, new long[] {4, 3, 4}, 3);
+      io.write(layout.edgeIds(), BEFORE, new long[] {BEFORE, BEFORE + 1, BEFORE + 2}, 3);
       new BucketSorter(io, layout, 5, 3).sort(3, 2, BEFORE, 3);
 
       List<Tensor> arrays = new ArrayList<>();

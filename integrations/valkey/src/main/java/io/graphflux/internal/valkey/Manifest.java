@@ -41,18 +41,10 @@ record Manifest(long generation, List<Table> tables) {
     StringBuilder text = new StringBuilder(FORMAT + "\n" + generation + "\n");
     for (Table table : tables) {
       FeatureKey key = table.key();
-      text.append(key.domain().name())
-          .append(' ')
-          .append(Keys.escape(key.type()))
-          .append(' ')
-          .append(Keys.escape(key.name()))
-          .append(' ')
-          .append(table.type().name())
-          .append(' ')
-          .append(table.rows())
-          .append(' ')
-          .append(table.columns())
-          .append('\n');
+      String name =
+          key.domain().name() + " " + Keys.escape(key.type()) + " " + Keys.escape(key.name());
+      text.append(
+          name + " " + table.type().name() + " " + table.rows() + " " + table.columns() + "\n");
     }
     return Keys.bytes(text.toString());
   }
