@@ -11,6 +11,7 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.memory.Elements;
 import java.util.AbstractList;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -18,7 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -29,26 +30,12 @@ import java.util.stream.LongStream;
 record BatchFields(MiniBatch batch, Dataset data) {
   Map<String, Object> all() {
     Map<String, Object> fields = new LinkedHashMap<>();
-    List<String> links =
-        batch.itemTypes().stream().filter(type -> batch.seeds(type).columns() == 2).toList();
-    put(
-        fields,
-        "seeds",
-        batch.itemTypes().stream().filter(type -> !links.contains(type)).toList(),
-        type -> ids(type, batch.seeds(type)));
-    put(fields, "pairs", links, this::pairs);
-    put(
-        fields,
-        "labels",
-        batch.itemTypes().stream()
-            .filter(type -> isLabelled(type) || links.contains(type))
-            .toList(),
-        this::labels);
-    put(
-        fields,
-        "input_nodes",
-        batch.blocks().getFirst().nodeTypes(),
-        type -> ids(type, batch.inputNodes(type)));
+    Predicate<String> link = type -> batch.seeds(type).columns() == 2;
+    put(fields, "seeds", itemTypes(link.negate()), type -> ids(type, batch.seeds(type)));
+    put(fields, "pairs", itemTypes(link), this::pairs);
+    put(fields, "labels", itemTypes(link.or(this::isLabelled)), this::labels);
+    List<String> inputs = batch.blocks().getFirst().nodeTypes();
+    put(fields, "input_nodes", inputs, type -> ids(type, batch.inputNodes(type)));
     fields.put("layers", IntStream.range(0, batch.blocks().size()).mapToObj(this::layer).toList());
     putFeatures(
         fields,
@@ -56,6 +43,10 @@ record BatchFields(MiniBatch batch, Dataset data) {
         FeatureKey.Domain.NODE,
         key -> batch.nodeFeature(key.type(), key.name()));
     return fields;
+  }
+
+  private List<String> itemTypes(Predicate<String> kind) {
+    return batch.itemTypes().stream().filter(kind).toList();
   }
 
   private Map<String, Object> layer(int layer) {
@@ -93,22 +84,16 @@ record BatchFields(MiniBatch batch, Dataset data) {
       String field,
       FeatureKey.Domain domain,
       Function<FeatureKey, Tensor> read) {
-    Map<String, List<String>> typesByName =
-        batch.featureKeys().stream()
-            .filter(key -> key.domain() == domain)
-            .collect(
-                Collectors.groupingBy(
-                    FeatureKey::name,
-                    LinkedHashMap::new,
-                    Collectors.mapping(FeatureKey::type, Collectors.toList())));
+    Map<String, List<String>> typesByName = new LinkedHashMap<>();
+    for (FeatureKey key : batch.featureKeys()) {
+      if (key.domain() == domain) {
+        typesByName.computeIfAbsent(key.name(), _ -> new ArrayList<>()).add(key.type());
+      }
+    }
     Map<String, Object> features = new LinkedHashMap<>();
     typesByName.forEach(
         (name, types) ->
-            put(
-                features,
-                name,
-                types,
-                type -> rows(read.apply(new FeatureKey(domain, type, name)))));
+            put(features, name, types, t -> rows(read.apply(new FeatureKey(domain, t, name)))));
     if (!features.isEmpty()) {
       fields.put(field, features);
     }
@@ -154,27 +139,19 @@ record BatchFields(MiniBatch batch, Dataset data) {
     return links(edges.type(), from.length, i -> sources[from[i]], i -> destinations[to[i]]);
   }
 
-  private static List<List<Number>> rows(Tensor tensor) {
-    return new RowList(tensor);
-  }
-
   /** A view, so that a large feature is not boxed all at once. */
-  private static final class RowList extends AbstractList<List<Number>> {
-    private final Tensor tensor;
+  private static List<List<Number>> rows(Tensor tensor) {
+    return new AbstractList<>() {
+      @Override
+      public List<Number> get(int row) {
+        return values(tensor.slice(row, 1));
+      }
 
-    RowList(Tensor tensor) {
-      this.tensor = tensor;
-    }
-
-    @Override
-    public List<Number> get(int row) {
-      return values(tensor.slice(row, 1));
-    }
-
-    @Override
-    public int size() {
-      return (int) tensor.rows();
-    }
+      @Override
+      public int size() {
+        return (int) tensor.rows();
+      }
+    };
   }
 
   private static List<Number> values(Tensor tensor) {

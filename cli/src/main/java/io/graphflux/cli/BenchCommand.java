@@ -117,14 +117,8 @@ final class BenchCommand implements Runnable {
           .missRate(store)
           .ifPresent(rate -> fields.put("cache_miss_rate", Output.round(rate, 4)));
     }
-    fields.put(
-        "floor_batches_per_s",
-        Output.round(CopyFloor.batchesPerSecond(timing.meanFeatureBytes(), common.threads()), 2));
-    if (output.json()) {
-      output.jsonLine(fields);
-    } else {
-      output.outline("bench " + folder, fields);
-    }
+    fields.put("floor_batches_per_s", Output.round(timing.floor(common.threads()), 2));
+    output.outline("bench " + folder, fields);
   }
 
   private Flux<MiniBatch> pipeline(
@@ -166,10 +160,7 @@ final class BenchCommand implements Runnable {
                     Stages.fetchFeatures(store, keys)))
         .transform(sampling.prefetch(common.threads()))
         .transform(
-            flux ->
-                metrics
-                    ? flux.transform(Stages.observe(PipelineMeters.of(new SimpleMeterRegistry())))
-                    : flux);
+            metrics ? Stages.observe(PipelineMeters.of(new SimpleMeterRegistry())) : flux -> flux);
   }
 
   private Stage<SeedBatch, MiniBatch> fused(Graph graph, Sampler sampler, FeatureStore store) {

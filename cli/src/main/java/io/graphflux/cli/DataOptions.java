@@ -1,7 +1,6 @@
 package io.graphflux.cli;
 
 import io.graphflux.cache.CachePolicy;
-import io.graphflux.cache.Float32Feature;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
@@ -55,11 +54,10 @@ final class DataOptions extends OpenOptions {
     return super.open(folder);
   }
 
-  /** The features to fetch, with node features as float32. The caller closes them. */
-  FeatureStack features(Dataset data) {
-    return features(data, false);
-  }
-
+  /**
+   * The features to fetch, with node features as float32 unless they keep their type. The caller
+   * closes them.
+   */
   FeatureStack features(Dataset data, boolean keepDtype) {
     if (keepDtype && scale != 1) {
       throw Checks.refuse("--feature-scale %s gives float32; leave it out, or --keep-dtype", scale);
@@ -77,7 +75,7 @@ final class DataOptions extends OpenOptions {
             policy == Policy.LOOKAHEAD ? OptionalInt.of(lookahead) : OptionalInt.empty());
       }
       if (!keepDtype) {
-        stack.wrapNodeFeatures((_, feature) -> Float32Feature.of(feature, scale));
+        stack.widen(scale);
       }
       return stack;
     } catch (RuntimeException e) {

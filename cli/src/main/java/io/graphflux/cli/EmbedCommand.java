@@ -105,7 +105,10 @@ final class EmbedCommand implements Runnable {
       output.result(
           new TreeMap<>(
               Map.of("out", out.toString(), "nodes", rows.rows(), "columns", rows.columns())),
-          "Wrote " + rows.rows() + " rows of " + rows.columns() + " numbers to " + out + ".");
+          "Wrote %d rows of %d numbers to %s.",
+          rows.rows(),
+          rows.columns(),
+          out);
     }
   }
 

@@ -4,6 +4,7 @@ import io.graphflux.accelerator.DeviceCache;
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.cache.CachePolicy;
 import io.graphflux.cache.CachedFeature;
+import io.graphflux.cache.Float32Feature;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
@@ -15,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** A data set's features behind whatever {@link DataOptions} put before them. */
@@ -70,9 +70,9 @@ final class FeatureStack implements AutoCloseable {
     store = remote.features();
   }
 
-  void wrapNodeFeatures(BiFunction<FeatureKey, Feature, Feature> wrap) {
+  void widen(float scale) {
     for (FeatureKey key : nodeKeys()) {
-      store = store.with(key, wrap.apply(key, store.get(key)));
+      store = store.with(key, Float32Feature.of(store.get(key), scale));
     }
   }
 
@@ -80,18 +80,14 @@ final class FeatureStack implements AutoCloseable {
   void cache(long bytes, Function<String, CachePolicy> policyOfType, OptionalInt lookahead) {
     double total =
         Math.max(1, nodeKeys().stream().map(store::get).mapToDouble(FeatureStack::size).sum());
-    wrapNodeFeatures(
-        (key, feature) -> {
-          CachedFeature cache =
-              CachedFeature.of(
-                  feature,
-                  (long) (bytes * (size(feature) / total)),
-                  policyOfType.apply(key.type()));
-          lease.onClose(cache::close);
-          caches.add(cache);
-          lookahead.ifPresent(batches -> scouts.add(cache.lookahead(key.type(), batches)));
-          return cache;
-        });
+    for (FeatureKey key : nodeKeys()) {
+      long share = (long) (bytes * (size(store.get(key)) / total));
+      CachedFeature cache = CachedFeature.of(store.get(key), share, policyOfType.apply(key.type()));
+      lease.onClose(cache::close);
+      caches.add(cache);
+      lookahead.ifPresent(batches -> scouts.add(cache.lookahead(key.type(), batches)));
+      store = store.with(key, cache);
+    }
   }
 
   @Override

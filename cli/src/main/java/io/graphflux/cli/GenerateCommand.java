@@ -4,7 +4,6 @@ import io.graphflux.dataset.CommunityGraph;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.internal.folder.FolderDraft;
 import java.nio.file.Path;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -57,11 +56,9 @@ final class GenerateCommand implements Runnable {
     try (Dataset data = graph.generate()) {
       data.writeTo(out);
       long edges = data.graph().edgeCount();
-      common
-          .output()
-          .result(
-              new TreeMap<>(Map.of("out", out.toString(), "nodes", nodes, "edges", edges)),
-              String.format(Locale.ROOT, "Wrote %,d nodes and %,d edges to %s", nodes, edges, out));
+      Map<String, Object> fields =
+          new TreeMap<>(Map.of("out", out.toString(), "nodes", nodes, "edges", edges));
+      common.output().result(fields, "Wrote %,d nodes and %,d edges to %s", nodes, edges, out);
     }
   }
 }

@@ -23,21 +23,17 @@ final class IdLists {
   }
 
   static Tensor pairs(String text, NodeIds sources, NodeIds destinations) {
-    long[] ends =
-        split(text, ',')
-            .flatMapToLong(
-                pair -> {
-                  List<String> ids = split(pair, ':').toList();
-                  if (ids.size() != 2
-                      || !fits(ids.get(0), sources)
-                      || !fits(ids.get(1), destinations)) {
-                    throw Checks.refuse(
-                        "--pairs is \"%s\"; give links such as 0:1,5:7, and write a colon in an id as \\:",
-                        text);
-                  }
-                  return LongStream.of(node(ids.get(0), sources), node(ids.get(1), destinations));
-                })
-            .toArray();
+    LongStream.Builder nodes = LongStream.builder();
+    for (String pair : split(text, ',').toList()) {
+      List<String> ids = split(pair, ':').toList();
+      if (ids.size() != 2 || !fits(ids.get(0), sources) || !fits(ids.get(1), destinations)) {
+        throw Checks.refuse(
+            "--pairs is \"%s\"; give links such as 0:1,5:7, and write a colon in an id as \\:",
+            text);
+      }
+      nodes.add(node(ids.get(0), sources)).add(node(ids.get(1), destinations));
+    }
+    long[] ends = nodes.build().toArray();
     return Tensor.ofLongs(ends).reshape(ends.length / 2, 2);
   }
 

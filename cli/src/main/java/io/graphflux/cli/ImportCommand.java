@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -189,12 +188,6 @@ final class ImportCommand implements Runnable {
         "reverses_added", counts.stream().mapToLong(ImportReport.EdgeCounts::reversed).sum());
     fields.put("notes", report.notes());
     output.result(
-        fields,
-        String.format(
-            Locale.ROOT,
-            "Wrote %,d nodes and %,d edges to %s",
-            report.nodeCount(),
-            report.edgeCount(),
-            out));
+        fields, "Wrote %,d nodes and %,d edges to %s", report.nodeCount(), report.edgeCount(), out);
   }
 }

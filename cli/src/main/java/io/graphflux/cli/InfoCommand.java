@@ -62,7 +62,7 @@ final class InfoCommand implements Runnable {
       List<String> warnings = data.warnings();
       warnings.forEach(warning -> line("warning: %s", warning));
       fields.put("warnings", warnings);
-      common.output().result(fields, String.join(System.lineSeparator(), lines));
+      common.output().result(fields, "%s", String.join(System.lineSeparator(), lines));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.graphflux.cli;
 
+import com.google.errorprone.annotations.FormatMethod;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonNull;
@@ -7,8 +8,8 @@ import com.google.gson.JsonPrimitive;
 import com.google.gson.JsonSerializer;
 import java.io.PrintWriter;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** A command's two streams: results go to {@code out}, and notices and progress to {@code err}. */
 record Output(PrintWriter out, PrintWriter err, boolean json) {
@@ -25,36 +26,35 @@ record Output(PrintWriter out, PrintWriter err, boolean json) {
           .registerTypeAdapter(Float.class, FINITE)
           .create();
 
-  /** Prints {@code fields} as one JSON line under {@code --json}, and otherwise {@code text}. */
-  void result(Map<String, ?> fields, String text) {
-    if (json) {
-      jsonLine(fields);
-    } else {
-      out.println(text);
-    }
-  }
-
-  void jsonLine(Map<String, ?> fields) {
-    out.println(toJson(fields));
+  /** Prints {@code fields} as one JSON line under {@code --json}, and otherwise the text. */
+  @FormatMethod
+  void result(Map<String, ?> fields, String format, Object... arguments) {
+    out.println(json ? toJson(fields) : String.format(Locale.ROOT, format, arguments));
   }
 
   static String toJson(Map<String, ?> fields) {
     return GSON.toJson(fields);
   }
 
-  /** Prints a title, and under it one line per field, or per element of a list of objects. */
+  /**
+   * The same, with a title as the text, and under it one line per field, or per element of a list
+   * of objects.
+   */
   void outline(String title, Map<String, ?> fields) {
-    out.println(title);
-    fields.forEach(
-        (name, value) -> {
-          if (value instanceof List<?> list && !list.isEmpty() && list.getFirst() instanceof Map) {
-            IntStream.range(0, list.size())
-                .forEach(
-                    i -> out.println("  " + name + "[" + i + "]: " + GSON.toJson(list.get(i))));
-          } else {
-            out.println("  " + name + ": " + GSON.toJson(value));
-          }
-        });
+    result(fields, "%s", title);
+    if (!json) {
+      fields.forEach(this::field);
+    }
+  }
+
+  private void field(String name, Object value) {
+    if (value instanceof List<?> list && !list.isEmpty() && list.getFirst() instanceof Map) {
+      for (int i = 0; i < list.size(); i++) {
+        out.println("  " + name + "[" + i + "]: " + GSON.toJson(list.get(i)));
+      }
+    } else {
+      out.println("  " + name + ": " + GSON.toJson(value));
+    }
   }
 
   void notice(String text) {

@@ -5,7 +5,6 @@ import io.graphflux.internal.files.Draft;
 import io.graphflux.partition.Partition;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -60,17 +59,10 @@ final class PartitionCommand implements Runnable {
       fields.put("edges", data.graph().edgeCount());
       fields.put("seconds", Output.round(seconds, 3));
       fields.put("peak_rss_mib", PeakMemory.mebibytes());
+      final String text = "%,d parts of at most %,d nodes cut %,d of %,d edges";
       common
           .output()
-          .result(
-              fields,
-              String.format(
-                  Locale.ROOT,
-                  "%,d parts of at most %,d nodes cut %,d of %,d edges",
-                  partition.partCount(),
-                  largest,
-                  cut,
-                  data.graph().edgeCount()));
+          .result(fields, text, partition.partCount(), largest, cut, data.graph().edgeCount());
     }
   }
 }

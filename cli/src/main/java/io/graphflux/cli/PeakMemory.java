@@ -2,9 +2,9 @@ package io.graphflux.cli;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
 
 /** The most memory that this process has had resident. */
 final class PeakMemory {
@@ -17,14 +17,9 @@ final class PeakMemory {
     if (!Files.exists(STATUS)) {
       return Double.NaN;
     }
-    try (Stream<String> lines = Files.lines(STATUS)) {
-      return Long.parseLong(
-              lines
-                  .filter(line -> line.startsWith("VmHWM:"))
-                  .findFirst()
-                  .orElseThrow()
-                  .replaceAll("\\D", ""))
-          >> 10;
+    try {
+      String status = Files.readString(STATUS, StandardCharsets.ISO_8859_1);
+      return Long.parseLong(status.replaceFirst("(?s).*\nVmHWM:\\s*(\\d+).*", "$1")) >> 10;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -77,12 +77,7 @@ final class SampleCommand implements Runnable {
               .transform(sampling.prefetch(common.threads()));
       try (Batches<MiniBatch> batches = Batches.of(pipeline)) {
         for (MiniBatch batch : batches) {
-          Map<String, Object> fields = new BatchFields(batch, data).all();
-          if (output.json()) {
-            output.jsonLine(fields);
-          } else {
-            output.outline("batch " + batch.position().index(), fields);
-          }
+          output.outline("batch " + batch.position().index(), new BatchFields(batch, data).all());
           if (output.out().checkError()) {
             return; // The reader has gone, as after `| head`.
           }

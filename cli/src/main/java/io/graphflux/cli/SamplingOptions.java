@@ -73,10 +73,6 @@ final class SamplingOptions {
             .toArray());
   }
 
-  Sampler sampler() {
-    return sampler(true);
-  }
-
   /** The sampler asked for, or else LABOR or uniform as {@code laborByDefault} says. */
   Sampler sampler(boolean laborByDefault) {
     boolean labor =

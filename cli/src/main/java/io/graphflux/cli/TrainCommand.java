@@ -8,6 +8,7 @@ import io.graphflux.cli.report.ReportPage;
 import io.graphflux.dataset.Task;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
+import io.graphflux.internal.files.Draft;
 import io.graphflux.internal.fit.Checkpoints;
 import io.graphflux.internal.fit.EpochLoop;
 import io.graphflux.internal.fit.Schedule;
@@ -19,9 +20,9 @@ import io.graphflux.stages.Stages;
 import io.graphflux.training.Metric;
 import io.graphflux.training.Objective;
 import io.graphflux.training.Trainer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -76,7 +77,13 @@ final class TrainCommand implements Runnable {
   @Mixin private LinkOptions links = new LinkOptions();
   @Mixin private TimeOptions times = new TimeOptions();
   @Mixin private CheckpointOptions checkpoints = new CheckpointOptions();
-  @Mixin private ReportOptions reports = new ReportOptions();
+
+  @Option(
+      names = "--report",
+      paramLabel = "FILE.html",
+      description = "Write curves, a timeline, cache misses and memory to one page.")
+  private @Nullable Path report;
+
   @Mixin private PlacementOptions placement = new PlacementOptions();
   @Mixin private DataOptions data = new DataOptions();
   @Mixin private CommonOptions common = new CommonOptions();
@@ -93,11 +100,13 @@ final class TrainCommand implements Runnable {
     Schedule schedule =
         new Schedule(epochs == null ? unlimited : epochs, patience, checkpoints.batches);
     checkpoints.check();
-    reports.check();
+    if (report != null) {
+      Draft.requireReplaceable(report, "report");
+    }
     history.check(requireNonNull(spec));
     Output output = common.output();
     try (TrainingData loaded = TrainingData.open(source, model.task, data, placement, output)) {
-      if (reports.enabled()) {
+      if (report != null) {
         loaded.placement().accelerator().ifPresent(gpu -> gpu.observe(loaded.log()::show));
       }
       Map<String, Object> result =
@@ -111,18 +120,17 @@ final class TrainCommand implements Runnable {
       result.put("bottleneck", bottleneck);
       output.result(
           result,
+          "%s",
           result.entrySet().stream()
               .filter(field -> !field.getValue().equals(Double.NaN))
               .map(field -> field.getKey() + ": " + field.getValue())
               .collect(Collectors.joining("\n")));
-      reports.write(
-          () ->
-              ReportPage.render(
-                  loaded.data().name(),
-                  metric(loaded.task()).toString(),
-                  figures,
-                  bottleneck,
-                  loaded.log()));
+      if (report != null) {
+        String metric = metric(loaded.task()).toString();
+        String page =
+            ReportPage.render(loaded.data().name(), metric, figures, bottleneck, loaded.log());
+        Draft.writeOutput(report, "report", draft -> Files.writeString(draft, page));
+      }
     }
   }
 
@@ -196,13 +204,11 @@ final class TrainCommand implements Runnable {
     fields.put("seconds", Output.round(epoch.seconds(), 4));
     output.result(
         fields,
-        String.format(
-            Locale.ROOT,
-            "epoch %3d  loss %.4f  validation %s %.4f  %.2f s",
-            epoch.number(),
-            epoch.loss(),
-            metric,
-            epoch.validationMetric(),
-            epoch.seconds()));
+        "epoch %3d  loss %.4f  validation %s %.4f  %.2f s",
+        epoch.number(),
+        epoch.loss(),
+        metric,
+        epoch.validationMetric(),
+        epoch.seconds());
   }
 }

@@ -37,7 +37,7 @@ record TrainingData(
       Dataset data = source.open(folder);
       resources.onClose(data::close);
       Task task = taskName == null ? data.task() : data.task(taskName);
-      FeatureStack stack = source.features(data);
+      FeatureStack stack = source.features(data, false);
       resources.onClose(stack::close);
       Placement placement = places.open(output);
       resources.onClose(placement::close);

@@ -5,7 +5,6 @@ import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Io;
 import io.graphflux.valkey.ValkeyServer;
 import java.nio.file.Path;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import picocli.CommandLine.Command;
@@ -38,16 +37,10 @@ final class ValkeyLoadCommand implements Runnable {
       }
       String name = valkey.name(data);
       long rows = valkey.load(server, data);
+      Map<String, Object> fields = new TreeMap<>(Map.of("name", name, "rows", rows));
       common
           .output()
-          .result(
-              new TreeMap<>(Map.of("name", name, "rows", rows)),
-              String.format(
-                  Locale.ROOT,
-                  "Loaded %,d rows as \"%s\" into %s",
-                  rows,
-                  Io.excerpt(name),
-                  server));
+          .result(fields, "Loaded %,d rows as \"%s\" into %s", rows, Io.excerpt(name), server);
     }
   }
 }

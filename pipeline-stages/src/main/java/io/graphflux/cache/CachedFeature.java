@@ -79,7 +79,7 @@ public final class CachedFeature implements Feature, AutoCloseable {
    * side effects.
    */
   public Stage<SampledBatch, SampledBatch> lookahead(String nodeType, int batches) {
-    if (!(cache.eviction() instanceof Lookahead future)) {
+    if (!(cache.eviction instanceof Lookahead future)) {
       throw Checks.refuse(
           "lookahead: the cache's policy is %s; make it with CachePolicy.lookahead()", policy);
     }
@@ -96,8 +96,8 @@ public final class CachedFeature implements Feature, AutoCloseable {
   }
 
   /** The rows that fit. */
-  public int capacity() {
-    return cache.capacity();
+  int capacity() {
+    return cache.slots.capacity();
   }
 
   /** The rows read from the cache so far. */

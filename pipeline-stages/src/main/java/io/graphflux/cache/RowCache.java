@@ -21,8 +21,8 @@ final class RowCache {
 
   private final Tensor table;
   private final long rowBytes;
-  private final SlotIndex slots;
-  private final Eviction eviction;
+  final SlotIndex slots;
+  final Eviction eviction;
   private final boolean[] current;
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
 
@@ -32,14 +32,6 @@ final class RowCache {
     this.slots = slots;
     this.eviction = eviction;
     current = new boolean[slots.capacity()];
-  }
-
-  int capacity() {
-    return slots.capacity();
-  }
-
-  Eviction eviction() {
-    return eviction;
   }
 
   /** Runs {@code action} while no other thread uses the table or the policy. */
@@ -79,7 +71,7 @@ final class RowCache {
         Tensor missing = lease.allocate(Device.cpu(), wanted.dataType(), missed, 1);
         fetchMisses(source, ids, found, missing, out);
       }
-      if (capacity() > 0) {
+      if (slots.capacity() > 0) {
         exclusively(() -> admit(ids, count, found, rows));
       }
       return missed;

@@ -24,7 +24,7 @@ public final class DatasetOptions {
   }
 
   private final Storage features;
-  private final boolean graphMapped;
+  final boolean graphMapped;
   private final long buildMemory;
   private final Optional<Path> cacheFolder;
 
@@ -65,10 +65,6 @@ public final class DatasetOptions {
 
   Storage storage(boolean listedInMemory) {
     return features != Storage.LISTED ? features : listedInMemory ? Storage.MEMORY : Storage.MAPPED;
-  }
-
-  boolean graphMapped() {
-    return graphMapped;
   }
 
   CscCache cache(Path dataset) {

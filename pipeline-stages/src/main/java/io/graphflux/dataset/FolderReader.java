@@ -61,7 +61,7 @@ final class FolderReader {
 
     Map<String, Adjacency> adjacencies = new LinkedHashMap<>();
     for (EdgeFile edges : metadata.edges()) {
-      Adjacency adjacency = cache.open(edges, options.graphMapped(), lease);
+      Adjacency adjacency = cache.open(edges, options.graphMapped, lease);
       adjacencies.put(edges.type(), adjacency);
       if (adjacency.edgeCount() == 0) {
         warnings.add(edges.path() + " lists no edges");

@@ -32,12 +32,9 @@ public final class NodeIds {
     return table != null;
   }
 
-  /** Whether ids are strings. Otherwise they are 64-bit integers. */
-  public boolean isText() {
-    return table != null && table.isText();
-  }
-
-  /** The id of a node: a {@link String} if {@link #isText()}, and otherwise a {@link Long}. */
+  /**
+   * The id of a node: a {@link Long} if all ids are whole numbers, and otherwise a {@link String}.
+   */
   public Object idOf(int node) {
     if (node < 0 || node >= size) {
       throw Checks.refuse(

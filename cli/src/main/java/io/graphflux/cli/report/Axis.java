@@ -2,8 +2,8 @@ package io.graphflux.cli.report;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** A linear scale from values to pixels, with round ticks. */
 record Axis(double low, double high, double step, double from, double to) {
@@ -20,9 +20,10 @@ record Axis(double low, double high, double step, double from, double to) {
     return from + (value - low) / (high - low) * (to - from);
   }
 
-  Stream<Double> ticks() {
+  List<Double> ticks() {
     return IntStream.rangeClosed(0, (int) Math.round((high - low) / step))
-        .mapToObj(i -> low + i * step);
+        .mapToObj(i -> low + i * step)
+        .toList();
   }
 
   static String label(double value) {

@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -27,44 +28,30 @@ record LineChart(
     Axis across = Axis.upTo(x[x.length - 1], finestX, LEFT, RIGHT);
     Axis up = Axis.upTo(largest.getAsDouble(), 0, BOTTOM, TOP);
     List<String> names = List.copyOf(series.keySet());
+    Function<String, String> color = name -> Markup.color(names.indexOf(name));
     return Markup.of(
         "<figure><figcaption>%s</figcaption><svg viewBox=\"0 0 460 240\" role=\"img\" aria-label=\"%s\">%s%s%s<text x=\"248\" y=\"234\" text-anchor=\"middle\">%s</text></svg>%s</figure>",
         title,
         title,
-        Markup.join(
-            up.ticks()
-                .map(
-                    tick ->
-                        Markup.of(
-                            "<path class=\"grid\" d=\"M%s %sH%s\"/><text x=\"%s\" y=\"%s\" text-anchor=\"end\">%s</text>",
-                            LEFT,
-                            up.at(tick),
-                            RIGHT,
-                            LEFT - 6,
-                            up.at(tick) + 4,
-                            Axis.label(tick)))),
-        Markup.join(
-            across
-                .ticks()
-                .map(
-                    tick ->
-                        Markup.of(
-                            "<text x=\"%s\" y=\"%s\" text-anchor=\"middle\">%s</text>",
-                            across.at(tick), BOTTOM + 16, Axis.label(tick)))),
-        Markup.join(
-            names.stream()
-                .map(
-                    name ->
-                        line(
-                            requireNonNull(series.get(name)),
-                            across,
-                            up,
-                            Markup.color(names.indexOf(name))))),
+        Markup.each(
+            up.ticks(),
+            tick ->
+                Markup.of(
+                    "<path class=\"grid\" d=\"M%s %sH%s\"/><text x=\"%s\" y=\"%s\" text-anchor=\"end\">%s</text>",
+                    LEFT, up.at(tick), RIGHT, LEFT - 6, up.at(tick) + 4, Axis.label(tick))),
+        Markup.each(
+            across.ticks(),
+            tick ->
+                Markup.of(
+                    "<text x=\"%s\" y=\"%s\" text-anchor=\"middle\">%s</text>",
+                    across.at(tick), BOTTOM + 16, Axis.label(tick))),
+        Markup.each(names, name -> line(name, across, up, color.apply(name))),
         xLabel,
-        names.size() > 1 ? Markup.legend(names, name -> Markup.color(names.indexOf(name))) : "");
+        names.size() > 1 ? Markup.legend(names, color) : "");
   }
 
-  private Markup line(double[] y, Axis across, Axis up, String color) {
+  private Markup line(String name, Axis across, Axis up, String color) {
+    double[] y = requireNonNull(series.get(name));
     List<Markup> points =
         IntStream.range(0, x.length)
             .filter(i -> Double.isFinite(y[i]))

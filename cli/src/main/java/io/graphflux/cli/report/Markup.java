@@ -1,6 +1,7 @@
 package io.graphflux.cli.report;
 
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -23,20 +24,18 @@ record Markup(String source) {
     return new Markup(parts.map(Markup::source).collect(Collectors.joining("\n")));
   }
 
+  static <T> Markup each(Collection<T> items, Function<T, Markup> render) {
+    return join(items.stream().map(render));
+  }
+
   static String color(int series) {
     return COLORS.get(series % COLORS.size());
   }
 
   static Markup legend(List<String> names, Function<String, String> color) {
+    String entry = "<span><i style=\"background:%s\"></i>%s</span>";
     return of(
-        "<p class=\"legend\">%s</p>",
-        join(
-            names.stream()
-                .map(
-                    name ->
-                        of(
-                            "<span><i style=\"background:%s\"></i>%s</span>",
-                            color.apply(name), name))));
+        "<p class=\"legend\">%s</p>", each(names, name -> of(entry, color.apply(name), name)));
   }
 
   private static String render(Object value) {

@@ -7,6 +7,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /** One self-contained HTML page about a run. It has no script and loads nothing. */
@@ -34,37 +36,15 @@ public final class ReportPage {
       String dataset, String metric, Map<String, ?> result, String bottleneck, RunLog log) {
     List<Trainer.Epoch> epochs = log.epochs();
     List<RunLog.Reading> readings = log.readings();
-    double[] numbers = epochs.stream().mapToDouble(Trainer.Epoch::number).toArray();
+
     double[] seconds = readings.stream().mapToDouble(RunLog.Reading::seconds).toArray();
+    double[] misses = readings.stream().mapToDouble(reading -> 100 * reading.missRate()).toArray();
     Stream<Markup> parts =
         Stream.of(
-            new LineChart(
-                    "Training loss",
-                    "epoch",
-                    1,
-                    numbers,
-                    Map.of("loss", epochs.stream().mapToDouble(Trainer.Epoch::loss).toArray()))
-                .render(),
-            new LineChart(
-                    "Validation " + metric,
-                    "epoch",
-                    1,
-                    numbers,
-                    Map.of(
-                        metric,
-                        epochs.stream().mapToDouble(Trainer.Epoch::validationMetric).toArray()))
-                .render(),
+            byEpoch("Training loss", epochs, Trainer.Epoch::loss),
+            byEpoch("Validation " + metric, epochs, Trainer.Epoch::validationMetric),
             new TimelineChart(log.recent()).render(),
-            new LineChart(
-                    "Cache misses so far, %",
-                    "seconds",
-                    0,
-                    seconds,
-                    Map.of(
-                        "misses",
-                        readings.stream()
-                            .mapToDouble(reading -> 100 * reading.missRate())
-                            .toArray()))
+            new LineChart("Cache misses so far, %", "seconds", 0, seconds, Map.of("misses", misses))
                 .render(),
             new LineChart("Off-heap memory, MiB", "seconds", 0, seconds, memory(readings)).render(),
             table("Result", result),
@@ -84,18 +64,23 @@ public final class ReportPage {
         .source();
   }
 
+  private static Markup byEpoch(
+      String title, List<Trainer.Epoch> epochs, ToDoubleFunction<Trainer.Epoch> value) {
+    double[] numbers = epochs.stream().mapToDouble(Trainer.Epoch::number).toArray();
+    double[] values = epochs.stream().mapToDouble(value).toArray();
+    return new LineChart(title, "epoch", 1, numbers, Map.of(title, values)).render();
+  }
+
   private static Map<String, double[]> memory(List<RunLog.Reading> readings) {
     Map<String, double[]> series = new LinkedHashMap<>();
+    Function<String, double[]> line =
+        name -> series.computeIfAbsent(name, _ -> new double[readings.size()]);
     for (int i = 0; i < readings.size(); i++) {
       for (Map.Entry<String, MemoryUse> device : readings.get(i).memory().entrySet()) {
         MemoryUse use = device.getValue();
-        series
-                .computeIfAbsent(
-                    device.getKey() + " batches and work space", _ -> new double[readings.size()])[
-                i] =
+        line.apply(device.getKey() + " batches and work space")[i] =
             (use.leased() + use.idle()) / MIB;
-        series.computeIfAbsent(device.getKey() + " tables", _ -> new double[readings.size()])[i] =
-            use.tables() / MIB;
+        line.apply(device.getKey() + " tables")[i] = use.tables() / MIB;
       }
     }
     return series;
@@ -105,12 +90,11 @@ public final class ReportPage {
     return Markup.of(
         "<table><caption>%s</caption>%s</table>",
         caption,
-        Markup.join(
-            rows.entrySet().stream()
-                .map(
-                    row ->
-                        Markup.of(
-                            "<tr><th>%s</th><td>%s</td></tr>",
-                            row.getKey(), String.valueOf(row.getValue())))));
+        Markup.each(
+            rows.entrySet(),
+            row ->
+                Markup.of(
+                    "<tr><th>%s</th><td>%s</td></tr>",
+                    row.getKey(), String.valueOf(row.getValue()))));
   }
 }

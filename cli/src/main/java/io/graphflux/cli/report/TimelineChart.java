@@ -44,21 +44,19 @@ final class TimelineChart {
     return Markup.of(
         "<figure class=\"wide\"><figcaption>The last batches, by thread and stream</figcaption><svg viewBox=\"0 0 960 %s\" role=\"img\" aria-label=\"Timeline\">%s%s%s<text x=\"550\" y=\"%s\" text-anchor=\"middle\">milliseconds</text></svg>%s</figure>",
         bottom + 38,
-        Markup.join(
-            time.ticks()
-                .map(
-                    tick ->
-                        Markup.of(
-                            "<path class=\"grid\" d=\"M%s 0V%s\"/><text x=\"%s\" y=\"%s\" text-anchor=\"middle\">%s</text>",
-                            time.at(tick), bottom, time.at(tick), bottom + 15, Axis.label(tick)))),
-        Markup.join(
-            lanes.stream()
-                .map(
-                    lane ->
-                        Markup.of(
-                            "<text x=\"%s\" y=\"%s\" text-anchor=\"end\">%s</text>",
-                            LEFT - 8, ROW * lanes.indexOf(lane) + 14, lane))),
-        Markup.join(shown.stream().map(activity -> bar(activity, time))),
+        Markup.each(
+            time.ticks(),
+            tick ->
+                Markup.of(
+                    "<path class=\"grid\" d=\"M%s 0V%s\"/><text x=\"%s\" y=\"%s\" text-anchor=\"middle\">%s</text>",
+                    time.at(tick), bottom, time.at(tick), bottom + 15, Axis.label(tick))),
+        Markup.each(
+            lanes,
+            lane ->
+                Markup.of(
+                    "<text x=\"%s\" y=\"%s\" text-anchor=\"end\">%s</text>",
+                    LEFT - 8, ROW * lanes.indexOf(lane) + 14, lane)),
+        Markup.each(shown, activity -> bar(activity, time)),
         bottom + 33,
         Markup.legend(names, this::color));
   }
@@ -92,32 +90,23 @@ final class TimelineChart {
         activities.stream()
             .collect(Collectors.toMap(Activity::lane, Activity::endNanos, Math::max));
     List<Long> busyUntil = new ArrayList<>();
-    Map<String, String> rows = new HashMap<>();
-    return activities.stream()
-        .sorted(Comparator.comparingLong(Activity::startNanos))
-        .map(
-            activity -> {
-              String lane =
-                  rows.computeIfAbsent(
-                      activity.lane(),
-                      thread ->
-                          thread.startsWith(Workers.THREAD_PREFIX)
-                              ? "worker "
-                                  + (1
-                                      + freeRow(
-                                          busyUntil,
-                                          activity.startNanos(),
-                                          requireNonNull(lastEnds.get(thread))))
-                              : thread);
-              return new Activity(
-                  activity.name(),
-                  lane,
-                  activity.startNanos(),
-                  activity.nanos(),
-                  activity.bytes(),
-                  activity.failed());
-            })
-        .toList();
+    Map<String, Integer> rows = new HashMap<>();
+    List<Activity> moved = new ArrayList<>(activities);
+    moved.sort(Comparator.comparingLong(Activity::startNanos));
+    for (int i = 0; i < moved.size(); i++) {
+      Activity old = moved.get(i);
+      if (old.lane().startsWith(Workers.THREAD_PREFIX)) {
+        long until = requireNonNull(lastEnds.get(old.lane()));
+        int row =
+            rows.computeIfAbsent(old.lane(), _ -> freeRow(busyUntil, old.startNanos(), until));
+        String lane = "worker " + (1 + row);
+        moved.set(
+            i,
+            new Activity(
+                old.name(), lane, old.startNanos(), old.nanos(), old.bytes(), old.failed()));
+      }
+    }
+    return moved;
   }
 
   private static int freeRow(List<Long> busyUntil, long from, long until) {

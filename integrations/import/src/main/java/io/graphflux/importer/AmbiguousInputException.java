@@ -15,7 +15,7 @@ public final class AmbiguousInputException extends IllegalArgumentException {
   private final String finding;
   private final transient Map<List<String>, String> readings = new LinkedHashMap<>();
 
-  public AmbiguousInputException(String finding) {
+  AmbiguousInputException(String finding) {
     super(new Refusal(finding, null));
     this.finding = finding;
   }
@@ -25,7 +25,7 @@ public final class AmbiguousInputException extends IllegalArgumentException {
    * {@code =} is a type, to put before each file of its flag.
    */
   @CanIgnoreReturnValue
-  public AmbiguousInputException or(String meaning, String... flags) {
+  AmbiguousInputException or(String meaning, String... flags) {
     readings.put(List.of(flags), meaning);
     return this;
   }

@@ -24,7 +24,7 @@ public record ImportReport(
   public record EdgeCounts(
       long read, long duplicates, long selfLoops, long heldOut, long reversed) {
     /** The edges in the graph. */
-    public long stored() {
+    long stored() {
       return read - heldOut + reversed;
     }
   }

@@ -170,12 +170,7 @@ public final class Importer {
     return this;
   }
 
-  /** The character between the cells of text tables. A space stands for any run of blanks. */
-  public Importer delimiter(char delimiter) {
-    return delimiter(String.valueOf(delimiter));
-  }
-
-  /** The same for several characters, such as {@code ::}. */
+  /** What is between the cells of text tables, such as {@code ;}. A space is any run of blanks. */
   public Importer delimiter(String delimiter) {
     if (!delimiter.matches("[\\x01-~&&[^\"\r\n]]{1,8}")) {
       throw Checks.refuse(

@@ -19,12 +19,10 @@ final class CheckpointCopy implements AutoCloseable {
 
   private final Folder shared;
   private final Draft draft;
-  private final Path local;
 
   CheckpointCopy(Folder shared) throws IOException {
     this.shared = shared;
     draft = Draft.in(LocalCopy.scratch());
-    local = draft.scratch();
   }
 
   /** The name of the newest shared checkpoint, or "" if there is none. */
@@ -37,10 +35,10 @@ final class CheckpointCopy implements AutoCloseable {
   Path download(String name) throws IOException {
     if (!name.isEmpty()) {
       try (InputStream in = shared.open(name)) {
-        Files.copy(in, local.resolve(name));
+        Files.copy(in, draft.scratch().resolve(name));
       }
     }
-    return local;
+    return draft.scratch();
   }
 
   /** Restores from {@code own}, which is on the local folder. Only a {@code writer} saves. */
@@ -55,7 +53,7 @@ final class CheckpointCopy implements AutoCloseable {
       public void save(Map<String, Tensor> state) {
         if (writer) {
           own.save(state);
-          upload(Checkpoints.in(local).getLast());
+          upload(Checkpoints.in(draft.scratch()).getLast());
         }
       }
     };

@@ -35,15 +35,9 @@ record Folder(String uri, SerializableConfiguration hadoop) implements Serializa
   /** The names in it, sorted; none if it does not exist. */
   List<String> names() {
     Path root = new Path(uri);
-    return io(
-        files ->
-            files.exists(root)
-                ? Stream.of(files.listStatus(root))
-                    .map(FileStatus::getPath)
-                    .map(Path::getName)
-                    .sorted()
-                    .toList()
-                : List.<String>of());
+    FileStatus[] found =
+        io(files -> files.exists(root) ? files.listStatus(root) : new FileStatus[0]);
+    return Stream.of(found).map(file -> file.getPath().getName()).sorted().toList();
   }
 
   /** Runs {@code fill} on this folder, which must be new or empty, and empties it on a failure. */

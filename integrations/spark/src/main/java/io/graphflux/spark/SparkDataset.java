@@ -7,6 +7,7 @@ import org.apache.spark.api.java.function.FlatMapFunction;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A sharded data set on a Hadoop file system, and where executors read it from. By default each
@@ -44,7 +45,9 @@ public final class SparkDataset {
    * @param cacheBytes of each executor's heap, for the in-edges that are read most
    */
   public SparkDataset edgesInValkey(List<String> servers, long cacheBytes) {
-    return new SparkDataset(spark, storage.withEdgesOn(spark, new Servers(servers, cacheBytes)));
+    ValkeyLoad load = new ValkeyLoad(storage.folder(), new Servers(servers, cacheBytes));
+    storage.manifest().edges().values().forEach(edges -> load.edges(spark, edges));
+    return on(load.servers(), storage.featureServers());
   }
 
   /**
@@ -53,12 +56,16 @@ public final class SparkDataset {
    * @param cacheBytes off the heap, for each feature on each executor
    */
   public SparkDataset featuresInValkey(List<String> servers, long cacheBytes) {
-    return new SparkDataset(spark, storage.withFeaturesOn(spark, new Servers(servers, cacheBytes)));
+    ValkeyLoad load = new ValkeyLoad(storage.folder(), new Servers(servers, cacheBytes));
+    storage.featureTables().values().forEach(table -> load.rows(spark, table));
+    return on(storage.edgeServers(), load.servers());
   }
 
   /** Deletes this data set's edges and features from the servers that they were loaded to. */
   public void removeFromValkey(List<String> servers) {
-    storage.removeFrom(spark, new Servers(servers, 0));
+    ValkeyLoad load = new ValkeyLoad(storage.folder(), new Servers(servers, 0));
+    storage.manifest().edges().values().forEach(edges -> load.remove(spark, edges.ends()));
+    storage.featureTables().values().forEach(table -> load.remove(spark, table));
   }
 
   /** {@link #nodeIds(String)} of the only node type. */
@@ -79,6 +86,11 @@ public final class SparkDataset {
     Checks.atLeast("mapShards", "the world size", worldSize, 1);
     Storage shipped = storage;
     return Jobs.numbers(spark, worldSize)
-        .flatMap(rank -> work.call(new Shard(shipped, rank, worldSize)));
+        .flatMap(rank -> work.call(new TaskShard(shipped, rank, worldSize)));
+  }
+
+  private SparkDataset on(@Nullable Servers edges, @Nullable Servers features) {
+    return new SparkDataset(
+        spark, new Storage(storage.folder(), storage.manifest(), edges, features));
   }
 }

@@ -18,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -34,23 +33,6 @@ record Storage(
     @Nullable Servers edgeServers,
     @Nullable Servers featureServers)
     implements Serializable {
-
-  Storage withEdgesOn(SparkSession spark, Servers servers) {
-    manifest.edges().values().forEach(edges -> new ValkeyLoad(folder, servers).edges(spark, edges));
-    return new Storage(folder, manifest, servers, featureServers);
-  }
-
-  Storage withFeaturesOn(SparkSession spark, Servers servers) {
-    featureTables().values().forEach(table -> new ValkeyLoad(folder, servers).rows(spark, table));
-    return new Storage(folder, manifest, edgeServers, servers);
-  }
-
-  void removeFrom(SparkSession spark, Servers servers) {
-    Stream.concat(
-            manifest.edges().values().stream().map(Manifest.EdgeTables::ends),
-            featureTables().values().stream())
-        .forEach(table -> new ValkeyLoad(folder, servers).remove(spark, table));
-  }
 
   Dataset<Row> nodeIds(SparkSession spark, String type) {
     return spark.read().parquet(folder.path(manifest.nodesOf(type).ids()).toString());
@@ -111,7 +93,7 @@ record Storage(
     return items.build();
   }
 
-  private Map<FeatureKey, Table> featureTables() {
+  Map<FeatureKey, Table> featureTables() {
     Map<FeatureKey, Table> tables = new LinkedHashMap<>();
     for (String type : manifest.nodes().keySet()) {
       manifest

@@ -19,9 +19,14 @@ import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
 /** A table as a feature that can only be read. Nothing is copied or connected before a read. */
-record StoredFeature(Table table, BiConsumer<Tensor, Tensor> reader) implements Feature {
+record StoredFeature(long rows, int columns, DataType dataType, BiConsumer<Tensor, Tensor> reader)
+    implements Feature {
   /** Bounds the heap that one answer takes. */
   private static final int MOST_BYTES = 64 << 20;
+
+  StoredFeature(Table table, BiConsumer<Tensor, Tensor> reader) {
+    this(table.rows(), table.columns(), table.type(), reader);
+  }
 
   /** Mapped from the executor's disk. */
   static Feature local(Folder folder, Table table) {
@@ -55,21 +60,6 @@ record StoredFeature(Table table, BiConsumer<Tensor, Tensor> reader) implements 
                 .read(Tensor.ofLongs(rows), out);
           }
         });
-  }
-
-  @Override
-  public long rows() {
-    return table.rows();
-  }
-
-  @Override
-  public int columns() {
-    return table.columns();
-  }
-
-  @Override
-  public DataType dataType() {
-    return table.type();
   }
 
   @Override

@@ -95,7 +95,7 @@ record TrainingJob(
     // neither add to a sum nor make the ranks start from different steps.
     String said = rank == 0 ? Table.newId() + "/" + CheckpointCopy.newest(plan.checkpoints()) : "";
     String[] start = String.join("", context.allGather(said)).split("/", -1);
-    Shard shard = new Shard(plan.storage(), rank, workers);
+    Shard shard = new TaskShard(plan.storage(), rank, workers);
     try (Learner model = plan.build(shard.features());
         CheckpointCopy copy = new CheckpointCopy(plan.checkpoints())) {
       Replica replica =

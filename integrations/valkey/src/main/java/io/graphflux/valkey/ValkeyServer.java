@@ -47,7 +47,7 @@ public final class ValkeyServer {
    */
   public long load(String name, FeatureStore features) {
     try (Connection connection = endpoint.connect()) {
-      return Loader.load(connection, name, features, null);
+      return new Loader(connection, name).load(features, null);
     }
   }
 
@@ -57,7 +57,7 @@ public final class ValkeyServer {
    */
   public long load(Dataset data) {
     try (Connection connection = endpoint.connect()) {
-      return Loader.load(connection, data);
+      return new Loader(connection, data.name()).load(data);
     }
   }
 
@@ -77,7 +77,7 @@ public final class ValkeyServer {
   private ValkeyStore open(String name, @Nullable Dataset data) {
     Connection connection = endpoint.connect();
     try {
-      return new ValkeyStore(connection, Loader.open(connection, name, data));
+      return new ValkeyStore(connection, new Loader(connection, name).open(data));
     } catch (RuntimeException e) {
       connection.close();
       throw e;

@@ -125,10 +125,6 @@ public final class IdTable {
     return Path.of(draft.table("ids", Feature.of(vector), true));
   }
 
-  public boolean isText() {
-    return text != null;
-  }
-
   /** A String or a Long. */
   public Object id(int node) {
     Ids values = new Ids(numbers);

@@ -2,6 +2,7 @@ package io.graphflux.internal.folder;
 
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.Ordered;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.internal.visibility.TaskData;
 import java.util.ArrayList;
@@ -42,7 +43,10 @@ public final class TaskFiles {
     boolean classIds = !labels.isMultilabel() && classCount > (link ? 2 : 0);
     List<Supplier<Map<String, Map<String, Tensor>>>> loaders = new ArrayList<>();
     for (List<SetFiles> sets : splits) {
-      loaders.add(new Lazy<>(lease, () -> load(sets, classIds, lease)));
+      Map<String, SetFiles> byType = new LinkedHashMap<>();
+      sets.forEach(set -> byType.put(set.type(), set));
+      loaders.add(
+          new Lazy<>(lease, () -> Ordered.mapValues(byType, set -> set.load(classIds, lease))));
     }
     return new TaskData(
         entry.name(),
@@ -52,12 +56,5 @@ public final class TaskFiles {
         link,
         entry.metric(),
         loaders);
-  }
-
-  private static Map<String, Map<String, Tensor>> load(
-      List<SetFiles> sets, boolean classIds, TensorLease lease) {
-    Map<String, Map<String, Tensor>> columns = new LinkedHashMap<>();
-    sets.forEach(set -> columns.put(set.type(), set.load(classIds, lease)));
-    return columns;
   }
 }

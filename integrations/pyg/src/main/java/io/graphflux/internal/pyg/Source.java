@@ -55,22 +55,15 @@ final class Source {
       nodes.put(type, graph().nodeCount(type));
       widths.put(type, 0);
     }
-    stored()
-        .forEach(
-            (key, feature) -> {
-              if (pythonName(key).equals("x")) {
-                widths.put(key.type(), feature.columns());
-              }
-            });
-    return Map.of(
-        "nodes",
-        nodes,
-        "widths",
-        widths,
-        "edges",
-        graph().edgeTypes().stream().map(EdgeType::name).toList(),
-        "tasks",
-        dataset.tasks().stream().filter(task -> !task.isLink()).map(Task::name).toList());
+    for (Map.Entry<FeatureKey, Feature> entry : stored().entrySet()) {
+      if (pythonName(entry.getKey()).equals("x")) {
+        widths.put(entry.getKey().type(), entry.getValue().columns());
+      }
+    }
+    List<String> edges = graph().edgeTypes().stream().map(EdgeType::name).toList();
+    List<String> tasks =
+        dataset.tasks().stream().filter(task -> !task.isLink()).map(Task::name).toList();
+    return Map.of("nodes", nodes, "widths", widths, "edges", edges, "tasks", tasks);
   }
 
   Map<String, Object> useTask(String name) {

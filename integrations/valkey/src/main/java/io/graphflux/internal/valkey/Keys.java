@@ -6,7 +6,7 @@ import java.nio.charset.StandardCharsets;
 /**
  * The keys under one name. The name is escaped, so it cannot reach another's keys or be a pattern.
  */
-record Keys(String name) {
+public record Keys(String name) {
   byte[] manifest() {
     return bytes(prefix() + "manifest");
   }

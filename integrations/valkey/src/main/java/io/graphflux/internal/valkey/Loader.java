@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * publishes them with one {@code SET}, so no reader ever sees half a load, or rows from two. Of
  * loads that overlap, only the last to begin is published.
  */
-public final class Loader {
+public record Loader(Connection connection, Keys keys) {
   /** The manifest's own value counts too, since a request may be sent twice. */
   private static final String PUBLISH =
       """
@@ -30,62 +30,61 @@ public final class Loader {
       return 1
       """;
 
-  private Loader() {}
+  public Loader(Connection connection, String name) {
+    this(connection, new Keys(name));
+  }
 
-  /** The features under {@code name}, which must be those of {@code data} if that is given. */
-  public static FeatureStore open(Connection connection, String name, @Nullable Dataset data) {
-    Keys keys = new Keys(name);
-    Manifest manifest = manifest(connection, keys);
+  /** The features under the name, which must be those of {@code data} if that is given. */
+  public FeatureStore open(@Nullable Dataset data) {
+    Manifest manifest = manifest();
     if (manifest == null) {
       throw Checks.refuse(
           "%s has no features named \"%s\"; load them with graphflux valkey-load",
-          connection, name);
+          connection, keys.name());
     }
-    FeatureStore stored = features(connection, keys, manifest);
-    String owner = owner(connection, keys, manifest);
+    FeatureStore stored = features(manifest);
+    String owner = owner(manifest);
     if (data != null
         && !(data.features().keys().isEmpty()
             ? owner.isEmpty() || owner.endsWith(" " + Owner.of(data).graph())
             : Owner.haveSameRows(data.features(), stored))) {
       throw Checks.refuse(
           "%s has other features under the name \"%s\" than this data set's; load them again with graphflux valkey-load, or say which to use with --valkey-name",
-          connection, name);
+          connection, keys.name());
     }
     return stored;
   }
 
   /** Refuses to replace what was loaded from another folder and has other rows. */
-  public static long load(Connection connection, Dataset data) {
-    Keys keys = new Keys(data.name());
+  public long load(Dataset data) {
     Owner owner = Owner.of(data);
-    Manifest old = manifest(connection, keys);
+    Manifest old = manifest();
     if (old != null
-        && !owner(connection, keys, old).startsWith(owner.place() + " ")
-        && !Owner.haveSameRows(data.features(), features(connection, keys, old))) {
+        && !owner(old).startsWith(owner.place() + " ")
+        && !Owner.haveSameRows(data.features(), features(old))) {
       throw Checks.refuse(
           "%s has another data set's features under the name \"%s\"; choose a new name with --valkey-name, or give that one to replace them",
-          connection, data.name());
+          connection, keys.name());
     }
-    return load(connection, data.name(), data.features(), owner);
+    return load(data.features(), owner);
   }
 
-  private static @Nullable Manifest manifest(Connection connection, Keys keys) {
-    byte[] stored = get(connection, keys.manifest());
+  private @Nullable Manifest manifest() {
+    byte[] stored = get(keys.manifest());
     return stored.length == 0
         ? null
         : Manifest.decode(connection + ": \"" + keys.name() + "\"", stored);
   }
 
-  private static String owner(Connection connection, Keys keys, Manifest manifest) {
-    return new String(
-        get(connection, keys.owner(manifest.generation())), StandardCharsets.US_ASCII);
+  private String owner(Manifest manifest) {
+    return new String(get(keys.owner(manifest.generation())), StandardCharsets.US_ASCII);
   }
 
-  private static byte[] get(Connection connection, byte[] key) {
+  private byte[] get(byte[] key) {
     return connection.call(redis -> redis.get(key).defaultIfEmpty(new byte[0]));
   }
 
-  private static FeatureStore features(Connection connection, Keys keys, Manifest manifest) {
+  private FeatureStore features(Manifest manifest) {
     FeatureStore store = FeatureStore.empty();
     for (int table = 0; table < manifest.tables().size(); table++) {
       Manifest.Table shape = manifest.tables().get(table);
@@ -98,9 +97,7 @@ public final class Loader {
   }
 
   /** Returns the rows written. */
-  public static long load(
-      Connection connection, String name, FeatureStore features, @Nullable Owner owner) {
-    Keys keys = new Keys(name);
+  public long load(FeatureStore features, @Nullable Owner owner) {
     List<Manifest.Table> tables =
         features.keys().stream().map(key -> table(key, features.get(key))).toList();
     long generation = connection.call(redis -> redis.incr(keys.generations()));
@@ -119,7 +116,7 @@ public final class Loader {
       }
     } catch (RuntimeException e) {
       try {
-        delete(connection, keys, other -> other == generation);
+        delete(other -> other == generation);
       } catch (UncheckedIOException unreachable) {
         // The next load deletes them.
         e.addSuppressed(unreachable);
@@ -130,12 +127,12 @@ public final class Loader {
     byte[][] values = {Keys.bytes("" + generation), new Manifest(generation, tables).encode()};
     if (!connection.<Boolean>call(
         redis -> redis.<Boolean>eval(PUBLISH, ScriptOutputType.BOOLEAN, names, values).single())) {
-      delete(connection, keys, other -> other == generation);
+      delete(other -> other == generation);
       throw Checks.refuse(
           "%s: another load under the name \"%s\" began meanwhile, so this one is given up; load one at a time, or choose another name",
-          connection, name);
+          connection, keys.name());
     }
-    delete(connection, keys, other -> other < generation);
+    delete(other -> other < generation);
     return tables.stream().mapToLong(Manifest.Table::rows).sum();
   }
 
@@ -143,7 +140,7 @@ public final class Loader {
     return new Manifest.Table(key, feature.dataType(), feature.rows(), feature.columns());
   }
 
-  private static void delete(Connection connection, Keys keys, LongPredicate generations) {
+  private void delete(LongPredicate generations) {
     ScanArgs rows = ScanArgs.Builder.matches(keys.allRowsPattern()).limit(4096);
     ScanCursor cursor = ScanCursor.INITIAL;
     while (!cursor.isFinished()) {
