@@ -59,10 +59,15 @@ final class PartitionCommand implements Runnable {
       fields.put("edges", data.graph().edgeCount());
       fields.put("seconds", Output.round(seconds, 3));
       fields.put("peak_rss_mib", PeakMemory.mebibytes());
-      final String text = "%,d parts of at most %,d nodes cut %,d of %,d edges";
       common
           .output()
-          .result(fields, text, partition.partCount(), largest, cut, data.graph().edgeCount());
+          .result(
+              fields,
+              "%,d parts of at most %,d nodes cut %,d of %,d edges",
+              partition.partCount(),
+              largest,
+              cut,
+              data.graph().edgeCount());
     }
   }
 }
