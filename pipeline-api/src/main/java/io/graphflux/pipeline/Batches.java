@@ -2,6 +2,7 @@ package io.graphflux.pipeline;
 
 import io.graphflux.batch.Batch;
 import io.graphflux.internal.flow.BatchIterator;
+import io.graphflux.internal.flow.Relay;
 import java.util.Iterator;
 import java.util.function.Consumer;
 import org.reactivestreams.Publisher;
@@ -41,7 +42,7 @@ public final class Batches<B extends Batch> implements Iterable<B>, AutoCloseabl
    * batch that an operator dropped or kept. Put all operators that hold on to batches inside.
    */
   public static <T> Flux<T> scoped(Publisher<T> pipeline) {
-    return new ScopeOperator<>(Flux.from(pipeline));
+    return Relay.<T, T>after(Flux.from(pipeline), "scoped", ScopeOperator::new);
   }
 
   /** Gives each batch to {@code step}, {@link #scoped} and in order, once subscribed to. */

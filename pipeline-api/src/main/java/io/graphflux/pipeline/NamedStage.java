@@ -2,6 +2,7 @@ package io.graphflux.pipeline;
 
 import io.graphflux.batch.Batch;
 import io.graphflux.internal.batch.BaseBatch;
+import io.graphflux.internal.flow.Relay;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
@@ -31,7 +32,7 @@ record NamedStage<I extends Batch, O extends Batch>(
 
   @Override
   public Flux<O> apply(Flux<I> batches) {
-    return new StageOperator<>(batches, this);
+    return Relay.after(batches, name, actual -> new StageOperator<>(this, actual));
   }
 
   @Override

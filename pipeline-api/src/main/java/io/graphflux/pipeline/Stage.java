@@ -37,7 +37,7 @@ public interface Stage<I extends Batch, O extends Batch> extends Function<Flux<I
 
   /**
    * Like {@link #of}, for a {@code step} that answers later. A prefetch lets as many run at once as
-   * it has batches, with no thread for each. An empty {@code Mono} drops the batch.
+   * it has room for batches, with no thread for each. An empty {@code Mono} drops the batch.
    */
   static <I extends Batch, O extends Batch> Stage<I, O> async(
       String name, Function<? super I, ? extends Mono<? extends O>> step) {

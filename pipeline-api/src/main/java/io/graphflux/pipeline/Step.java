@@ -84,9 +84,20 @@ final class Step<I extends Batch, O extends Batch> implements CoreSubscriber<O> 
     }
   }
 
+  /** The {@code Mono} may discard the batch and still answer with it, as {@code retry} does. */
   @Override
   public Context currentContext() {
-    return context;
+    return Operators.enableOnDiscard(
+        context,
+        (Object dropped) -> {
+          if (!(dropped instanceof Batch batch && isInput(batch))) {
+            Operators.onDiscard(dropped, context);
+          }
+        });
+  }
+
+  private boolean isInput(Batch batch) {
+    return BaseBatch.of(batch).lease().equals(BaseBatch.of(input).lease());
   }
 
   @Override
@@ -128,7 +139,7 @@ final class Step<I extends Batch, O extends Batch> implements CoreSubscriber<O> 
       if (stopwatch != null) {
         stopwatch.stop(error != null);
       }
-      if (result != null && !BaseBatch.of(result).lease().equals(BaseBatch.of(input).lease())) {
+      if (result != null && !isInput(result)) {
         input.close();
       }
       output = result;

@@ -9,6 +9,7 @@ import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.embedded.EmbeddedChannel;
+import java.lang.foreign.Arena;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -75,5 +76,41 @@ class ByteBufTest {
     sent.release();
     assertThat(Device.cpu().memory().leased()).isLessThanOrEqualTo(before);
     assertThatThrownBy(raw::getInt).isInstanceOf(IllegalStateException.class);
+  }
+
+  @Test
+  void aViewOfATensorIsWrappedOnlyIfItKeepsTheMemoryOfAnotherLease() {
+    try (Lease receiver = Lease.open()) {
+      Tensor received;
+      try (Lease sender = Lease.open()) {
+        Tensor tensor = sender.copy(Tensor.of(1, 2), Device.cpu());
+        ByteBuf view = tensor.byteBuf();
+        for (ByteBuf buffer :
+            List.of(view, view.slice(), Unpooled.wrappedBuffer(view.nioBuffer()))) {
+          assertThatThrownBy(() -> receiver.wrap(buffer, DataType.INT32, 2, 1))
+              .hasMessageContaining("is a view of a tensor");
+        }
+        ByteBuf retained = tensor.retainedByteBuf();
+        assertThatThrownBy(() -> sender.wrap(retained, DataType.INT32, 2, 1))
+            .hasMessageContaining("is a view of a tensor");
+        received = receiver.wrap(retained, DataType.INT32, 2, 1);
+        retained.release();
+      }
+      Device.cpu().trim();
+
+      assertThat(received.toIntArray()).containsExactly(1, 2);
+    }
+  }
+
+  @Test
+  void aBufferWhoseArenaHasClosedThrows() {
+    try (Lease lease = Lease.open()) {
+      Tensor tensor;
+      try (Arena arena = Arena.ofShared()) {
+        ByteBuf buffer = Tensor.wrap(arena.allocate(8, 8), DataType.INT64, 1, 1).byteBuf();
+        tensor = lease.wrap(buffer, DataType.INT64, 1, 1);
+      }
+      assertThatThrownBy(tensor::toLongArray).hasMessageContaining("was freed");
+    }
   }
 }

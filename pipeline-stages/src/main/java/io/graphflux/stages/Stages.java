@@ -12,6 +12,7 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.flow.Relay;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.pipeline.Activity;
 import io.graphflux.pipeline.Stage;
@@ -172,7 +173,8 @@ public final class Stages {
    * Batches still arrive in order. Without it, each batch is made on the thread that asks for it.
    */
   public static <B extends Batch> Stage<B, B> prefetch(Prefetch settings) {
-    return batches -> new PrefetchOperator<>(batches, settings);
+    return batches ->
+        Relay.after(batches, "prefetch", actual -> new PrefetchOperator<>(settings, actual));
   }
 
   /**

@@ -23,6 +23,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.RepeatedTest;
@@ -35,6 +37,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 import reactor.test.StepVerifier;
+import reactor.util.context.Context;
 
 /** What users of Reactor do without a thought. */
 @Timeout(60)
@@ -278,5 +281,83 @@ class ReactorHabitsTest {
 
     Batches.consume(pipeline, batch -> assertThat(made).hasValue((int) index(batch) + 1)).block();
     assertThat(made).hasValue(6);
+  }
+
+  @Test
+  void theJvmsOwnErrorsGetPastOperatorsWithAQueue() {
+    Error error = new NoClassDefFoundError("planted");
+    List<UnaryOperator<Flux<SeedBatch>>> operators =
+        List.of(
+            batches -> batches.flatMap(batch -> Mono.just(batch).hide()),
+            batches -> batches.mergeWith(Flux.empty()),
+            batches -> batches.zipWith(Flux.range(0, 6), (batch, _) -> batch),
+            batches -> batches.limitRate(2),
+            batches -> batches.flatMapIterable(List::of),
+            batches -> batches.groupBy(batch -> index(batch) % 2).flatMap(group -> group),
+            Flux::onBackpressureBuffer,
+            Flux::share);
+    for (UnaryOperator<Flux<SeedBatch>> operator : operators) {
+      for (Stage<SeedBatch, SeedBatch> before : List.of(PASS, Stages.<SeedBatch>prefetch(2))) {
+        Flux<SeedBatch> failing =
+            seeds
+                .transform(before)
+                .transform(operator)
+                .map(
+                    batch -> {
+                      if (index(batch) == 3) {
+                        throw error;
+                      }
+                      return batch;
+                    });
+
+        for (Flux<SeedBatch> pipeline :
+            List.of(failing, failing.transform(PASS), failing.transform(Stages.prefetch(2)))) {
+          assertThatThrownBy(() -> Pipelines.collect(pipeline, Batch::seedCount)).isSameAs(error);
+          assertThatThrownBy(Batches.consume(pipeline, _ -> {})::block).isSameAs(error);
+        }
+      }
+    }
+  }
+
+  @Test
+  void aMonoMayDiscardItsOwnBatchAndStillAnswerWithIt() {
+    List<Function<SeedBatch, Mono<SeedBatch>>> steps =
+        List.of(
+            batch -> Mono.just(batch).defaultIfEmpty(batch),
+            batch -> Mono.just(batch).filter(_ -> false).switchIfEmpty(Mono.just(batch)),
+            batch -> Mono.error(new IOException("down")).thenReturn(batch).onErrorReturn(batch),
+            batch ->
+                Mono.never().thenReturn(batch).timeout(Duration.ofMillis(1), Mono.just(batch)));
+    for (Function<SeedBatch, Mono<SeedBatch>> step : steps) {
+      assertThat(
+              Pipelines.collect(
+                  seeds.transform(Stage.async("ask", step)), batch -> batch.seeds().getLong(0, 0)))
+          .containsExactly(0L, 1L, 2L, 3L, 4L, 5L);
+    }
+  }
+
+  @Test
+  void anInnerPublisherWithNoContextClosesNothing() {
+    Flux<SeedBatch> pipeline =
+        seeds.concatMap(
+            batch ->
+                Mono.just(batch)
+                    .filter(_ -> false)
+                    .defaultIfEmpty(batch)
+                    .contextWrite(_ -> Context.empty()));
+
+    assertThat(Pipelines.collect(pipeline, batch -> batch.seeds().getLong(0, 0)))
+        .containsExactly(0L, 1L, 2L, 3L, 4L, 5L);
+  }
+
+  @Test
+  void aBatchThatIsCollectedInsideAScopeIsNoLeak() {
+    Flux<Long> dropping =
+        seeds
+            .map(ReactorHabitsTest::index)
+            .delayElements(Duration.ofMillis(20))
+            .doOnNext(_ -> System.gc());
+
+    StepVerifier.create(Batches.scoped(dropping)).expectNextCount(6).verifyComplete();
   }
 }

@@ -20,7 +20,7 @@ import reactor.util.context.Context;
 /** Asks for one batch at a time, and hands it to the thread of a for-loop. */
 public final class BatchIterator<B extends Batch> implements CoreSubscriber<B>, Iterator<B> {
   private final Scope scope = new Scope();
-  private final Context context = scope.covering(Context.empty());
+  private final Context context = Signals.listening(Context.of(Scope.class, scope), this::onError);
   private @Nullable Subscription upstream;
   private @Nullable B current;
   private @Nullable B ready;

@@ -5,7 +5,6 @@ import io.graphflux.internal.memory.TensorLease;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
-import reactor.util.context.Context;
 import reactor.util.context.ContextView;
 
 /**
@@ -32,14 +31,11 @@ public final class Scope {
     return ALL_RUNNING.get();
   }
 
-  /** The context for the operators that this scope covers. */
-  public Context covering(Context downstream) {
-    return Signals.closingDiscards(downstream).put(Scope.class, this);
-  }
-
   /** Closes {@code lease} at the end, if nobody has by then. */
   public void adopt(TensorLease lease) {
-    ledger.add(lease);
+    if (this != NONE) {
+      ledger.adopt(lease);
+    }
   }
 
   /** Holds off the end while {@code work} runs. */

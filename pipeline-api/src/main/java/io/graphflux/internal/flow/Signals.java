@@ -1,6 +1,7 @@
 package io.graphflux.internal.flow;
 
 import io.graphflux.batch.Batch;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Operators;
@@ -8,15 +9,17 @@ import reactor.util.context.Context;
 
 /** What GraphFlux's operators tell those around them. */
 public final class Signals {
+  private record Listener(Consumer<Throwable> onThrown) {}
+
   private Signals() {}
 
   /**
-   * {@code downstream} with a discard hook that closes batches, after any hook that it had. It
-   * applies to every operator upstream.
+   * The context for the operators upstream. Its discard hook closes batches, after any hook that
+   * {@code downstream} had, and {@code onThrown} is told of what those operators throw.
    */
-  public static Context closingDiscards(Context downstream) {
+  static Context listening(Context downstream, Consumer<Throwable> onThrown) {
     return Operators.enableOnDiscard(
-        downstream,
+        downstream.put(Listener.class, new Listener(onThrown)),
         (Object dropped) -> {
           Operators.onDiscard(dropped, downstream);
           if (dropped instanceof Batch batch) {
@@ -26,9 +29,18 @@ public final class Signals {
   }
 
   /**
-   * Completes {@code actual}, or fails it. Reactor's operators rethrow the JVM's own errors, which
-   * on a worker would reach nobody; so ours catch whatever a signal throws, and pass it on.
+   * Passes on what a signal to {@code actual} threw. Reactor's operators rethrow the JVM's own
+   * errors, which on a worker would reach nobody. Those with a queue are then stuck, so the error
+   * goes around them where it can.
    */
+  public static void thrown(CoreSubscriber<?> actual, Throwable thrown) {
+    actual
+        .currentContext()
+        .<Listener>getOrEmpty(Listener.class)
+        .ifPresentOrElse(next -> next.onThrown().accept(thrown), () -> end(actual, thrown));
+  }
+
+  /** Completes {@code actual}, or fails it. */
   public static void end(CoreSubscriber<?> actual, @Nullable Throwable failure) {
     try {
       if (failure == null) {
@@ -38,7 +50,7 @@ public final class Signals {
       }
     } catch (Throwable e) {
       if (failure == null) {
-        end(actual, e);
+        thrown(actual, e);
       } else {
         Operators.onErrorDropped(e, actual.currentContext());
       }

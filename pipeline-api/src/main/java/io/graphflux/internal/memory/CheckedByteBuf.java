@@ -46,6 +46,7 @@ final class CheckedByteBuf extends UnpooledDirectByteBuf {
     }
     TensorLease own = new TensorLease();
     own.onClose(owner.holdings.retain());
+    own.holdings.kept = owner.holdings;
     return new CheckedByteBuf(
         own.view(tensor.device(), memory.address(), DataType.INT8, memory.byteSize(), 1),
         own::close);
@@ -63,15 +64,22 @@ final class CheckedByteBuf extends UnpooledDirectByteBuf {
     int bytes = buffer.readableBytes();
     Supplier<MemorySegment> memory = () -> MemorySegment.ofBuffer(buffer.nioBuffer(start, bytes));
     long address = Tensor.wrap(memory.get(), type, rows, columns).segment().address();
+    Holdings owner = Ledger.ALL.owning(memory.get()).orElse(null);
+    if (owner != null && (owner.kept == null || owner.kept.equals(lease.holdings))) {
+      throw Checks.refuse(
+          "wrap: %s is a view of a tensor; use that tensor, or the retainedByteBuf() of another batch",
+          buffer);
+    }
     buffer.retain();
     lease.onClose(buffer::release);
     return lease
         .view(Device.cpu(), address, type, rows, columns)
         .checkedBy(
             () -> {
-              if (buffer.refCnt() == 0 || memory.get().address() != address) {
+              MemorySegment now = buffer.refCnt() == 0 ? null : memory.get();
+              if (now == null || now.address() != address || !now.scope().isAlive()) {
                 throw new IllegalStateException(
-                    "this tensor's ByteBuf was released too often, or has grown; leave it as it is until the tensor's batch or lease closes");
+                    "this tensor's ByteBuf was freed, or has grown; leave it as it is until the tensor's batch or lease closes");
               }
             });
   }

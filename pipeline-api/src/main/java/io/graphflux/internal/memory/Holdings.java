@@ -21,6 +21,10 @@ final class Holdings {
   final Arena arena = Arena.ofShared();
   final long serial = SERIALS.incrementAndGet();
   final String name;
+  volatile boolean adopted;
+
+  /** The lease whose memory this one keeps, for a retained buffer. */
+  volatile @Nullable Holdings kept;
 
   private final List<Runnable> releases = new ArrayList<>();
   private final Reference<TensorLease> lease;
@@ -96,7 +100,7 @@ final class Holdings {
       arena.close();
       pending = fence;
     }
-    if (dropped && slabBytes > 0) {
+    if (dropped && !adopted && slabBytes > 0) {
       report();
     }
     if (pending == null) {

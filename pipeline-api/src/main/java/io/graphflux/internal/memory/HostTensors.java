@@ -38,7 +38,7 @@ public final class HostTensors implements Device.Provider {
     }
     if (memory.byteSize() != bytes || memory.address() % type.bytes() != 0) {
       throw Checks.refuse(
-          "Tensor.wrap: %s[%d x %d] needs %d bytes aligned to %d, not %s; check the shape and type",
+          "Tensor.wrap: %s[%d x %d] needs %d bytes aligned to %d, not %s; check the shape, the type and where it starts",
           type, rows, columns, bytes, type.bytes(), memory);
     }
     return new DenseTensor(CpuBackend.INSTANCE, memory, type, rows, columns, null);

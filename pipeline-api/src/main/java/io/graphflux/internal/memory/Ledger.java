@@ -1,8 +1,10 @@
 package io.graphflux.internal.memory;
 
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -21,13 +23,20 @@ public final class Ledger {
 
   private final Set<Holdings> open = ConcurrentHashMap.newKeySet();
 
-  public void add(TensorLease lease) {
+  /** Answers for closing {@code lease}, so that dropping it is no leak. */
+  public void adopt(TensorLease lease) {
+    lease.holdings.adopted = true;
     add(lease.holdings);
   }
 
   void add(Holdings holdings) {
     open.add(holdings);
     holdings.add(() -> open.remove(holdings));
+  }
+
+  /** The lease whose arena {@code memory} belongs to, if there is one. */
+  Optional<Holdings> owning(MemorySegment memory) {
+    return open.stream().filter(own -> own.arena.scope().equals(memory.scope())).findAny();
   }
 
   public static Dropped dropped() {
