@@ -26,7 +26,12 @@ public abstract class Relay<I, O> implements CoreSubscriber<I>, Subscription {
     return new FluxOperator<I, O>(source) {
       @Override
       public void subscribe(CoreSubscriber<? super O> subscriber) {
-        source.subscribe(relays.apply(subscriber));
+        Relay<I, O> relay = relays.apply(subscriber);
+        try {
+          source.subscribe(relay);
+        } catch (Throwable e) {
+          relay.fail(e);
+        }
       }
 
       @Override
