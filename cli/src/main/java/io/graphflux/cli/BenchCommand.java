@@ -17,7 +17,6 @@ import io.graphflux.sampling.Negatives;
 import io.graphflux.sampling.Sampler;
 import io.graphflux.stages.Stages;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -26,25 +25,19 @@ import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 import reactor.core.publisher.Flux;
 
 @Command(
     name = "bench",
     description =
         "Time the loader alone: sampling, compaction and the fetch of features and labels.")
-final class BenchCommand implements Runnable {
+final class BenchCommand extends DatasetCommand {
   enum Workload {
     NEIGHBOR,
     LABOR,
     LINK,
     HETERO
   }
-
-  @Parameters(
-      paramLabel = "DATASET",
-      description = "A folder with a metadata.yaml, or communities.")
-  private Path folder = Path.of("");
 
   @Option(
       names = "--workload",

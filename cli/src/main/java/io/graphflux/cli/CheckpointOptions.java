@@ -14,7 +14,6 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 
 /** The flags that save a run and go on with it. */
@@ -75,16 +74,12 @@ final class CheckpointOptions {
                 .filter(Objects::nonNull)
                 .flatMap(mixin -> mixin.options().stream()),
             Stream.of("--seed", "--feature-scale").map(command::findOption))
-        .filter(option -> !HARMLESS.contains(option.longestName()) && valueOf(option) != null)
-        .forEach(option -> settings.put(option.longestName(), String.valueOf(valueOf(option))));
+        .filter(option -> !HARMLESS.contains(option.longestName()) && option.getValue() != null)
+        .forEach(option -> settings.put(option.longestName(), "" + option.getValue()));
     settings.put("--task", loaded.task().name());
     settings.put("--layers", Integer.toString(job.layers()));
     settings.put("a training set of", Long.toString(loaded.task().train().size()));
     return Checkpoints.open(
         folder, settings, Ordered.with(job.fingerprints(), "metrics", metric.toString()));
-  }
-
-  private static @Nullable Object valueOf(OptionSpec option) {
-    return option.getValue();
   }
 }

@@ -8,7 +8,6 @@ import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.graph.CscGraph;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,17 +16,11 @@ import java.util.Map;
 import java.util.function.Function;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
 
 @Command(
     name = "info",
     description = "Check a data set, and print its types, counts, features, tasks and warnings.")
-final class InfoCommand implements Runnable {
-  @Parameters(
-      paramLabel = "DATASET",
-      description = "A folder with a metadata.yaml, or communities.")
-  private Path folder = Path.of("");
-
+final class InfoCommand extends DatasetCommand {
   @Mixin private OpenOptions dataOptions = new OpenOptions();
   @Mixin private CommonOptions common = new CommonOptions();
 

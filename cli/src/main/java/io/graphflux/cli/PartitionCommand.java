@@ -11,17 +11,11 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
     name = "partition",
     description = "Split a graph into parts with few edges between them, for train --history.")
-final class PartitionCommand implements Runnable {
-  @Parameters(
-      paramLabel = "DATASET",
-      description = "A folder with a metadata.yaml, or communities.")
-  private Path folder = Path.of("");
-
+final class PartitionCommand extends DatasetCommand {
   @Option(
       names = "--imbalance",
       paramLabel = "X",

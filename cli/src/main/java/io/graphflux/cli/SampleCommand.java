@@ -13,25 +13,18 @@ import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.pipeline.Batches;
 import io.graphflux.stages.Stages;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 import reactor.core.publisher.Flux;
 
 @Command(
     name = "sample",
     description = "Print batches in the data set's own ids, to look inside a pipeline.")
-final class SampleCommand implements Runnable {
-  @Parameters(
-      paramLabel = "DATASET",
-      description = "A folder with a metadata.yaml, or communities.")
-  private Path folder = Path.of("");
-
+final class SampleCommand extends DatasetCommand {
   @Mixin private SeedOptions seeds = new SeedOptions();
   @Mixin private SamplingOptions sampling = new SamplingOptions();
   @Mixin private DrawOptions draws = new DrawOptions();

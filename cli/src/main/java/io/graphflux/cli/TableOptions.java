@@ -1,97 +1,17 @@
 package io.graphflux.cli;
 
-import io.graphflux.importer.ColumnRole;
 import io.graphflux.importer.Importer;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/**
- * The flags that say how {@code import} reads tables. Each column flag lists names, or numbers from
- * 1.
- */
+/** The flags that say how {@code import} reads tables. */
 final class TableOptions {
-  @Option(
-      names = "--source-column",
-      paramLabel = "NAME",
-      split = ",",
-      description = "Where edges start (default: source, src, from, or the first).")
-  private List<String> source = new ArrayList<>();
-
-  @Option(
-      names = "--target-column",
-      paramLabel = "NAME",
-      split = ",",
-      description = "Where edges end (default: target, dst, to, or the second).")
-  private List<String> target = new ArrayList<>();
-
-  @Option(
-      names = "--weight-column",
-      paramLabel = "NAME",
-      split = ",",
-      description = "Edge weights (default: weight).")
-  private List<String> weight = new ArrayList<>();
-
-  @Option(
-      names = "--time-column",
-      paramLabel = "NAME",
-      split = ",",
-      description = "Times of edges or nodes (default: timestamp, time, date).")
-  private List<String> time = new ArrayList<>();
-
-  @Option(
-      names = "--relation-column",
-      paramLabel = "NAME",
-      split = ",",
-      description = "Make an edge type of each value in this column (default: relation).")
-  private List<String> relation = new ArrayList<>();
-
-  @Option(
-      names = "--id-column",
-      paramLabel = "NAME",
-      split = ",",
-      description = "Node ids (default: id, or the one that the edges refer to).")
-  private List<String> id = new ArrayList<>();
-
-  @Option(
-      names = "--label-column",
-      paramLabel = "NAME",
-      split = ",",
-      description = "Node labels (default: label, class, target, y).")
-  private List<String> label = new ArrayList<>();
-
-  @Option(
-      names = "--split-column",
-      paramLabel = "NAME",
-      split = ",",
-      description = "Each node's set: train, validation or test (default: split).")
-  private List<String> split = new ArrayList<>();
-
-  @Option(
-      names = "--feature-columns",
-      paramLabel = "NAME",
-      split = ",",
-      description = "The feature's columns (default: all other numbers).")
-  private List<String> features = new ArrayList<>();
-
-  @Option(
-      names = "--ignore-columns",
-      paramLabel = "NAME",
-      split = ",",
-      description = "Columns to leave out.")
-  private List<String> ignored = new ArrayList<>();
-
-  @Option(
-      names = "--index-columns",
-      paramLabel = "NAME",
-      split = ",",
-      description = "Columns that list the places of a vector's ones, such as 5,9,11.")
-  private List<String> indices = new ArrayList<>();
+  @Mixin private ColumnOptions columns = new ColumnOptions();
 
   @Option(
       names = "--one-id-space",
@@ -159,19 +79,7 @@ final class TableOptions {
   private @Nullable String timeFormat;
 
   void configure(Importer importer) {
-    importer
-        .columns(ColumnRole.SOURCE, source)
-        .columns(ColumnRole.TARGET, target)
-        .columns(ColumnRole.WEIGHT, weight)
-        .columns(ColumnRole.TIME, time)
-        .columns(ColumnRole.RELATION, relation)
-        .columns(ColumnRole.ID, id)
-        .columns(ColumnRole.LABEL, label)
-        .columns(ColumnRole.SPLIT, split)
-        .columns(ColumnRole.FEATURE, features)
-        .columns(ColumnRole.IGNORED, ignored)
-        .columns(ColumnRole.INDICES, indices)
-        .encoding(encoding);
+    columns.configure(importer.encoding(encoding));
     if (oneIdSpace) {
       importer.oneIdSpace();
     }

@@ -4,22 +4,15 @@ import io.graphflux.dataset.Dataset;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Io;
 import io.graphflux.valkey.ValkeyServer;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
 
 @Command(
     name = "valkey-load",
     description = "Copy a data set's features to a Valkey or Redis server.")
-final class ValkeyLoadCommand implements Runnable {
-  @Parameters(
-      paramLabel = "DATASET",
-      description = "A folder with a metadata.yaml, or communities.")
-  private Path folder = Path.of("");
-
+final class ValkeyLoadCommand extends DatasetCommand {
   @Mixin private OpenOptions dataOptions = new OpenOptions();
   @Mixin private ValkeyOptions valkey = new ValkeyOptions();
   @Mixin private CommonOptions common = new CommonOptions();
