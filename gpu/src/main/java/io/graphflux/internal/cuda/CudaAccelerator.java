@@ -13,18 +13,9 @@ import io.graphflux.pipeline.Activity;
 import java.util.function.Consumer;
 
 /** An {@link Accelerator} with streams and pools of its own, in its GPU's primary context. */
-final class CudaAccelerator implements Accelerator {
-  private final Engine engine;
-  private final CudaDevice device;
-
+record CudaAccelerator(Engine engine, CudaDevice device) implements Accelerator {
   CudaAccelerator(Engine engine) {
-    this.engine = engine;
-    this.device = new CudaDevice(engine);
-  }
-
-  @Override
-  public Device device() {
-    return device;
+    this(engine, new CudaDevice(engine));
   }
 
   @Override

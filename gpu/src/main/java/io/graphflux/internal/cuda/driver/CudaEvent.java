@@ -8,19 +8,12 @@ public final class CudaEvent {
   final CUevent handle = new CUevent();
   private final Driver driver;
 
-  public CudaEvent(Driver driver) {
-    this(driver, CUevent_flags.CU_EVENT_DISABLE_TIMING);
-  }
-
-  private CudaEvent(Driver driver, int timing) {
+  /** A {@code timed} event also notes when it passes, which costs more. */
+  public CudaEvent(Driver driver, boolean timed) {
     this.driver = driver;
+    int timing = timed ? CUevent_flags.CU_EVENT_DEFAULT : CUevent_flags.CU_EVENT_DISABLE_TIMING;
     int flags = CUevent_flags.CU_EVENT_BLOCKING_SYNC | timing;
     driver.call("cuEventCreate", () -> JCudaDriver.cuEventCreate(handle, flags));
-  }
-
-  /** An event that also notes when it passes, which costs more. */
-  public static CudaEvent timed(Driver driver) {
-    return new CudaEvent(driver, CUevent_flags.CU_EVENT_DEFAULT);
   }
 
   /** For timed events that have passed. It is empty if the context has failed. */

@@ -16,24 +16,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LentHandles {
   /** A handle, until it is closed. */
-  public final class Loan implements AutoCloseable {
-    private final CudaStream stream;
-    private final JCublasBinding binding;
-
-    private Loan(CudaStream stream, JCublasBinding binding) {
-      this.stream = stream;
-      this.binding = binding;
-    }
-
-    public cublasHandle handle() {
-      return binding.handle;
-    }
-
+  public record Loan(cublasHandle handle, Runnable giveBack) implements AutoCloseable {
     @Override
     public void close() {
-      synchronized (LentHandles.this) {
-        idle.computeIfAbsent(stream, _ -> new ArrayList<>()).add(binding);
-      }
+      giveBack.run();
     }
   }
 
@@ -60,12 +46,16 @@ public final class LentHandles {
         () ->
             JCublas2.cublasSetPointerMode(
                 binding.handle, cublasPointerMode.CUBLAS_POINTER_MODE_HOST));
-    return new Loan(stream, binding);
+    return new Loan(binding.handle, () -> putIdle(stream, binding));
   }
 
   /** Called when no work is left. */
   public synchronized void destroy() {
     all.forEach(binding -> driver.release(binding::destroy));
+  }
+
+  private synchronized void putIdle(CudaStream stream, JCublasBinding binding) {
+    idle.computeIfAbsent(stream, _ -> new ArrayList<>()).add(binding);
   }
 
   private synchronized @Nullable JCublasBinding takeIdle(CudaStream stream) {

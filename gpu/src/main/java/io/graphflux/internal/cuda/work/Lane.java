@@ -51,7 +51,7 @@ public final class Lane {
     if (unfinished.size() % TICKETS_PER_POLL == TICKETS_PER_POLL - 1) {
       poll();
     }
-    CudaEvent event = spareEvents.isEmpty() ? new CudaEvent(driver) : spareEvents.remove();
+    CudaEvent event = spareEvents.isEmpty() ? new CudaEvent(driver, false) : spareEvents.remove();
     try {
       stream.record(event);
     } catch (IllegalStateException e) {

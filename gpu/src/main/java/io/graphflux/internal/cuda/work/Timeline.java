@@ -26,8 +26,8 @@ final class Timeline {
     private final String action;
     private final Lane lane;
     private final Origin origin = origin();
-    private final CudaEvent start = CudaEvent.timed(driver);
-    private final CudaEvent end = CudaEvent.timed(driver);
+    private final CudaEvent start = new CudaEvent(driver, true);
+    private final CudaEvent end = new CudaEvent(driver, true);
 
     Stretch(String action, Lane lane) {
       this.action = action;
@@ -82,7 +82,7 @@ final class Timeline {
 
   private synchronized Origin origin() {
     if (origins.isEmpty() || System.nanoTime() - origins.getLast().nanos > ORIGIN_LIFE_NANOS) {
-      CudaEvent event = CudaEvent.timed(driver);
+      CudaEvent event = new CudaEvent(driver, true);
       idle.record(event);
       event.await();
       origins.add(new Origin(event, System.nanoTime()));

@@ -16,7 +16,7 @@ public final class Cublas13 {
   public static void addProduct(long left, long right, long out) {
     Driver driver = Driver.of(0);
     CudaStream stream = new CudaStream(driver, false);
-    CudaEvent end = new CudaEvent(driver);
+    CudaEvent end = new CudaEvent(driver, false);
     long workspace = driver.allocate(Blas.WORKSPACE_BYTES);
     Blas blas =
         new Blas(
