@@ -22,6 +22,17 @@ public final class Permutation {
     Arrays.setAll(roundKeys, round -> Hash.of(key, round));
   }
 
+  /** The numbers from 0 up to {@code count}, stored, in an order that follows from {@code key}. */
+  public static int[] shuffled(int count, long key) {
+    int[] order = new int[count];
+    for (int i = 0; i < count; i++) {
+      int other = (int) Hash.below(Hash.of(key, i), i + 1L);
+      order[i] = order[other];
+      order[other] = i;
+    }
+    return order;
+  }
+
   public long apply(long index) {
     long mask = (1L << halfBits) - 1;
     long value = index;

@@ -11,6 +11,7 @@ import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.Ordered;
+import io.graphflux.internal.Permutation;
 import io.graphflux.internal.folder.Contents;
 import io.graphflux.internal.folder.FolderDraft;
 import io.graphflux.internal.graph.CscBuilder;
@@ -96,22 +97,22 @@ public final class CommunityGraph {
     }
     return Dataset.owning(
         lease -> {
-          try (TensorLease scratch = new TensorLease()) {
-            Ids order = shuffledNodes(scratch);
-            FeatureStore features =
-                FeatureStore.empty()
-                    .with(FeatureKey.node("feat"), Feature.of(features(order, lease)));
-            return new Contents(
-                "communities-" + nodes,
-                graph(order, scratch, lease),
-                features,
-                Map.of(),
-                List.of(task(order, lease)),
-                Map.of(),
-                List.of(),
-                List.of(),
-                lease);
-          }
+          // The node at each rank. Rank r is in community r % communities,
+          // so ids give nothing away.
+          int[] order = Permutation.shuffled(nodes, key("order"));
+          FeatureStore features =
+              FeatureStore.empty()
+                  .with(FeatureKey.node("feat"), Feature.of(features(order, lease)));
+          return new Contents(
+              "communities-" + nodes,
+              graph(order, lease),
+              features,
+              Map.of(),
+              List.of(task(order, lease)),
+              Map.of(),
+              List.of(),
+              List.of(),
+              lease);
         });
   }
 
@@ -123,36 +124,26 @@ public final class CommunityGraph {
     }
   }
 
-  /** The node at each rank. Rank r is in community r % communities, so ids give nothing away. */
-  private Ids shuffledNodes(TensorLease lease) {
-    Ids order = new Ids(lease.allocateTable(Device.cpu(), DataType.INT32, nodes, 1));
-    long key = key("order");
-    for (int i = 0; i < nodes; i++) {
-      long other = Hash.below(Hash.of(key, i), i + 1L);
-      order.set(i, order.get(other));
-      order.set(other, i);
+  private CscGraph graph(int[] order, TensorLease lease) {
+    try (TensorLease scratch = new TensorLease()) {
+      long pairs = (long) nodes * degree / 2;
+      Tensor sources = scratch.allocateTable(Device.cpu(), DataType.INT32, 2 * pairs, 1);
+      Tensor destinations = scratch.allocateTable(Device.cpu(), DataType.INT32, 2 * pairs, 1);
+      Ids from = new Ids(sources);
+      Ids to = new Ids(destinations);
+      long key = key("edges");
+      for (long pair = 0; pair < pairs; pair++) {
+        int rank = (int) (pair % nodes);
+        long node = order[rank];
+        long neighbor = order[neighborOf(rank, Hash.of(key, pair))];
+        from.set(pair, node);
+        to.set(pair, neighbor);
+        from.set(pairs + pair, neighbor);
+        to.set(pairs + pair, node);
+      }
+      Adjacency edges = CscBuilder.build(STAGE, sources, destinations, nodes, nodes, lease);
+      return new CscGraph(Map.of("", nodes), Map.of("", edges), Map.of(), lease);
     }
-    return order;
-  }
-
-  private CscGraph graph(Ids order, TensorLease scratch, TensorLease lease) {
-    long pairs = (long) nodes * degree / 2;
-    Tensor sources = scratch.allocateTable(Device.cpu(), DataType.INT32, 2 * pairs, 1);
-    Tensor destinations = scratch.allocateTable(Device.cpu(), DataType.INT32, 2 * pairs, 1);
-    Ids from = new Ids(sources);
-    Ids to = new Ids(destinations);
-    long key = key("edges");
-    for (long pair = 0; pair < pairs; pair++) {
-      int rank = (int) (pair % nodes);
-      long node = order.get(rank);
-      long neighbor = order.get(neighborOf(rank, Hash.of(key, pair)));
-      from.set(pair, node);
-      to.set(pair, neighbor);
-      from.set(pairs + pair, neighbor);
-      to.set(pairs + pair, node);
-    }
-    Adjacency edges = CscBuilder.build(STAGE, sources, destinations, nodes, nodes, lease);
-    return new CscGraph(Map.of("", nodes), Map.of("", edges), Map.of(), lease);
   }
 
   /** Another rank; squaring the draw favours low ones, which become the hubs. */
@@ -166,7 +157,7 @@ public final class CommunityGraph {
     return first + stride * (member < rank / stride ? member : member + 1);
   }
 
-  private Tensor features(Ids order, TensorLease lease) {
+  private Tensor features(int[] order, TensorLease lease) {
     Tensor table = lease.allocateTable(Device.cpu(), DataType.FLOAT32, nodes, width);
     MemorySegment values = table.segment();
     long centres = key("centres");
@@ -174,7 +165,7 @@ public final class CommunityGraph {
     double scale = SIGNAL / Math.sqrt(width);
     for (int rank = 0; rank < nodes; rank++) {
       long centre = Hash.of(centres, rank % communities);
-      long start = order.get(rank) * width;
+      long start = (long) order[rank] * width;
       for (int column = 0; column < width; column++) {
         double value = scale * bell(Hash.of(centre, column)) + bell(Hash.of(noise, start + column));
         values.setAtIndex(JAVA_FLOAT, start + column, (float) value);
@@ -183,18 +174,14 @@ public final class CommunityGraph {
     return table;
   }
 
-  private TaskData task(Ids order, TensorLease lease) {
-    int[] communityOf = new int[nodes];
-    for (int rank = 0; rank < nodes; rank++) {
-      communityOf[(int) order.get(rank)] = rank % communities;
-    }
+  private TaskData task(int[] order, TensorLease lease) {
     Tensor seeds = lease.allocateTable(Device.cpu(), DataType.INT32, nodes, 1);
     Tensor labels = lease.allocateTable(Device.cpu(), DataType.INT64, nodes, 1);
     Ids seedIds = new Ids(seeds);
     Ids labelIds = new Ids(labels);
-    for (int node = 0; node < nodes; node++) {
-      seedIds.set(node, node);
-      labelIds.set(node, communityOf[node]);
+    for (int rank = 0; rank < nodes; rank++) {
+      seedIds.set(rank, rank);
+      labelIds.set(order[rank], rank % communities);
     }
     long[] cuts = {0, nodes * 3L / 5, nodes * 4L / 5, nodes};
     List<Supplier<Map<String, Map<String, Tensor>>>> splits = new ArrayList<>();

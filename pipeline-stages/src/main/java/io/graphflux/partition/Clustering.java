@@ -1,6 +1,7 @@
 package io.graphflux.partition;
 
 import io.graphflux.internal.Hash;
+import io.graphflux.internal.Permutation;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
@@ -74,7 +75,7 @@ record Clustering(int[] labels, int count) {
 
   /** Low degrees first, so that hubs choose among clusters that have already formed. */
   private static int[] byDegree(WeightedGraph graph, long key) {
-    int[] shuffled = Groups.shuffled(graph.nodes(), key);
+    int[] shuffled = Permutation.shuffled(graph.nodes(), key);
     long[] starts = graph.starts();
     int[] classes =
         Arrays.stream(shuffled)

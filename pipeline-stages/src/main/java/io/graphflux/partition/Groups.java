@@ -1,6 +1,5 @@
 package io.graphflux.partition;
 
-import io.graphflux.internal.Hash;
 import java.util.Arrays;
 
 /**
@@ -25,16 +24,5 @@ record Groups(int[] starts, int[] members) {
       members[next[labels[i]]++] = i;
     }
     return new Groups(starts, members);
-  }
-
-  /** The numbers from 0 up to {@code count}, in an order that follows from {@code key}. */
-  static int[] shuffled(int count, long key) {
-    int[] order = new int[count];
-    for (int i = 0; i < count; i++) {
-      int other = (int) Hash.below(Hash.of(key, i), i + 1L);
-      order[i] = order[other];
-      order[other] = i;
-    }
-    return order;
   }
 }

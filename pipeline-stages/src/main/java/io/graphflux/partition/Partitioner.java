@@ -3,6 +3,7 @@ package io.graphflux.partition;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Hash;
+import io.graphflux.internal.Permutation;
 import io.graphflux.internal.graph.CscGraph;
 import java.util.Arrays;
 
@@ -50,7 +51,7 @@ public final class Partitioner {
 
   /** Deals the nodes evenly and at random, ignoring the edges: a baseline. */
   public Partition random(Graph graph) {
-    int[] order = Groups.shuffled(nodeCount(graph), Hash.key(seed));
+    int[] order = Permutation.shuffled(nodeCount(graph), Hash.key(seed));
     return Partition.of(Arrays.stream(order).map(place -> place % parts).toArray());
   }
 

@@ -1,6 +1,7 @@
 package io.graphflux.partition;
 
 import io.graphflux.internal.Hash;
+import io.graphflux.internal.Permutation;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
@@ -73,7 +74,7 @@ final class Refiner {
       return;
     }
     Arrays.fill(locked, false);
-    for (int node : Groups.shuffled(graph.nodes(), key)) {
+    for (int node : Permutation.shuffled(graph.nodes(), key)) {
       if (room[parts[node]] < 0) {
         heap.put(node, evaluate(node));
       } else {
@@ -149,7 +150,7 @@ final class Refiner {
         gains[node] = sums.get(wanted) - sums.get(parts[node]);
       }
     }
-    for (int node : Groups.shuffled(gains.length, key)) {
+    for (int node : Permutation.shuffled(gains.length, key)) {
       if (aims[node] != NONE) {
         heap.put(node, gains[node]);
       }
