@@ -153,9 +153,7 @@ final class EmbedCommand implements Runnable {
     }
     List<String> labelled = links ? loaded.graph().nodeTypes() : loaded.task().train().types();
     List<String> known = predictions ? labelled : loaded.graph().nodeTypes();
-    if (type != null && !known.contains(type)) {
-      throw Checks.unknown(predictions ? "labelled node type" : "node type", type, known);
-    }
+    Checks.requireKnown(predictions ? "labelled node type" : "node type", type, known);
     if (type == null && labelled.size() != 1) {
       throw Checks.refuse("embed: the node types are %s; choose one with --type", labelled);
     }

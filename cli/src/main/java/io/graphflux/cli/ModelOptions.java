@@ -84,9 +84,7 @@ final class ModelOptions {
             .map(FeatureKey::name)
             .distinct()
             .toList();
-    if (feature != null && !names.contains(feature)) {
-      throw Checks.unknown("node feature", feature, names);
-    }
+    Checks.requireKnown("node feature", feature, names);
     List<String> usable =
         names.stream().filter(name -> !TrainingChecks.isLabel(FeatureKey.node(name))).toList();
     return feature != null ? feature : usable.size() == 1 ? usable.getFirst() : "feat";

@@ -116,9 +116,7 @@ final class SeedOptions {
       throw Checks.refuse(
           "the graph has the %ss %s; name that of the seeds with --type", kind, known);
     }
-    if (type != null && !known.contains(type)) {
-      throw Checks.unknown(kind, type, known);
-    }
+    Checks.requireKnown(kind, type, known);
     return type == null ? known.getFirst() : type;
   }
 

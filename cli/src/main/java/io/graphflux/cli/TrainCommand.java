@@ -143,15 +143,9 @@ final class TrainCommand implements Runnable {
     try (TrainingJob job = job(loaded, metric, time);
         Checkpoints saved = checkpoints.open(requireNonNull(spec), loaded, job, metric, output)) {
       Session session = job.session();
-      Consumer<Trainer.Epoch> listener = loaded.log()::epochEnded;
-      Trainer.Result end =
-          EpochLoop.run(
-              session,
-              schedule,
-              saved,
-              Trainer.Epoch::new,
-              listener.andThen(epoch -> report(epoch, metric, output)),
-              Trainer.Result::new);
+      Consumer<Trainer.Epoch> logged = loaded.log()::epochEnded;
+      Consumer<Trainer.Epoch> listener = logged.andThen(epoch -> report(epoch, metric, output));
+      EpochLoop.End end = EpochLoop.run(session, schedule, saved, Trainer.Epoch::new, listener);
       Map<String, Object> result = new LinkedHashMap<>();
       result.put("mode", loaded.placement().mode().toString());
       result.put("epochs", end.epochs());

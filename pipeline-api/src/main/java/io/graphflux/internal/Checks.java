@@ -27,6 +27,13 @@ public final class Checks {
     return (int) atLeast(stage, name, (long) value, least);
   }
 
+  public static int oneTo(String stage, String name, int value, int most) {
+    if (value < 1 || value > most) {
+      throw refuse("%s: %s is %d; use 1 to %d", stage, name, value, most);
+    }
+    return value;
+  }
+
   /** The value under {@code key}, or a refusal that lists the keys there are. */
   public static <K, V> V known(String what, K key, Map<K, ? extends V> values) {
     V value = values.get(key);
@@ -34,6 +41,13 @@ public final class Checks {
       throw unknown(what, key, values.keySet());
     }
     return value;
+  }
+
+  /** Refuses a key that is given, and is none of these. */
+  public static void requireKnown(String what, @Nullable Object key, Collection<?> known) {
+    if (key != null && !known.contains(key)) {
+      throw unknown(what, key, known);
+    }
   }
 
   public static IllegalArgumentException unknown(

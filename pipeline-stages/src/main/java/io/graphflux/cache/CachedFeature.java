@@ -83,9 +83,7 @@ public final class CachedFeature implements Feature, AutoCloseable {
       throw Checks.refuse(
           "lookahead: the cache's policy is %s; make it with CachePolicy.lookahead()", policy);
     }
-    if (batches < 1 || batches > Lookahead.MOST_BATCHES) {
-      throw Checks.refuse("lookahead: batches is %d; use 1 to %d", batches, Lookahead.MOST_BATCHES);
-    }
+    Checks.oneTo("lookahead", "batches", batches, Lookahead.MOST_BATCHES);
     return InputAnnouncer.stage(
         nodeType,
         batches,

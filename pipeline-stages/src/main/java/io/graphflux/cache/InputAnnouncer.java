@@ -38,8 +38,7 @@ final class InputAnnouncer implements AutoCloseable {
             () -> new InputAnnouncer(upstream, lead, report),
             scout ->
                 upstream.transform(
-                    Stage.<SampledBatch, SampledBatch>blocking("lookahead", scout::advance)),
-            InputAnnouncer::close);
+                    Stage.<SampledBatch, SampledBatch>blocking("lookahead", scout::advance)));
   }
 
   private synchronized SampledBatch advance(SampledBatch passing) {

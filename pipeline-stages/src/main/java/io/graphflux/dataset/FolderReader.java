@@ -34,21 +34,12 @@ import java.util.function.Supplier;
 /**
  * Opens a data set's folder. Cheap checks come first, so that a fault is found before a long build.
  */
-final class FolderReader {
-  private final DatasetOptions options;
-  private final Metadata metadata;
-  private final TensorLease lease;
-  private final List<String> warnings;
-
-  private FolderReader(Metadata metadata, DatasetOptions options, TensorLease lease) {
-    this.options = options;
-    this.metadata = metadata;
-    this.lease = lease;
-    this.warnings = new ArrayList<>(metadata.warnings());
-  }
-
+record FolderReader(
+    Metadata metadata, DatasetOptions options, TensorLease lease, List<String> warnings) {
   static Contents read(Path folder, DatasetOptions options, TensorLease lease) {
-    return new FolderReader(Metadata.read(folder), options, lease).read(options.cache(folder));
+    Metadata metadata = Metadata.read(folder);
+    List<String> warnings = new ArrayList<>(metadata.warnings());
+    return new FolderReader(metadata, options, lease, warnings).read(options.cache(folder));
   }
 
   private Contents read(CscCache cache) {

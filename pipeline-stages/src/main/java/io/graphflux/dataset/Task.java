@@ -1,6 +1,5 @@
 package io.graphflux.dataset;
 
-import io.graphflux.internal.visibility.TaskData;
 import io.graphflux.internal.visibility.TaskSets;
 import io.graphflux.items.ItemSet;
 import java.util.List;
@@ -17,16 +16,14 @@ import java.util.Optional;
  * the task's {@link ItemSet#visibility()}.
  */
 public final class Task {
-  private final TaskData data;
   private final TaskSets sets;
 
   Task(TaskSets sets) {
-    this.data = sets.data();
     this.sets = sets;
   }
 
   public String name() {
-    return data.name();
+    return sets.data().name();
   }
 
   public ItemSet train() {
@@ -43,29 +40,29 @@ public final class Task {
 
   /** {@code num_classes}, or for nodes what the labels imply; 0 if there are no classes. */
   public int classCount() {
-    return data.classCount();
+    return sets.data().classCount();
   }
 
   /** {@code class_names}: what each class id stands for. It is empty if the task lists none. */
   public List<String> classNames() {
-    return data.classNames();
+    return sets.data().classNames();
   }
 
   /** Whether a label is a row with a 0 or 1 for each class. */
   public boolean isMultilabel() {
-    return data.multilabel();
+    return sets.data().multilabel();
   }
 
   /** Whether the seeds are pairs of a source and a destination. */
   public boolean isLink() {
-    return data.link();
+    return sets.isLink();
   }
 
   /**
    * The task's {@code metric} key, such as {@code accuracy}, {@code micro_f1} or {@code roc_auc}.
    */
   public Optional<String> metric() {
-    return Optional.of(data.metric()).filter(metric -> !metric.isEmpty());
+    return Optional.of(sets.data().metric()).filter(metric -> !metric.isEmpty());
   }
 
   @Override

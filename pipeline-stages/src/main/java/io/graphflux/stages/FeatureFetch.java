@@ -10,7 +10,6 @@ import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.batch.Fetched;
 import io.graphflux.internal.batch.Layered;
-import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.memory.Backend;
 import java.util.Collection;
 import java.util.List;
@@ -20,11 +19,6 @@ import java.util.stream.Stream;
 /** Fetches a fixed list of node or edge features, on the device that the batch is on. */
 record FeatureFetch(FeatureStore store, List<FeatureKey> keys)
     implements Function<BlockBatch, MiniBatch> {
-  static FeatureFetch named(
-      String stage, FeatureStore store, FeatureKey.Domain domain, String... names) {
-    return new FeatureFetch(store, FeatureRows.keysNamed(stage, store, domain, names));
-  }
-
   static FeatureFetch exactly(String stage, FeatureStore store, Collection<FeatureKey> keys) {
     for (FeatureKey key : keys) {
       if (!store.keys().contains(key)) {

@@ -17,7 +17,7 @@ import java.util.function.Function;
 /** Fetches one node feature for a sampled layer's destinations, and its mean over their sources. */
 record MeanFetch(FeatureFetch own) implements Function<LayerBatch, MiniBatch> {
   static MeanFetch named(String stage, FeatureStore store, String name) {
-    List<FeatureKey> keys = FeatureFetch.named(stage, store, FeatureKey.Domain.NODE, name).keys();
+    List<FeatureKey> keys = FeatureRows.keysNamed(stage, store, FeatureKey.Domain.NODE, name);
     FeatureStore floats = FeatureStore.empty();
     for (FeatureKey key : keys) {
       FeatureRows.requireOnHost(stage, store.get(key));

@@ -26,9 +26,7 @@ record SeedEdgeExclusion(Graph graph, ReverseEdges reverses)
   SeedEdgeExclusion {
     List<String> known = graph.edgeTypes().stream().map(EdgeType::name).toList();
     for (String type : reverses.pairs().keySet()) {
-      if (!known.contains(type)) {
-        throw Checks.unknown("edge type for excludeSeedEdges named", type, known);
-      }
+      Checks.requireKnown("edge type for excludeSeedEdges named", type, known);
     }
   }
 

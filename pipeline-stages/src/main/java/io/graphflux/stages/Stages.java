@@ -12,6 +12,7 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Checks;
+import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.flow.Relay;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.pipeline.Activity;
@@ -128,14 +129,14 @@ public final class Stages {
   /** Fetches the named features of the input nodes, for every node type that has them. */
   public static <I extends BlockBatch> Stage<I, MiniBatch> fetchFeatures(
       FeatureStore store, String... names) {
-    return fetch(
-        "fetchFeatures", FeatureFetch.named("fetchFeatures", store, FeatureKey.Domain.NODE, names));
+    return fetchNamed("fetchFeatures", store, FeatureKey.Domain.NODE, names);
   }
 
   /** Fetches exactly these node and edge features. */
   public static <I extends BlockBatch> Stage<I, MiniBatch> fetchFeatures(
       FeatureStore store, Collection<FeatureKey> keys) {
-    return fetch("fetchFeatures", FeatureFetch.exactly("fetchFeatures", store, keys));
+    FeatureFetch fetch = FeatureFetch.exactly("fetchFeatures", store, keys);
+    return stage("fetchFeatures", fetch.blocks(), fetch);
   }
 
   /**
@@ -153,9 +154,7 @@ public final class Stages {
   /** Fetches the named features of every block's edges, for every edge type that has them. */
   public static <I extends BlockBatch> Stage<I, MiniBatch> fetchEdgeFeatures(
       FeatureStore store, String... names) {
-    return fetch(
-        "fetchEdgeFeatures",
-        FeatureFetch.named("fetchEdgeFeatures", store, FeatureKey.Domain.EDGE, names));
+    return fetchNamed("fetchEdgeFeatures", store, FeatureKey.Domain.EDGE, names);
   }
 
   /** Moves the batch to {@code device}, where the stages after it then run. It fits anywhere. */
@@ -196,7 +195,9 @@ public final class Stages {
     return stage(stage, CscGraph.of(graph).remote() != null, batch -> samplers.sample(batch, draw));
   }
 
-  private static <I extends BlockBatch> Stage<I, MiniBatch> fetch(String name, FeatureFetch fetch) {
+  private static <I extends BlockBatch> Stage<I, MiniBatch> fetchNamed(
+      String name, FeatureStore store, FeatureKey.Domain domain, String[] names) {
+    FeatureFetch fetch = new FeatureFetch(store, FeatureRows.keysNamed(name, store, domain, names));
     return stage(name, fetch.blocks(), fetch);
   }
 

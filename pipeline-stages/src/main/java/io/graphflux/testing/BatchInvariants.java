@@ -80,11 +80,8 @@ public final class BatchInvariants {
         require(
             Arrays.equals(destinations, next),
             () ->
-                "layer "
-                    + layer
-                    + "'s destinations"
-                    + Checks.ofType(type)
-                    + " are not the next layer's sources");
+                "layer %s's destinations%s are not the next layer's sources"
+                    .formatted(layer, Checks.ofType(type)));
       }
       Set<Long> seen = new HashSet<>();
       for (int row = 0; row < sources.length; row++) {
@@ -125,24 +122,13 @@ public final class BatchInvariants {
         require(
             source >= 0 && source < sources.length,
             () -> where + ": the source row " + source + " does not exist");
+        Supplier<String> named = () -> where + ": the edge " + sources[source] + ">" + destination;
         require(
             rows.contains(destination, sources[source]),
-            () ->
-                where
-                    + ": the edge "
-                    + sources[source]
-                    + ">"
-                    + destination
-                    + " is not in the graph");
+            () -> named.get() + " is not in the graph");
         require(
             sourceTrees[source] == destinationTrees[row],
-            () ->
-                where
-                    + ": the edge "
-                    + sources[source]
-                    + ">"
-                    + destination
-                    + " joins two subgraphs");
+            () -> named.get() + " joins two subgraphs");
       }
     }
   }

@@ -114,7 +114,7 @@ class GraphCacheTest {
     Path outside = Files.createDirectory(elsewhere.resolve("outside"));
     Files.createSymbolicLink(Folders.g(folder, "").resolve(".graphflux"), outside);
     Path users = elsewhere.resolve("cache");
-    EdgeFile edges = new EdgeFile("a:../../outside/x:a", folder.resolve("edges.csv"), true, 5, 5);
+    EdgeFile edges = new EdgeFile("a:../../outside/x:a", folder.resolve("edges.csv"), null, 5, 5);
     try (TensorLease lease = new TensorLease()) {
       CscCache cache = new CscCache(CscCache.defaultFolders(folder, users), CscWriter.LEAST_BUDGET);
       assertThat(cache.open(edges, false, lease).edgeCount()).isEqualTo(4);

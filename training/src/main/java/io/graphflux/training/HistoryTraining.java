@@ -28,11 +28,11 @@ public final class HistoryTraining implements AutoCloseable {
   private final PartPlan plan;
   private final Trainable.Histories<Scores> trainer;
 
-  private HistoryTraining(
-      Trainable<Scores> model, Graph graph, FeatureStore features, PartPlan plan) {
-    this.model = model;
-    this.plan = plan;
-    trainer = model.withHistories(graph, features, plan);
+  private HistoryTraining(Builder from) {
+    model = from.model;
+    plan =
+        new PartPlan(from.partition, from.partsPerBatch, from.seed, from.prefetch, from.directory);
+    trainer = model.withHistories(from.graph, from.features, plan);
   }
 
   /** The graph and features may be on any devices; batches are copied to the model's. */
@@ -118,11 +118,7 @@ public final class HistoryTraining implements AutoCloseable {
     }
 
     public HistoryTraining build() {
-      return new HistoryTraining(
-          model,
-          graph,
-          features,
-          new PartPlan(partition, partsPerBatch, seed, prefetch, directory));
+      return new HistoryTraining(this);
     }
   }
 }

@@ -9,7 +9,7 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.autograd.Finite;
-import io.graphflux.internal.inference.Sweep;
+import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.items.ItemSet;
@@ -82,7 +82,7 @@ public final class Scores {
           Ids.requireInRange("Scores", ids, logits.rows());
           scores.add(
               type,
-              lease.onHost(Sweep.read(lease, Device.cpu(), logits, ids)),
+              lease.onHost(FeatureRows.read(lease, Device.cpu(), logits, ids)),
               items.column(type, "labels").slice(from, count));
         }
       }

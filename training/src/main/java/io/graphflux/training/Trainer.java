@@ -110,7 +110,8 @@ public final class Trainer {
     all.putAll(settings);
     try (Checkpoints checkpoints =
         folder == null ? null : Checkpoints.open(folder, all, session.fingerprints())) {
-      return EpochLoop.run(session, schedule, checkpoints, Epoch::new, listener, Result::new);
+      EpochLoop.End end = EpochLoop.run(session, schedule, checkpoints, Epoch::new, listener);
+      return new Result(end.epochs(), end.bestEpoch(), end.validationMetric());
     }
   }
 

@@ -57,11 +57,7 @@ public final class DatasetWriter {
 
   /** The tasks that write, load and infer; 64 by default. It changes no batch. */
   public DatasetWriter shards(int count) {
-    if (count < 1 || count > MOST_SHARDS) {
-      throw Checks.refuse(
-          "DatasetWriter: the number of shards is %d; use 1 to %d", count, MOST_SHARDS);
-    }
-    shards = count;
+    shards = Checks.oneTo("DatasetWriter", "the number of shards", count, MOST_SHARDS);
     return this;
   }
 

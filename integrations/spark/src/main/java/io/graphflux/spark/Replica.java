@@ -108,8 +108,7 @@ final class Replica implements Session {
 
   private float step(MiniBatch batch) {
     try (Tape tape = Tape.training(parameters().device(), batch.position().randomSeed("dropout"))) {
-      Tensor loss = tape.allocate(1, 1);
-      tape.math().fill(loss, 0);
+      Tensor loss = tape.zero();
       model.addLoss(tape, batch, loss);
       tape.backward();
       Arrays.fill(message, 0);

@@ -1,5 +1,6 @@
 package io.graphflux.spark;
 
+import io.graphflux.internal.fit.EpochLoop;
 import io.graphflux.training.Model;
 import io.graphflux.training.Trainer;
 import org.apache.spark.sql.Dataset;
@@ -23,7 +24,8 @@ public final class TrainedModel {
 
   /** The epochs, the best of them, and its validation accuracy. */
   public Trainer.Result result() {
-    return new Trainer.Result(outcome.epochs(), outcome.bestEpoch(), outcome.validationAccuracy());
+    EpochLoop.End end = outcome.end();
+    return new Trainer.Result(end.epochs(), end.bestEpoch(), end.validationMetric());
   }
 
   /** On the loader's batches of the split {@code test}; NaN if that is empty. */

@@ -39,12 +39,7 @@ record TrainingJob(
   private static final Logger LOG = LoggerFactory.getLogger(TrainingJob.class);
 
   /** How training ended, which is the same on all ranks. */
-  record Outcome(
-      int epochs,
-      int bestEpoch,
-      double validationAccuracy,
-      double testAccuracy,
-      String weightsSha256)
+  record Outcome(EpochLoop.End end, double testAccuracy, String weightsSha256)
       implements Serializable {}
 
   private interface Task
@@ -105,24 +100,17 @@ record TrainingJob(
               loader.call(shard),
               items -> items.shuffle(seed).batches(batchSize),
               new AllReduce(gradients.resident(), start[0], rank, workers));
-      Trainer.Result result;
       try (Checkpoints own =
           Checkpoints.open(copy.download(start[1]), settings(model), replica.fingerprints())) {
-        result =
+        EpochLoop.End end =
             EpochLoop.run(
                 replica,
                 schedule,
                 copy.sharing(own, rank == 0),
                 Trainer.Epoch::new,
-                epoch -> LOG.info("rank {}: {}", rank, epoch),
-                Trainer.Result::new);
+                epoch -> LOG.info("rank {}: {}", rank, epoch));
+        return new Outcome(end, replica.accuracy("test"), model.weightsSha256());
       }
-      return new Outcome(
-          result.epochs(),
-          result.bestEpoch(),
-          result.validationMetric(),
-          replica.accuracy("test"),
-          model.weightsSha256());
     }
   }
 

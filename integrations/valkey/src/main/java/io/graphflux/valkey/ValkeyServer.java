@@ -4,6 +4,7 @@ import io.graphflux.dataset.Dataset;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.valkey.Connection;
 import io.graphflux.internal.valkey.Endpoint;
+import io.graphflux.internal.valkey.Keys;
 import io.graphflux.internal.valkey.Loader;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -47,7 +48,7 @@ public final class ValkeyServer {
    */
   public long load(String name, FeatureStore features) {
     try (Connection connection = endpoint.connect()) {
-      return new Loader(connection, name).load(features, null);
+      return new Loader(connection, new Keys(name)).load(features, null);
     }
   }
 
@@ -57,7 +58,7 @@ public final class ValkeyServer {
    */
   public long load(Dataset data) {
     try (Connection connection = endpoint.connect()) {
-      return new Loader(connection, data.name()).load(data);
+      return new Loader(connection, new Keys(data.name())).load(data);
     }
   }
 
@@ -77,7 +78,7 @@ public final class ValkeyServer {
   private ValkeyStore open(String name, @Nullable Dataset data) {
     Connection connection = endpoint.connect();
     try {
-      return new ValkeyStore(connection, new Loader(connection, name).open(data));
+      return new ValkeyStore(connection, new Loader(connection, new Keys(name)).open(data));
     } catch (RuntimeException e) {
       connection.close();
       throw e;

@@ -1,7 +1,6 @@
 package io.graphflux.internal.batch;
 
 import io.graphflux.batch.Edges;
-import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.kernels.Adjacency;
@@ -70,9 +69,7 @@ public final class CscEdges implements Edges {
   @Override
   public Tensor expandIndptr() {
     if (destinationRows == null) {
-      Tensor rows = lease.allocate(indptr.device(), DataType.INT32, count(), 1);
-      CompactionKernels.on(indptr.device()).expandIndptr(indptr, rows);
-      destinationRows = rows;
+      destinationRows = CompactionKernels.rowsOf(indptr, count(), lease);
     }
     return destinationRows;
   }

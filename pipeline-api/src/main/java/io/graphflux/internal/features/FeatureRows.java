@@ -66,6 +66,21 @@ public final class FeatureRows {
     }
   }
 
+  /** The rows {@code ids} of {@code feature}, on {@code preferred} if that can read them. */
+  public static Tensor read(TensorLease lease, Device preferred, Feature feature, Tensor ids) {
+    Device reader = readerOf(feature.device(), preferred);
+    Tensor rows = lease.allocate(reader, feature.dataType(), ids.rows(), feature.columns());
+    if (rows.rows() > 0) {
+      feature.read(lease.on(reader, ids), rows);
+    }
+    return rows;
+  }
+
+  /** {@code preferred} if it can read what is at {@code place}, and otherwise that place. */
+  public static Device readerOf(Device place, Device preferred) {
+    return preferred.canRead(place) ? preferred : place;
+  }
+
   /** A copy of some rows, on the CPU, that the garbage collector frees. */
   public static Tensor read(Feature feature, int[] rows) {
     return FeatureStore.empty().with(FeatureKey.node(""), feature).read(FeatureKey.node(""), rows);
@@ -82,10 +97,7 @@ public final class FeatureRows {
         for (long i = 0; i < count; i++) {
           values.set(i, first + i);
         }
-        Device reader = Device.cpu().canRead(feature.device()) ? Device.cpu() : feature.device();
-        Tensor rows = lease.allocate(reader, feature.dataType(), count, feature.columns());
-        feature.read(lease.on(reader, ids), rows);
-        chunks.accept(first, lease.onHost(rows));
+        chunks.accept(first, lease.onHost(read(lease, Device.cpu(), feature, ids)));
       }
     }
   }

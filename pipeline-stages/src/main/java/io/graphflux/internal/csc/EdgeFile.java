@@ -23,10 +23,6 @@ public record EdgeFile(
     String type, Path path, @Nullable Path array, int sourceCount, int destinationCount) {
   private static final int CHUNK = 1 << 14;
 
-  public EdgeFile(String type, Path path, boolean csv, int sourceCount, int destinationCount) {
-    this(type, path, csv ? null : path, sourceCount, destinationCount);
-  }
-
   /** Receives the next {@code count} edges, with ids in range. */
   @FunctionalInterface
   interface Sink {

@@ -1,11 +1,12 @@
 package io.graphflux.internal.files;
 
 import java.io.BufferedReader;
+import java.io.FilterReader;
 import java.io.IOException;
 import java.io.Reader;
 
 /** Fails at an overlong line, which {@code readLine} would collect until the heap is full. */
-public final class LineLimit extends Reader {
+public final class LineLimit extends FilterReader {
   /** A line is longer than the limit. The message says so, for a sentence about the file. */
   public static final class Exceeded extends IOException {
     private static final long serialVersionUID = 1;
@@ -15,12 +16,11 @@ public final class LineLimit extends Reader {
     }
   }
 
-  private final Reader text;
   private final int most;
   private int openLine;
 
   private LineLimit(Reader text, int most) {
-    this.text = text;
+    super(text);
     this.most = most;
   }
 
@@ -42,7 +42,7 @@ public final class LineLimit extends Reader {
   @Override
   public int read(char[] into, int offset, int length) throws IOException {
     // With no more than this, only the line that is already open can pass the limit.
-    int count = text.read(into, offset, Math.min(length, most - openLine + 1));
+    int count = in.read(into, offset, Math.min(length, most - openLine + 1));
     int start = count;
     while (start > 0 && into[offset + start - 1] != '\n' && into[offset + start - 1] != '\r') {
       start--;
@@ -52,10 +52,5 @@ public final class LineLimit extends Reader {
       throw new Exceeded(most);
     }
     return count;
-  }
-
-  @Override
-  public void close() throws IOException {
-    text.close();
   }
 }

@@ -130,12 +130,9 @@ public record Metadata(
       int sources = at(node, () -> Checks.known("node type", type.source(), nodeCounts));
       int destinations = at(node, () -> Checks.known("node type", type.destination(), nodeCounts));
       boolean csv = format(node, "numpy", "csv").equals("csv");
-      addOnce(
-          files,
-          name,
-          new EdgeFile(name, path(node.get("path")), csv, sources, destinations),
-          node,
-          "the edge type");
+      Path path = path(node.get("path"));
+      EdgeFile file = new EdgeFile(name, path, csv ? null : path, sources, destinations);
+      addOnce(files, name, file, node, "the edge type");
     }
     return List.copyOf(files.values());
   }

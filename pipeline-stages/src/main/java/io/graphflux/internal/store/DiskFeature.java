@@ -107,11 +107,6 @@ public final class DiskFeature implements StoredFeature {
     }
   }
 
-  @Override
-  public void update(Tensor ids, Tensor values) {
-    throw Checks.refuse("update: %s is read-only; update the data set's feature", file.path());
-  }
-
   private void drain(ReadPlan plan, MemorySegment out) {
     MemorySegment buffer =
         Objects.requireNonNullElseGet(

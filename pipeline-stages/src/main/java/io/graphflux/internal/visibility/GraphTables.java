@@ -18,7 +18,8 @@ import io.graphflux.internal.memory.Elements;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import java.lang.foreign.MemorySegment;
-import java.util.Optional;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -27,19 +28,13 @@ import org.jspecify.annotations.Nullable;
  * Tables that samplers derive from a graph: built once on the host, then placed beside the graph.
  */
 public final class GraphTables {
-  private record OutEdgesKey(String edgeType) {}
-
-  private record TimelineKey(String edgeType, String attribute) {}
-
-  private record WeightsKey(String edgeType, String attribute, Optional<String> timeAttribute) {}
-
   private GraphTables() {}
 
   /** The transpose: row {@code v} holds the destinations of the edges that leave {@code v}. */
   public static Adjacency outEdges(CscGraph graph, String edgeType) {
     return placed(
         graph,
-        new OutEdgesKey(edgeType),
+        List.of("out-edges", edgeType),
         host -> transpose(host.adjacency(edgeType), host.lease()));
   }
 
@@ -51,16 +46,14 @@ public final class GraphTables {
       return graph.adjacency(type.name());
     }
     return placed(
-        graph,
-        new TimelineKey(type.name(), attribute),
-        host -> Timeline.sort(host, type, attribute));
+        graph, List.of("by time", type, attribute), host -> Timeline.sort(host, type, attribute));
   }
 
   /** float32 weights by position in the adjacency that {@code timeAttribute} selects. */
   public static Tensor weights(
       CscGraph graph, EdgeType type, String attribute, @Nullable String timeAttribute) {
     return graph.derived(
-        new WeightsKey(type.name(), attribute, Optional.ofNullable(timeAttribute)),
+        Arrays.asList("weights", type, attribute, timeAttribute),
         Tensor.class,
         () -> {
           CscGraph host = graph.host();

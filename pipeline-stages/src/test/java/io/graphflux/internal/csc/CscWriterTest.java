@@ -93,11 +93,7 @@ class CscWriterTest {
     ByteBuffer bytes =
         ByteBuffer.allocate(header.length + 8 * sources.length).order(ByteOrder.nativeOrder());
     bytes.put(header).asIntBuffer().put(sources).put(destinations);
-    return new EdgeFile(
-        "",
-        Files.write(folder.resolve("edges.npy"), bytes.array()),
-        false,
-        sourceCount,
-        destinationCount);
+    Path file = Files.write(folder.resolve("edges.npy"), bytes.array());
+    return new EdgeFile("", file, file, sourceCount, destinationCount);
   }
 }

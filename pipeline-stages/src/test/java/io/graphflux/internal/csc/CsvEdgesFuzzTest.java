@@ -21,7 +21,7 @@ public final class CsvEdgesFuzzTest extends FuzzTarget {
 
     List<Integer> counts = new ArrayList<>();
     CsvEdges.copy(
-            new EdgeFile("", Files.write(folder.resolve("e.csv"), bytes), true, 100, 100),
+            new EdgeFile("", Files.write(folder.resolve("e.csv"), bytes), null, 100, 100),
             folder.resolve("e.npy"))
         .scan((_, _, count) -> counts.add(count));
     long rows =

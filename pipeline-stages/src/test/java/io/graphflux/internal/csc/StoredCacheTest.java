@@ -21,8 +21,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The graph cache that release 0.1.0 built for the data set beside it. */
 class StoredCacheTest {
   private static final Path KEPT = Path.of("src/test/resources/formats/csc-v1.bin");
-  private static final EdgeFile EDGES =
-      new EdgeFile("user:buys:item", KEPT.resolveSibling("dataset-v1/edges-8.npy"), false, 3, 2);
+  private static final Path ARRAY = KEPT.resolveSibling("dataset-v1/edges-8.npy");
+  private static final EdgeFile EDGES = new EdgeFile("user:buys:item", ARRAY, ARRAY, 3, 2);
 
   /** It covers the times of the edge file, so no checkout has it. */
   private static final long FINGERPRINT = -8349105059866497226L;

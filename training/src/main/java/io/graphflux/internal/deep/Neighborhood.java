@@ -52,8 +52,6 @@ public final class Neighborhood {
   private final Map<Float, Tensor> weights = new HashMap<>();
   private final Map<Float, Tensor> reversedWeights = new HashMap<>();
 
-  private record LoopsKey() {}
-
   public Neighborhood(BlockBatch batch, int layer, TensorLease lease) {
     Layers layers = ((Layered) batch).layers();
     this.block = layers.blocks().get(layer);
@@ -155,7 +153,7 @@ public final class Neighborhood {
   private boolean mayHaveLoops() {
     return graph.remote() != null
         || graph.derived(
-            new LoopsKey(),
+            Neighborhood.class,
             Boolean.class,
             () -> {
               Rows rows = new Rows(graph.adjacency(block.edges().type().name()));

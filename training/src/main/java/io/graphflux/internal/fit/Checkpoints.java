@@ -28,27 +28,13 @@ import java.util.stream.Stream;
  * A folder with the two newest checkpoints of one run, locked against other runs until its opener
  * closes it. A checkpoint gets its name only once it is whole and on the disk.
  */
-public final class Checkpoints implements CheckpointStore, AutoCloseable {
+public record Checkpoints(
+    Path folder, Map<String, String> settings, Map<String, String> fingerprints, FileChannel lock)
+    implements CheckpointStore, AutoCloseable {
   private static final String PREFIX = "checkpoint-";
   private static final String SUFFIX = ".gfx";
   private static final int KEPT = 2;
   static final String REMEDY = "resume with the same data and settings, or choose another folder";
-
-  private final Path folder;
-  private final Map<String, String> settings;
-  private final Map<String, String> fingerprints;
-  private final FileChannel lock;
-
-  private Checkpoints(
-      Path folder,
-      Map<String, String> settings,
-      Map<String, String> fingerprints,
-      FileChannel lock) {
-    this.fingerprints = Ordered.copy(fingerprints);
-    this.folder = folder;
-    this.settings = Ordered.copy(settings);
-    this.lock = lock;
-  }
 
   /**
    * Creates the folder if need be.
@@ -71,7 +57,7 @@ public final class Checkpoints implements CheckpointStore, AutoCloseable {
             folder);
       }
       Draft.removeAbandoned(folder);
-      return new Checkpoints(folder, settings, fingerprints, lock);
+      return new Checkpoints(folder, Ordered.copy(settings), Ordered.copy(fingerprints), lock);
     } catch (IOException e) {
       throw Io.cannotWrite(folder, e);
     }

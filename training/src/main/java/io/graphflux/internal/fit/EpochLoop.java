@@ -11,6 +11,7 @@ import io.graphflux.internal.autograd.Finite;
 import io.graphflux.internal.autograd.Parameters;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
+import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -51,24 +52,21 @@ public final class EpochLoop {
     E of(int number, double loss, double validationMetric, double seconds);
   }
 
-  /** Makes the caller's record of a run. */
-  public interface Results<R> {
-    R of(int epochs, int bestEpoch, double validationMetric);
-  }
+  /** How training ended. */
+  public record End(int epochs, int bestEpoch, double validationMetric) implements Serializable {}
 
   /** Goes on from the newest of {@code checkpoints}, if there is one. */
-  public static <E, R> R run(
+  public static <E> End run(
       Session session,
       Schedule schedule,
       @Nullable CheckpointStore checkpoints,
       Epochs<E> epochs,
-      Consumer<E> listener,
-      Results<R> results) {
+      Consumer<E> listener) {
     EpochLoop loop = new EpochLoop(session, schedule, checkpoints);
     try (TensorLease lease = new TensorLease()) {
       loop.run(lease, epochs, listener);
     }
-    return results.of(
+    return new End(
         (int) loop.epochsDone.get(),
         (int) loop.bestEpoch.get(),
         Double.longBitsToDouble(loop.bestMetricBits.get()));

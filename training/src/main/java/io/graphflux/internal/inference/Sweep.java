@@ -9,6 +9,7 @@ import io.graphflux.features.Feature;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
+import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.math.Parallel;
 import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.DenseTensor;
@@ -30,10 +31,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record Sweep(
     Graph graph, Device compute, Device tables, Pass.@Nullable Scheduler scheduler) {
-  public Sweep(Graph graph, Device compute, Device tables) {
-    this(graph, compute, tables, null);
-  }
-
   /** Makes the rows of one layer from those of the one before, both by node type. */
   public interface Layer {
     Map<String, Feature> run(int index, Map<String, Feature> inputs, TensorLease lease);
@@ -67,7 +64,7 @@ public record Sweep(
 
   /** {@code stage}, run on a device that can read the graph. */
   public <B extends Batch> Stage<SeedBatch, B> onGraph(Stage<SeedBatch, B> stage) {
-    return Stages.<SeedBatch>copyTo(readerOf(graph.device(), compute)).then(stage);
+    return Stages.<SeedBatch>copyTo(FeatureRows.readerOf(graph.device(), compute)).then(stage);
   }
 
   /** A table, owned by {@code lease}, of what {@code rows} gives for each batch of nodes. */
@@ -107,20 +104,6 @@ public record Sweep(
 
   /** The rows {@code ids} of {@code feature}, on the tape's device. */
   public static Value read(Tape tape, Feature feature, Tensor ids) {
-    return tape.constant(read(tape.lease(), tape.device(), feature, ids));
-  }
-
-  /** The rows {@code ids} of {@code feature}, on {@code preferred} if that can read them. */
-  public static Tensor read(TensorLease lease, Device preferred, Feature feature, Tensor ids) {
-    Device reader = readerOf(feature.device(), preferred);
-    Tensor rows = lease.allocate(reader, feature.dataType(), ids.rows(), feature.columns());
-    if (rows.rows() > 0) {
-      feature.read(lease.on(reader, ids), rows);
-    }
-    return rows;
-  }
-
-  private static Device readerOf(Device place, Device preferred) {
-    return preferred.canRead(place) ? preferred : place;
+    return tape.constant(FeatureRows.read(tape.lease(), tape.device(), feature, ids));
   }
 }

@@ -285,7 +285,7 @@ public final class Learner implements Model, Trainable<Scores> {
   private FeatureStore sweepNow(
       Graph graph, FeatureStore features, boolean hiddenOnly, Device device, Lease lease) {
     requireTypes(graph.edgeTypes());
-    Sweep sweep = new Sweep(experience.visiblePartOf(graph), parameters.device(), device);
+    Sweep sweep = new Sweep(experience.visiblePartOf(graph), parameters.device(), device, null);
     experience.requireFinite(graph, features);
     FeatureStore outputs = sweep(sweep, features, hiddenOnly, TensorLease.of(lease));
     outputs

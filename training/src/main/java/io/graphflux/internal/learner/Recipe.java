@@ -64,19 +64,20 @@ public final class Recipe implements Model.Builder {
 
   @Override
   public Recipe layers(int count) {
-    layers = size("the number of layers", count, 1024);
+    layers = Checks.oneTo("model", "the number of layers", count, 1024);
     return this;
   }
 
   @Override
   public Recipe hidden(int width) {
-    hidden = size("the hidden width", width, MAX_WIDTH);
+    hidden = Checks.oneTo("model", "the hidden width", width, MAX_WIDTH);
     return this;
   }
 
   @Override
   public Recipe embeddingWidth(int width) {
-    embeddingWidth = width == 0 ? 0 : size("the embedding width", width, MAX_WIDTH);
+    embeddingWidth =
+        width == 0 ? 0 : Checks.oneTo("model", "the embedding width", width, MAX_WIDTH);
     return this;
   }
 
@@ -115,7 +116,7 @@ public final class Recipe implements Model.Builder {
 
   @Override
   public Recipe threads(int count) {
-    threads = size("the number of threads", count, 4096);
+    threads = Checks.oneTo("model", "the number of threads", count, 4096);
     return this;
   }
 
@@ -222,13 +223,6 @@ public final class Recipe implements Model.Builder {
         .map(type -> FeatureKey.node(type, feature))
         .filter(features.keys()::contains)
         .toList();
-  }
-
-  private static int size(String name, int value, int most) {
-    if (value < 1 || value > most) {
-      throw Checks.refuse("model: %s is %d; use 1 to %d", name, value, most);
-    }
-    return value;
   }
 
   private static double amount(String name, double value) {

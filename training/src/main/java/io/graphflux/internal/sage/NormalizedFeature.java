@@ -33,9 +33,4 @@ public final class NormalizedFeature extends FeatureView {
     PropagationKernels.on(Device.cpu().canRead(out.device()) ? Device.cpu() : out.device())
         .normalizeRows(out, out);
   }
-
-  @Override
-  public void update(Tensor ids, Tensor values) {
-    source().update(ids, values);
-  }
 }

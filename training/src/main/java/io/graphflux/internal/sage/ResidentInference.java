@@ -149,7 +149,8 @@ final class ResidentInference {
                       graph.adjacency(type.name()),
                       nodes,
                       requireNonNull(messages.get(type)));
-          out.accept(model.rows(tape, index, nodeType, own, means).tensor(), first);
+          Value rows = model.sage().finish(tape, index, nodeType, own, means, model.hiddenOnly());
+          out.accept(rows.tensor(), first);
         });
   }
 

@@ -21,7 +21,6 @@ import io.graphflux.stages.Stages;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.function.Function;
 
 /**
  * GraphSAGE over all edges, a layer at a time. Each node's message is made once, into a table, and
@@ -48,7 +47,7 @@ public record SageInference(Sage sage, Shape shape, Sweep sweep, boolean hiddenO
         (nodeType, own) -> {
           try (TensorLease scratch = new TensorLease()) {
             Map<EdgeType, Feature> messages = new HashMap<>();
-            for (EdgeType type : layer.edgeTypes()) {
+            for (EdgeType type : sweep.graph().edgeTypes()) {
               if (type.destination().equals(nodeType)) {
                 Feature senders = Checks.known("node type", type.source(), inputs);
                 messages.put(
@@ -74,20 +73,17 @@ public record SageInference(Sage sage, Shape shape, Sweep sweep, boolean hiddenO
                             sweep.graph(), Fanouts.fromSeeds(Fanouts.ALL), Sampler.uniform())),
                     lease,
                     (tape, batch) ->
-                        rows(
+                        sage.finish(
                             tape,
                             index,
                             nodeType,
                             Sweep.read(tape, own, batch.seeds()),
-                            type -> mean(tape, batch, type, requireNonNull(messages.get(type)))));
+                            type -> mean(tape, batch, type, requireNonNull(messages.get(type))),
+                            hiddenOnly));
             outputs.put(nodeType, rows);
           }
         });
     return outputs;
-  }
-
-  Value rows(Tape tape, int index, String nodeType, Value own, Function<EdgeType, Value> means) {
-    return sage.finish(tape, index, nodeType, own, means, hiddenOnly);
   }
 
   private static Value mean(Tape tape, LayerBatch batch, EdgeType type, Feature messages) {

@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -60,10 +59,6 @@ final class SageLayer {
                   parameters.add(prefix + "weights", width, hidden, init, decay),
                   parameters.add(prefix + "bias", 1, hidden, Init.ZEROS, decay)));
         });
-  }
-
-  Set<EdgeType> edgeTypes() {
-    return relations.keySet();
   }
 
   /** What nodes send along the edges of one type. */

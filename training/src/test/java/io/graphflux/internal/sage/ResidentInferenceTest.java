@@ -51,7 +51,7 @@ class ResidentInferenceTest {
             throw new AssertionError("inference only reads");
           }
         };
-    Sweep sweep = new Sweep(graph, Device.cpu(), Device.cpu());
+    Sweep sweep = new Sweep(graph, Device.cpu(), Device.cpu(), null);
     assertThat(ResidentInference.suits(sweep, Map.of("n", loaded))).isTrue();
     assertThat(ResidentInference.suits(sweep, Map.of("n", elsewhere))).isFalse();
 

@@ -92,12 +92,12 @@ public final class Server {
       case TASK -> source().useTask(request.name());
       case SPLIT -> source().split(request.name(), new Parcel(pool)).contents();
       case IDS_OF -> {
-        NodeIds ids = source().nodeIds(request.name());
+        NodeIds ids = source().dataset.nodeIds(request.name());
         int[] nodes = Objects.requireNonNull(columns.get("nodes")).toIntArray();
         yield Map.of("ids", IntStream.of(nodes).mapToObj(ids::idOf).toList());
       }
       case NODES_OF -> {
-        NodeIds ids = source().nodeIds(request.name());
+        NodeIds ids = source().dataset.nodeIds(request.name());
         yield Map.of("nodes", request.ids().stream().mapToInt(ids::nodeOf).toArray());
       }
       case START -> {

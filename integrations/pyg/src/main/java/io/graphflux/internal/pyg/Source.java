@@ -2,7 +2,6 @@ package io.graphflux.internal.pyg;
 
 import io.graphflux.cache.Float32Feature;
 import io.graphflux.dataset.Dataset;
-import io.graphflux.dataset.NodeIds;
 import io.graphflux.dataset.Task;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A data set as PyG sees it. It stays open until the process ends. */
 final class Source {
-  private final Dataset dataset;
+  final Dataset dataset;
   private @Nullable Task task;
   private Map<String, LabelTables> labels = Map.of();
 
@@ -42,10 +41,6 @@ final class Source {
 
   Graph graph() {
     return dataset.graph();
-  }
-
-  NodeIds nodeIds(String nodeType) {
-    return dataset.nodeIds(nodeType);
   }
 
   Map<String, Object> describe() {

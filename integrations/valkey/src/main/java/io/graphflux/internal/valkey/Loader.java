@@ -30,10 +30,6 @@ public record Loader(Connection connection, Keys keys) {
       return 1
       """;
 
-  public Loader(Connection connection, String name) {
-    this(connection, new Keys(name));
-  }
-
   /** The features under the name, which must be those of {@code data} if that is given. */
   public FeatureStore open(@Nullable Dataset data) {
     Manifest manifest = manifest();

@@ -60,8 +60,7 @@ public record Owner(long place, long graph) {
     long count = Math.min(rows, fit);
     Tensor ids = Tensor.ofLongs(LongStream.range(0, count).map(i -> i * rows / count).toArray());
     try (TensorLease lease = new TensorLease()) {
-      Tensor sample = lease.allocate(Device.cpu(), feature.dataType(), count, feature.columns());
-      feature.read(ids, sample);
+      Tensor sample = FeatureRows.read(lease, Device.cpu(), feature, ids);
       CRC32C sum = new CRC32C();
       sum.update(sample.segment().asByteBuffer());
       return Hash.of(Hash.of(rows, feature.columns()), sum.getValue());
