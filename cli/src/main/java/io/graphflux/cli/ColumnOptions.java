@@ -12,32 +12,45 @@ import picocli.CommandLine.Spec;
 
 /** A flag for each role that a column can have. Each lists names, or numbers from 1. */
 final class ColumnOptions {
-  /** A role, its flag, and the flag's description. */
-  private static final String FLAGS =
-      """
-      SOURCE --source-column Where edges start (default: source, src, from, or the first).
-      TARGET --target-column Where edges end (default: target, dst, to, or the second).
-      WEIGHT --weight-column Edge weights (default: weight).
-      TIME --time-column Times of edges or nodes (default: timestamp, time, date).
-      RELATION --relation-column Make an edge type of each value in this column (default: relation).
-      ID --id-column Node ids (default: id, or the one that the edges refer to).
-      LABEL --label-column Node labels (default: label, class, target, y).
-      SPLIT --split-column Each node's set: train, validation or test (default: split).
-      FEATURE --feature-columns The feature's columns (default: all other numbers).
-      IGNORED --ignore-columns Columns to leave out.
-      INDICES --index-columns Columns that list the places of a vector's ones, such as 5,9,11.
-      """;
-
   private final Map<ColumnRole, OptionSpec> flags = new EnumMap<>(ColumnRole.class);
 
   @Spec
   void declare(CommandSpec mixin) {
-    for (String line : FLAGS.lines().toList()) {
-      String[] words = line.split(" ", 3);
-      OptionSpec.Builder list = OptionSpec.builder(words[1]).type(List.class).splitRegex(",");
-      flags.put(
-          ColumnRole.valueOf(words[0]), list.paramLabel("NAME").description(words[2]).build());
-    }
+    add(
+        ColumnRole.SOURCE,
+        "--source-column",
+        "Where edges start (default: source, src, from, or the first).");
+    add(
+        ColumnRole.TARGET,
+        "--target-column",
+        "Where edges end (default: target, dst, to, or the second).");
+    add(ColumnRole.WEIGHT, "--weight-column", "Edge weights (default: weight).");
+    add(
+        ColumnRole.TIME,
+        "--time-column",
+        "Times of edges or nodes (default: timestamp, time, date).");
+    add(
+        ColumnRole.RELATION,
+        "--relation-column",
+        "Make an edge type of each value in this column (default: relation).");
+    add(
+        ColumnRole.ID,
+        "--id-column",
+        "Node ids (default: id, or the one that the edges refer to).");
+    add(ColumnRole.LABEL, "--label-column", "Node labels (default: label, class, target, y).");
+    add(
+        ColumnRole.SPLIT,
+        "--split-column",
+        "Each node's set: train, validation or test (default: split).");
+    add(
+        ColumnRole.FEATURE,
+        "--feature-columns",
+        "The feature's columns (default: all other numbers).");
+    add(ColumnRole.IGNORED, "--ignore-columns", "Columns to leave out.");
+    add(
+        ColumnRole.INDICES,
+        "--index-columns",
+        "Columns that list the places of a vector's ones, such as 5,9,11.");
     flags.values().forEach(mixin::addOption);
   }
 
@@ -45,5 +58,10 @@ final class ColumnOptions {
     flags.forEach(
         (role, flag) ->
             importer.columns(role, Objects.requireNonNullElse(flag.getValue(), List.of())));
+  }
+
+  private void add(ColumnRole role, String flag, String description) {
+    OptionSpec.Builder list = OptionSpec.builder(flag).type(List.class).splitRegex(",");
+    flags.put(role, list.paramLabel("NAME").description(description).build());
   }
 }

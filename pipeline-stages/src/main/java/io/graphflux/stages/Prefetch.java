@@ -18,12 +18,8 @@ public final class Prefetch {
 
   private Prefetch(int batches, long maxBytes, int workers, @Nullable Scheduler scheduler) {
     this.batches = Checks.atLeast("prefetch", "the number of batches", batches, 1);
-    if (workers < 1 || workers > MAX_WORKERS) {
-      throw Checks.refuse(
-          "prefetch: the number of workers is %d; use 1 to %d", workers, MAX_WORKERS);
-    }
     this.maxBytes = maxBytes;
-    this.workers = workers;
+    this.workers = Checks.oneTo("prefetch", "the number of workers", workers, MAX_WORKERS);
     this.scheduler = scheduler;
   }
 
