@@ -25,7 +25,7 @@ record Tripwire(String folder, int epoch, int index) implements Serializable {
         "tripwire",
         batch -> {
           BatchPosition at = batch.position();
-          if (at.rank() == 1 && attempt > 0) {
+          if (at.rank() == 1 && attempt > 0 && at.epoch() > 0) {
             append("resumed", at.epoch() + "/" + at.index());
           } else if (at.rank() == 1 && at.epoch() == epoch && at.index() == index) {
             append("pid", ProcessHandle.current().pid() + "");
@@ -46,7 +46,9 @@ record Tripwire(String folder, int epoch, int index) implements Serializable {
     return training.join();
   }
 
-  /** The first batch of the second attempt, as epoch/index. */
+  /**
+   * The second attempt's first batch, as epoch/index. Epoch 0 is left out, since validation has it.
+   */
   String resumedAt() {
     return read("resumed").lines().findFirst().orElse("never");
   }
