@@ -18,7 +18,8 @@ def main() -> None:
     java = Path(run(HERE.parent / "scripts/find-jdk").strip()) / "bin/java"
     class_path = f"{HERE}/target/benchmarks.jar:{(HERE / 'target/classpath').read_text()}"
     shared = args.dataset, args.warmup, args.steps
-    ours = bench(java, f"@{HERE.parent}/cli/jvm.options", "-cp", class_path, "io.graphflux.benchmarks.ModelTiming", *shared)
+    timing = "io.graphflux.benchmarks.ModelTiming"
+    ours = bench(java, f"@{HERE.parent}/cli/jvm.options", "-cp", class_path, timing, *shared)
     theirs = bench(sys.executable, HERE / "peers/time_pyg_model.py", *shared, GLIBC_TUNABLES=MALLOC)
     for name, seconds in ours.items():
         print(f"{name}: GraphFlux {seconds:.3f}, PyG {theirs[name]:.3f}: {theirs[name] / seconds:.2f} times")
