@@ -1,12 +1,14 @@
 package io.graphflux.internal.files;
 
 import java.io.BufferedReader;
-import java.io.FilterReader;
 import java.io.IOException;
 import java.io.Reader;
 
-/** Fails at an overlong line, which {@code readLine} would collect until the heap is full. */
-public final class LineLimit extends FilterReader {
+/**
+ * Fails at an overlong line, which {@code readLine} would collect until the heap is full. It never
+ * says that it is {@code ready}, so a buffer hands on the lines before that one first.
+ */
+public final class LineLimit extends Reader {
   /** A line is longer than the limit. The message says so, for a sentence about the file. */
   public static final class Exceeded extends IOException {
     private static final long serialVersionUID = 1;
@@ -16,11 +18,12 @@ public final class LineLimit extends FilterReader {
     }
   }
 
+  private final Reader text;
   private final int most;
   private int openLine;
 
   private LineLimit(Reader text, int most) {
-    super(text);
+    this.text = text;
     this.most = most;
   }
 
@@ -42,7 +45,7 @@ public final class LineLimit extends FilterReader {
   @Override
   public int read(char[] into, int offset, int length) throws IOException {
     // With no more than this, only the line that is already open can pass the limit.
-    int count = in.read(into, offset, Math.min(length, most - openLine + 1));
+    int count = text.read(into, offset, Math.min(length, most - openLine + 1));
     int start = count;
     while (start > 0 && into[offset + start - 1] != '\n' && into[offset + start - 1] != '\r') {
       start--;
@@ -52,5 +55,10 @@ public final class LineLimit extends FilterReader {
       throw new Exceeded(most);
     }
     return count;
+  }
+
+  @Override
+  public void close() throws IOException {
+    text.close();
   }
 }
