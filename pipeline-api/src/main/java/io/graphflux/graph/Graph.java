@@ -3,6 +3,7 @@ package io.graphflux.graph;
 import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
+import io.graphflux.internal.Checks;
 import io.graphflux.internal.Services;
 import java.util.List;
 
@@ -40,6 +41,25 @@ public interface Graph {
   long edgeCount();
 
   long edgeCount(String edgeType);
+
+  /**
+   * All edges into {@code node}, also those that a task holds out. {@code Visibility.graph} gives
+   * the graph without them.
+   */
+  Neighbors inEdges(String edgeType, int node);
+
+  /** The in-edges of the only edge type. */
+  default Neighbors inEdges(int node) {
+    return inEdges(Checks.only("edge type", edgeTypes()).name(), node);
+  }
+
+  /** The in-edges of each node in an int32 or int64 vector on the host. */
+  List<Neighbors> inEdges(String edgeType, Tensor nodes);
+
+  /** The number of edges into each node in such a vector. */
+  default int[] inDegrees(String edgeType, Tensor nodes) {
+    return inEdges(edgeType, nodes).stream().mapToInt(Neighbors::count).toArray();
+  }
 
   /** Where the topology is. */
   Device device();

@@ -8,15 +8,19 @@ import io.graphflux.device.Tensor;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
+import io.graphflux.graph.Neighbors;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.kernels.Adjacency;
+import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +39,7 @@ public final class CscGraph implements Graph {
   private final @Nullable RemoteEdges remote;
   private final CscGraph whole;
   private final Map<Object, Object> derived = new HashMap<>();
+  private final Map<String, CscRows> rowsByType = new ConcurrentHashMap<>();
   private volatile @Nullable Object origin;
 
   /** A graph on the CPU. Attributes are in the order of node and edge ids. */
@@ -108,6 +113,25 @@ public final class CscGraph implements Graph {
   @Override
   public long edgeCount(String edgeType) {
     return Checks.known("edge type", edgeType, edgeCounts);
+  }
+
+  @Override
+  public Neighbors inEdges(String edgeType, int node) {
+    return rows(edgeType).row(node);
+  }
+
+  @Override
+  public List<Neighbors> inEdges(String edgeType, Tensor nodes) {
+    if (!Ids.canHold(nodes) || nodes.columns() != 1) {
+      throw Checks.refuse("inEdges: the nodes are %s; give an int32 or int64 vector", nodes);
+    }
+    return LongStream.of(nodes.toLongArray()).mapToObj(rows(edgeType)::row).toList();
+  }
+
+  private CscRows rows(String edgeType) {
+    Adjacency edges = host().adjacency(edgeType);
+    return rowsByType.computeIfAbsent(
+        edgeType, _ -> new CscRows(this, EdgeType.of(edgeType), edges));
   }
 
   @Override
