@@ -74,9 +74,9 @@ public final class CachedFeature implements Feature, AutoCloseable {
 
   /**
    * A stage that tells a {@link CachePolicy#lookahead() lookahead} cache what the next {@code
-   * batches} (1 to 16) will read. Put it between sampling and fetching. It subscribes to the stages
-   * before it a second time and runs that copy ahead, so they do their work twice, and must have no
-   * side effects.
+   * batches} (1 to 16) will read. Put it between sampling and fetching. It holds that many sampled
+   * batches back, beyond those of a prefetch, so a batch leaves only when they have come or the
+   * stream has ended.
    */
   public Stage<SampledBatch, SampledBatch> lookahead(String nodeType, int batches) {
     if (!(cache.eviction instanceof Lookahead future)) {

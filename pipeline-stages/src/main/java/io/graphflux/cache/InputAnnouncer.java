@@ -3,68 +3,82 @@ package io.graphflux.cache;
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.memory.TensorLease;
-import io.graphflux.pipeline.Batches;
 import io.graphflux.pipeline.Stage;
-import java.util.Iterator;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Operators;
+import reactor.core.publisher.SynchronousSink;
+import reactor.util.context.Context;
 
-/** Runs a second subscription to a pipeline some batches ahead, and reports its input nodes. */
-final class InputAnnouncer implements AutoCloseable {
-  private final Batches<SampledBatch> batches;
-  private final Iterator<SampledBatch> ahead;
-  private final Consumer<SampledBatch> report;
-  private int owed;
-  private boolean ended;
+/**
+ * Reports each batch's input nodes on arrival, and holds the batch back until some more have come.
+ * The context says how many those downstream hold, so that several caches share one delay.
+ */
+final class InputAnnouncer {
+  private final Queue<SampledBatch> held = new ArrayDeque<>();
+  private final int delay;
+  private final Context downstream;
+  private boolean closed;
 
-  private InputAnnouncer(Flux<SampledBatch> upstream, int lead, Consumer<SampledBatch> report) {
-    this.batches = Batches.of(upstream);
-    this.ahead = batches.iterator();
-    this.report = report;
-    this.owed = lead;
+  private InputAnnouncer(int delay, Context downstream) {
+    this.delay = delay;
+    this.downstream = downstream;
   }
 
   static Stage<SampledBatch, SampledBatch> stage(
       String nodeType, int lead, Consumer<Tensor> announce) {
-    Consumer<SampledBatch> report =
-        batch -> {
-          try (TensorLease lease = new TensorLease()) {
-            announce.accept(lease.onHost(batch.inputNodes(nodeType)));
-          }
-        };
+    Stage<SampledBatch, SampledBatch> report =
+        Stage.blocking(
+            "lookahead",
+            batch -> {
+              try (TensorLease lease = new TensorLease()) {
+                announce.accept(lease.onHost(batch.inputNodes(nodeType)));
+              }
+              return batch;
+            });
     return upstream ->
-        Flux.using(
-            () -> new InputAnnouncer(upstream, lead, report),
-            scout ->
-                upstream.transform(
-                    Stage.<SampledBatch, SampledBatch>blocking("lookahead", scout::advance)));
+        Flux.deferContextual(
+            context -> {
+              int later = context.<Integer>getOrEmpty(InputAnnouncer.class).orElse(0);
+              return Flux.using(
+                      () -> new InputAnnouncer(Math.max(0, lead - later), Context.of(context)),
+                      line ->
+                          Flux.concatDelayError(
+                              report.apply(upstream).mapNotNull(line::exchange),
+                              Flux.generate(line::release)),
+                      InputAnnouncer::close)
+                  .contextWrite(Context.of(InputAnnouncer.class, Math.max(lead, later)));
+            });
   }
 
-  private synchronized SampledBatch advance(SampledBatch passing) {
-    for (owed++; owed > 0 && !ended; owed--) {
-      SampledBatch next = nextOrNull();
-      if (next == null) {
-        close();
-      } else {
-        report.accept(next);
-      }
+  private synchronized @Nullable SampledBatch exchange(SampledBatch arrived) {
+    held.add(arrived);
+    if (closed) {
+      close();
     }
-    return passing;
+    return held.size() > delay ? held.remove() : null;
   }
 
-  private @Nullable SampledBatch nextOrNull() {
-    try {
-      return ahead.hasNext() ? ahead.next() : null;
-    } catch (RuntimeException _) {
-      // The pipeline itself meets the same failure, after the batches that come before it.
-      return null;
+  private void release(SynchronousSink<SampledBatch> sink) {
+    SampledBatch next;
+    synchronized (this) {
+      next = held.poll();
+    }
+    if (next == null) {
+      sink.complete();
+    } else {
+      sink.next(next);
     }
   }
 
-  @Override
-  public synchronized void close() {
-    ended = true;
-    batches.close();
+  private synchronized void close() {
+    closed = true;
+    for (SampledBatch batch = held.poll(); batch != null; batch = held.poll()) {
+      Operators.onDiscard(batch, downstream);
+      batch.close();
+    }
   }
 }

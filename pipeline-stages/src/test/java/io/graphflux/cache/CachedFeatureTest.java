@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SampledBatch;
+import io.graphflux.batch.SeedBatch;
 import io.graphflux.dataset.CommunityGraph;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.device.Tensor;
@@ -12,6 +13,7 @@ import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
+import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Batches;
 import io.graphflux.pipeline.Stage;
@@ -19,6 +21,7 @@ import io.graphflux.sampling.Fanouts;
 import io.graphflux.stages.Stages;
 import io.graphflux.testing.LeakCheck;
 import io.graphflux.testing.TinyGraphs;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -30,6 +33,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import reactor.core.publisher.Flux;
+import reactor.test.StepVerifier;
 
 class CachedFeatureTest {
   private static final FeatureKey KEY = FeatureKey.node("feat");
@@ -128,6 +132,38 @@ class CachedFeatureTest {
       }
     }
     assertThat(rates.get("lookahead")).isLessThan(0.8 * rates.get("lru"));
+  }
+
+  @Test
+  void lookaheadsSampleOnceShareOneDelayAndLoseNothing() {
+    List<Long> made = new ArrayList<>();
+    Flux<SampledBatch> sampled =
+        Items.of(ItemSet.of(0, 1, 2, 3, 4, 0, 9))
+            .batches(1)
+            .epoch(0)
+            .transform(Stages.<SeedBatch>inSubgraph(TinyGraphs.star()))
+            .doOnNext(batch -> made.add(batch.position().index()));
+    try (LeakCheck _ = LeakCheck.start();
+        CachedFeature first = cache(table(5), 2, CachePolicy.lookahead());
+        CachedFeature second = cache(table(5), 2, CachePolicy.lookahead())) {
+      Flux<SampledBatch> ahead =
+          sampled.transform(first.lookahead("", 3)).transform(second.lookahead("", 2));
+      StepVerifier.create(Batches.scoped(ahead).map(batch -> batch.position().index()), 1)
+          .expectNext(0L)
+          .then(() -> assertThat(made).containsExactly(0L, 1L, 2L, 3L))
+          .thenRequest(9)
+          .expectNext(1L, 2L, 3L, 4L, 5L)
+          .verifyErrorMatches(error -> error.getMessage().contains("seed id 9"));
+      assertThat(made).hasSize(6);
+
+      List<Long> dropped = new ArrayList<>();
+      ahead
+          .take(1)
+          .doOnDiscard(SampledBatch.class, batch -> dropped.add(batch.position().index()))
+          .blockLast()
+          .close();
+      assertThat(dropped).containsExactlyInAnyOrder(1L, 2L, 3L);
+    }
   }
 
   @Test
