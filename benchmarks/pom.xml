@@ -26,6 +26,16 @@
       <artifactId>gpu</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.graphflux</groupId>
+      <artifactId>samples</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>io.graphflux</groupId>
+          <artifactId>import</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
     </dependency>

@@ -9,17 +9,35 @@ public record Sampler(
     boolean replace,
     @Nullable String weights,
     Reach reach,
-    @Nullable Temporal time) {
+    @Nullable Temporal time,
+    @Nullable Own own) {
+  /** A rule of your own, under the name that errors and checkpoints know it by. */
+  public record Own(String name, NeighborChooser chooser) {}
+
   /** Which random numbers are shared, and how far. */
   public record Labor(boolean enabled, boolean acrossLayers, int acrossBatches) {}
 
-  /** Which nodes a layer samples for. */
-  public record Reach(boolean frontierOnly, boolean disjoint) {}
+  /** Which nodes a layer samples for, and whether the batch has a part in their draws. */
+  public record Reach(boolean frontierOnly, boolean disjoint, boolean sameInEveryBatch) {
+    public Reach {
+      // A node that another seed had reached first would keep the edges of that layer.
+      disjoint |= frontierOnly && sameInEveryBatch;
+    }
+  }
 
   public Sampler {
     if (time != null && time.latest() && (sharing.enabled() || replace || weights != null)) {
       throw Checks.refuse(
           "Sampler: the most recent edges are not drawn at random; leave out LABOR, replacement and weights");
+    }
+    if (own != null && (sharing.enabled() || weights != null || (time != null && time.latest()))) {
+      throw Checks.refuse(
+          "Sampler: \"%s\" makes its own choice; leave out LABOR, weights and mostRecent, and let it read the edges' attributes",
+          own.name());
+    }
+    if (reach.sameInEveryBatch() && sharing.acrossBatches() != 1) {
+      throw Checks.refuse(
+          "Sampler: a batch dependency draws anew, and sameInEveryBatch never does; use one of them");
     }
     if (!sharing.enabled() && (sharing.acrossLayers() || sharing.acrossBatches() != 1)) {
       throw Checks.refuse(
@@ -29,7 +47,7 @@ public record Sampler(
 
   /** Each node draws its neighbours independently, without replacement. */
   public static Sampler uniform() {
-    return of(false);
+    return of(false, null);
   }
 
   /**
@@ -38,7 +56,15 @@ public record Sampler(
    * reads every in-edge of a node.
    */
   public static Sampler labor() {
-    return of(true);
+    return of(true, null);
+  }
+
+  /**
+   * Lets {@code chooser} pick each node's in-edges, on the CPU whatever the batch's device. A run
+   * resumes only under the same {@code name}, so change it with the rule.
+   */
+  public static Sampler choosing(String name, NeighborChooser chooser) {
+    return of(false, new Own(name, chooser));
   }
 
   /**
@@ -46,7 +72,7 @@ public record Sampler(
    * unaffected.
    */
   public Sampler withReplacement() {
-    return new Sampler(sharing, true, weights, reach, time);
+    return new Sampler(sharing, true, weights, reach, time, own);
   }
 
   /**
@@ -54,7 +80,7 @@ public record Sampler(
    * at fanout -1.
    */
   public Sampler weightedBy(String edgeAttribute) {
-    return new Sampler(sharing, replace, edgeAttribute, reach, time);
+    return new Sampler(sharing, replace, edgeAttribute, reach, time, own);
   }
 
   /**
@@ -62,23 +88,37 @@ public record Sampler(
    * they have, so every block is still complete. By default each layer samples again for all nodes.
    */
   public Sampler frontierOnly() {
-    return new Sampler(sharing, replace, weights, new Reach(true, reach.disjoint()), time);
+    return with(new Reach(true, reach.disjoint(), reach.sameInEveryBatch()));
   }
 
   /** Gives each seed, and each end of a link, a subgraph of its own. */
   public Sampler disjoint() {
-    return new Sampler(sharing, replace, weights, new Reach(reach.frontierOnly(), true), time);
+    return with(new Reach(reach.frontierOnly(), true, reach.sameInEveryBatch()));
+  }
+
+  /**
+   * Draws by the run's seed, the layer and the node alone. A seed then has the same neighbourhood
+   * in every epoch, batch and shard, whichever others are beside it, as serving needs. With {@link
+   * #frontierOnly()} it implies {@link #disjoint()}.
+   */
+  public Sampler sameInEveryBatch() {
+    return with(new Reach(reach.frontierOnly(), reach.disjoint(), true));
   }
 
   /** Takes only edges from before each seed's time. It implies {@link #disjoint()}. */
   public Sampler temporal(Temporal temporal) {
-    return new Sampler(sharing, replace, weights, reach, temporal).disjoint();
+    return new Sampler(sharing, replace, weights, reach, temporal, own).disjoint();
   }
 
   /** For LABOR: all layers share their random numbers, which lowers the input nodes further. */
   public Sampler layerDependency() {
     return new Sampler(
-        new Labor(sharing.enabled(), true, sharing.acrossBatches()), replace, weights, reach, time);
+        new Labor(sharing.enabled(), true, sharing.acrossBatches()),
+        replace,
+        weights,
+        reach,
+        time,
+        own);
   }
 
   /**
@@ -92,22 +132,30 @@ public record Sampler(
         replace,
         weights,
         reach,
-        time);
+        time,
+        own);
   }
 
   /** Checkpoints store this, so its wording must stay. */
   @Override
   public String toString() {
-    return (sharing.enabled() ? "labor/" + sharing.acrossBatches() : "uniform")
+    String rule = own == null ? "uniform" : "choosing " + own.name();
+    return (sharing.enabled() ? "labor/" + sharing.acrossBatches() : rule)
         + (sharing.acrossLayers() ? " layerDependency" : "")
         + (replace ? " withReplacement" : "")
         + (weights == null ? "" : " weightedBy " + weights)
         + (reach.frontierOnly() ? " frontierOnly" : "")
         + (reach.disjoint() ? " disjoint" : "")
+        + (reach.sameInEveryBatch() ? " sameInEveryBatch" : "")
         + (time == null ? "" : " " + time);
   }
 
-  private static Sampler of(boolean labor) {
-    return new Sampler(new Labor(labor, false, 1), false, null, new Reach(false, false), null);
+  private Sampler with(Reach other) {
+    return new Sampler(sharing, replace, weights, other, time, own);
+  }
+
+  private static Sampler of(boolean labor, @Nullable Own own) {
+    Reach all = new Reach(false, false, false);
+    return new Sampler(new Labor(labor, false, 1), false, null, all, null, own);
   }
 }

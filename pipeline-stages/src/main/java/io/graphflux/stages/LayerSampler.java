@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.batch.BatchPosition;
 import io.graphflux.batch.Frontier;
 import io.graphflux.batch.SampledBatch;
+import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
@@ -20,6 +21,7 @@ import io.graphflux.internal.batch.PickedLayer;
 import io.graphflux.internal.batch.PickedLayer.TypedPicks;
 import io.graphflux.internal.batch.Sampled;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.graph.CscRows;
 import io.graphflux.internal.graph.RemoteEdges;
 import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.kernels.Draw;
@@ -38,6 +40,7 @@ import io.graphflux.sampling.Temporal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,12 +55,17 @@ final class LayerSampler {
   }
 
   private final CscGraph graph;
+
+  /** That graph where the draws read it: on the host for a user's chooser. */
+  private final CscGraph source;
+
   private final Fanouts fanouts;
   private final Sampler options;
   private final List<Relation> relations;
 
   LayerSampler(String stage, Graph graph, Fanouts fanouts, Sampler sampler) {
     this.graph = CscGraph.of(graph);
+    this.source = sampler.own() == null ? this.graph : this.graph.host();
     this.fanouts = fanouts;
     this.options = sampler;
     try {
@@ -79,14 +87,18 @@ final class LayerSampler {
 
   /** Adds a layer with the fanouts of {@code hop}. */
   PickedLayer sample(Frontier batch, int hop) {
-    Backend.of(batch.device()).requireReadable("the graph", graph.device());
+    Device device = options.own() == null ? batch.device() : Device.cpu();
+    Backend.of(device).requireReadable("the graph", source.device());
     BatchCore core = BaseBatch.of(batch).core();
+    UnaryOperator<Tensor> there = tensor -> core.lease().on(device, tensor);
     Layers layers =
         batch instanceof Sampled sampled
             ? compatible(sampled.layers())
             : Roots.of(batch, graph, options.reach().disjoint());
     Tensor bounds =
-        options.time() == null ? null : new SeedTimes(options.time()).bounds(batch, graph);
+        options.time() == null
+            ? null
+            : there.apply(new SeedTimes(options.time()).bounds(batch, graph));
     Map<String, Adjacency> fetched = fetch(layers, core.lease());
     Map<String, TypedPicks> picks = new LinkedHashMap<>();
     Map<String, Draw.Filter> filters = new LinkedHashMap<>();
@@ -94,25 +106,26 @@ final class LayerSampler {
       String name = relation.type().name();
       Adjacency edges =
           relation.edges() != null ? relation.edges() : requireNonNull(fetched.get(name));
+      Tensor excluded = core.excluded().get(name);
       Draw.Filter filter =
           new Draw.Filter(
-              relation.weights(), core.excluded().get(name), relation.timed() ? bounds : null);
+              relation.weights(),
+              excluded == null ? null : there.apply(excluded),
+              relation.timed() ? bounds : null);
       Draw draw =
           new Draw(
               fanouts.at(hop, name),
               options.replace(),
-              method(relation, batch.position(), layers.blocks().size()),
+              method(relation, edges, batch.position(), layers.blocks().size()),
               filter);
+      Nodes nodes = layers.nodes(relation.type().destination()).map(there);
+      Picks kept = kept(layers, relation, core);
       Picks drawn =
-          SamplingKernels.on(batch.device())
-              .sample(
-                  edges,
-                  layers.nodes(relation.type().destination()),
-                  draw,
-                  kept(layers, relation, core),
-                  core.lease());
+          SamplingKernels.on(device)
+              .sample(edges, nodes, draw, kept == null ? null : kept.map(there), core.lease());
       DenseTensor.of(edges.indices()).requireAlive();
-      picks.put(name, new TypedPicks(relation.type(), edges, drawn));
+      Picks placed = drawn.moved(tensor -> core.lease().on(batch.device(), tensor));
+      picks.put(name, new TypedPicks(relation.type(), edges, placed));
       filters.put(name, filter);
     }
     return new PickedLayer(core.with(core.trail().drawnUnder(filters)), layers, picks);
@@ -142,7 +155,7 @@ final class LayerSampler {
     String time = options.time() == null ? null : options.time().attribute();
     return new Relation(
         type,
-        time == null ? graph.adjacency(type.name()) : GraphTables.byTime(graph, type, time),
+        time == null ? source.adjacency(type.name()) : GraphTables.byTime(source, type, time),
         options.weights() == null
             ? null
             : GraphTables.weights(graph, type, options.weights(), time));
@@ -179,17 +192,23 @@ final class LayerSampler {
         layers
             .nodes(relation.type().source())
             .map(column -> RowKernels.select(column, edges.indices(), core.lease()));
-    return new Picks(edges.indptr(), core.lease().on(core.device(), edges.positions()), sources);
+    return new Picks(edges.indptr(), edges.positions(), sources);
   }
 
-  private Draw.Method method(Relation relation, BatchPosition position, int layer) {
+  private Draw.Method method(Relation relation, Adjacency edges, BatchPosition batch, int layer) {
     if (options.time() != null && options.time().latest() && relation.timed()) {
       return new Draw.Latest();
     }
+    boolean same = options.reach().sameInEveryBatch();
+    BatchPosition position = same ? new BatchPosition(batch.seed(), 0, 0, 1, 0) : batch;
     Sampler.Labor labor = options.sharing();
     if (!labor.enabled()) {
-      return new Draw.Independent(
-          Hash.of(Hash.of(position.randomSeed("neighbors"), layer), relation.type().name()));
+      long key = Hash.of(Hash.of(position.randomSeed("neighbors"), layer), relation.type().name());
+      Draw.Independent keys = new Draw.Independent(key, !same);
+      return options.own() == null
+          ? keys
+          : new OwnDraw(
+              options.own(), options.replace(), new CscRows(source, relation.type(), edges), keys);
     }
     // Keyed by the source's type, so that edge types agree about a node. Each node draws a new
     // number once per period, at its own phase, which moves the sample a little in every batch.

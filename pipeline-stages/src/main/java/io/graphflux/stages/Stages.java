@@ -121,8 +121,9 @@ public final class Stages {
             sampler.sharing(),
             sampler.replace(),
             sampler.weights(),
-            new Sampler.Reach(false, sampler.reach().disjoint()),
-            sampler.time()),
+            new Sampler.Reach(false, sampler.reach().disjoint(), false),
+            sampler.time(),
+            null),
         (layers, batch) -> Compaction.induce(layers.sample(batch, 0)));
   }
 

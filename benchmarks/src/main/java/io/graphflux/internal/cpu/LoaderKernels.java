@@ -80,7 +80,7 @@ public class LoaderKernels {
 
   @Benchmark
   public int sampleUniform() {
-    return sample(new Draw.Independent(calls));
+    return sample(new Draw.Independent(calls, true));
   }
 
   @Benchmark

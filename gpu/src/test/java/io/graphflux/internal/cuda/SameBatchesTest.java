@@ -7,6 +7,7 @@ import io.graphflux.accelerator.AcceleratorOptions;
 import io.graphflux.accelerator.Mode;
 import io.graphflux.accelerator.Placement;
 import io.graphflux.batch.Batch;
+import io.graphflux.batch.LayerBatch;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.device.Device;
@@ -57,6 +58,11 @@ class SameBatchesTest extends GpuTestBase {
       samplers.put(
           name + " temporal weighted", plain.temporal(BEFORE.inclusive()).weightedBy("weight"));
     }
+    Sampler own =
+        Sampler.choosing("one", (edges, _, random) -> new int[] {random.nextInt(edges.count())});
+    samplers.put("own", own);
+    samplers.put("own temporal frontier", own.temporal(BEFORE).frontierOnly());
+    samplers.put("same in every batch", Sampler.uniform().temporal(BEFORE).sameInEveryBatch());
     samplers.put("dependent labor", Sampler.labor().layerDependency().batchDependency(3));
     samplers.put("window", Sampler.uniform().temporal(BEFORE.window(10)));
     samplers.put("most recent", Sampler.uniform().temporal(BEFORE.mostRecent()));
@@ -95,6 +101,17 @@ class SameBatchesTest extends GpuTestBase {
           TestGraphs.nodes(""),
           graph -> Stages.sampleNeighbors(graph, Fanouts.fromSeeds(fanout), sampler));
     }
+  }
+
+  @Test
+  void aLayerMayBeCompactedOnAnotherDeviceThanItWasSampledOn() {
+    Flux<LayerBatch> layer =
+        Items.of(TestGraphs.nodes(""))
+            .epoch(0)
+            .transform(
+                Stages.sampleLayer(TestGraphs.skewed(), Fanouts.fromSeeds(3), Sampler.uniform()));
+    assertThat(Contents.ofEach(layer.transform(Stages.copyTo(cuda)).transform(Stages.compact())))
+        .isEqualTo(Contents.ofEach(layer.transform(Stages.compact())));
   }
 
   @Test

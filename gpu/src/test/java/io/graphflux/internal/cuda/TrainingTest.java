@@ -86,15 +86,18 @@ class TrainingTest extends GpuTestBase {
           .item(time % 3, "", source, destination)
           .column(time % 3, "", "timestamp", time);
     }
+    Sampler last = Sampler.choosing("last", (edges, _, _) -> new int[] {edges.count() - 1});
     try (Dataset data = Dataset.open(links.writeTo(folder))) {
       for (ItemSet items : List.of(data.task().test(), data.task().train().ignoringTimes())) {
-        assertThat(convolved(data, items, mode))
-            .containsExactly(convolved(data, items, Mode.CPU_CPU_CPU), within(1e-4));
+        for (Sampler sampler : List.of(Sampler.uniform(), last)) {
+          assertThat(convolved(data, items, sampler, mode))
+              .containsExactly(convolved(data, items, sampler, Mode.CPU_CPU_CPU), within(1e-4));
+        }
       }
     }
   }
 
-  private static double[] convolved(Dataset data, ItemSet links, Mode mode) {
+  private static double[] convolved(Dataset data, ItemSet links, Sampler sampler, Mode mode) {
     try (Placement placement = Placement.open(mode, AcceleratorOptions.defaults())) {
       Graph graph = placement.graph(data.graph());
       Model.Builder gcn =
@@ -105,7 +108,7 @@ class TrainingTest extends GpuTestBase {
             placement.loader(
                 Stages.sampleNegatives(graph, Negatives.uniform(2))
                     .then(Stages.excludeSeedEdges(graph, ReverseEdges.sameType()))
-                    .then(Stages.sampleNeighbors(graph, Fanouts.fromSeeds(2, 2))),
+                    .then(Stages.sampleNeighbors(graph, Fanouts.fromSeeds(2, 2), sampler)),
                 Stages.fetchFeatures(data.features(), model.inputs()));
         return train(model, Items.of(links).shuffle(0).batches(8).epoch(0).transform(loader));
       }

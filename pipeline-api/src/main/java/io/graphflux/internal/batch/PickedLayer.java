@@ -68,6 +68,6 @@ public final class PickedLayer extends BaseBatch implements LayerBatch {
         movedCore,
         layers.moved(move),
         Ordered.mapValues(
-            picks, old -> new TypedPicks(old.type(), old.adjacency(), old.picks().map(move))));
+            picks, old -> new TypedPicks(old.type(), old.adjacency(), old.picks().moved(move))));
   }
 }

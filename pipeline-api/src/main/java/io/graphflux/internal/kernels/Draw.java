@@ -2,19 +2,31 @@ package io.graphflux.internal.kernels;
 
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Hash;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How to choose among each node's in-edges. A node's <em>candidates</em> are its in-edges in stored
  * order, less those that {@code filter} removes. If the fanout is -1, or without replacement is no
- * less than their number, all are taken, in order.
+ * less than their number, all are taken, in order, unless the method is {@link Own}.
  */
 public record Draw(int fanout, boolean replace, Method method, Filter filter) {
   /** The rule for a node that does not simply take all its candidates. */
   public sealed interface Method {}
 
-  /** Independent draws under a key made of this one, the node's id and its tree. */
-  public record Independent(long key) implements Method {}
+  /** Independent draws under a key made of this one, the node's id and perhaps its tree. */
+  public record Independent(long key, boolean perTree) implements Method {
+    /** Outside disjoint sampling the tree is 0. */
+    public long keyOf(int node, int tree) {
+      return Hash.of(key, perTree ? (long) tree << 32 | node : node);
+    }
+  }
+
+  /** A user's rule, which is asked about every node that may take an edge. Only on the CPU. */
+  public non-sealed interface Own extends Method {
+    /** At most {@code most} of a node's {@code count} candidates, which are at these positions. */
+    int[] choose(int node, int tree, int count, IntToLongFunction positions, int most);
+  }
 
   /**
    * The last candidates, which in an adjacency with times are the latest. Never with replacement.

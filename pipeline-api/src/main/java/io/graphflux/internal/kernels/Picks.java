@@ -32,4 +32,9 @@ public record Picks(Tensor indptr, Tensor positions, Nodes sources) {
   public Picks map(UnaryOperator<Tensor> function) {
     return new Picks(function.apply(indptr), function.apply(positions), sources.map(function));
   }
+
+  /** As {@link #map}, but the positions stay on the device that can read their adjacency. */
+  public Picks moved(UnaryOperator<Tensor> move) {
+    return new Picks(move.apply(indptr), positions, sources.map(move));
+  }
 }

@@ -5,6 +5,7 @@ import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.kernels.Draw;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -76,6 +77,17 @@ final class Candidates {
   }
 
   long position(int candidate) {
+    return position(start, holes, holeCount, candidate);
+  }
+
+  /** {@link #position} as it is now, whatever is loaded later. */
+  IntToLongFunction positions() {
+    long first = start;
+    int[] gaps = Arrays.copyOf(holes, holeCount);
+    return candidate -> position(first, gaps, gaps.length, candidate);
+  }
+
+  private static long position(long start, int[] holes, int holeCount, int candidate) {
     int low = 0;
     int high = holeCount;
     while (low < high) {

@@ -13,11 +13,6 @@ final class Chooser {
   private double[] values = new double[0];
   private double[] sorted = new double[0];
 
-  /** The key of a node's independent draws. Outside disjoint sampling the tree is 0. */
-  static long nodeKey(long key, int node, int tree) {
-    return Hash.of(key, (long) tree << 32 | node);
-  }
-
   /** There is at least one candidate, and without replacement there are more than {@code k}. */
   void choose(Draw draw, Candidates candidates, int node, int tree, int k, int[] out) {
     switch (draw.method()) {
@@ -26,8 +21,9 @@ final class Chooser {
           out[j] = candidates.count() - k + j;
         }
       }
-      case Draw.Independent(long key) ->
-          independent(nodeKey(key, node, tree), draw.replace(), candidates, k, out);
+      case Draw.Own _ -> throw new AssertionError("a user's rule also decides how many");
+      case Draw.Independent keys ->
+          independent(keys.keyOf(node, tree), draw.replace(), candidates, k, out);
       case Draw.Labor labor -> labor(labor, draw.replace(), candidates, k, out);
     }
   }

@@ -53,7 +53,12 @@ final class FloydBlock {
    * @param firsts each node's first candidate, or -1 if they are no range
    */
   boolean chooseRanges(
-      long key, int fanout, Nodes nodes, long[] firsts, int[] counts, MemorySegment positions) {
+      Draw.Independent method,
+      int fanout,
+      Nodes nodes,
+      long[] firsts,
+      int[] counts,
+      MemorySegment positions) {
     MemorySegment ids = nodes.ids().segment();
     MemorySegment trees = nodes.trees() == null ? null : nodes.trees().segment();
     boolean all = true;
@@ -67,7 +72,7 @@ final class FloydBlock {
         }
       } else {
         int tree = trees == null ? 0 : trees.getAtIndex(Layouts.INT, i);
-        if (add(Chooser.nodeKey(key, ids.getAtIndex(Layouts.INT, i), tree), firsts[i], spare, at)) {
+        if (add(method.keyOf(ids.getAtIndex(Layouts.INT, i), tree), firsts[i], spare, at)) {
           drain(fanout, positions);
         }
       }

@@ -12,6 +12,8 @@ import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +44,9 @@ final class NeighborSampler {
   private int[] counts = new int[0];
   private int[] chosen = new int[0];
 
+  /** The positions that a user's rule chose, for all nodes in turn. */
+  private long[] answers = new long[0];
+
   /** With no {@code laborChooser}, every node takes the plain path. */
   NeighborSampler(@Nullable LaborChooser laborChooser) {
     this.laborChooser = laborChooser;
@@ -56,6 +61,9 @@ final class NeighborSampler {
     MemorySegment rows =
         graph.fetched() ? countFrom(keptNodes, fresh.count(), lease) : fresh.ids().segment();
     measure(graph, rows, fresh, draw, candidates);
+    if (draw.method() instanceof Draw.Own rule) {
+      ask(rule, rows, fresh, draw, candidates);
+    }
 
     DenseTensor indptr = lease.allocate(device, DataType.INT32, nodes.count() + 1L, 1);
     int edges =
@@ -87,14 +95,49 @@ final class NeighborSampler {
     return new Picks(indptr, positions, new Nodes(sources, trees));
   }
 
+  /** Fills {@link #answers}, and replaces each node's count by how many edges it takes. */
+  private void ask(
+      Draw.Own rule, MemorySegment rows, Nodes nodes, Draw draw, Candidates candidates) {
+    MemorySegment ids = nodes.ids().segment();
+    MemorySegment trees = trees(nodes);
+    for (int i = 0, at = 0, count = nodes.count(); i < count; i++) {
+      int most = taken(draw, counts[i]);
+      if (most == 0) {
+        counts[i] = 0;
+        continue;
+      }
+      int node = ids.getAtIndex(Layouts.INT, i);
+      long start = starts[i];
+      if (start < 0) {
+        candidates.load(rows.getAtIndex(Layouts.INT, i), node, tree(trees, i));
+      }
+      IntToLongFunction positions = start < 0 ? candidates.positions() : edge -> start + edge;
+      int[] picks = rule.choose(node, tree(trees, i), counts[i], positions, most);
+      int end = Picks.checkedCount((long) at + picks.length);
+      if (end > answers.length) {
+        answers = Arrays.copyOf(answers, (int) Math.min(2L * end, Picks.MAX_EDGES));
+      }
+      for (int pick : picks) {
+        answers[at++] = positions.applyAsLong(pick);
+      }
+      counts[i] = picks.length;
+    }
+  }
+
   private void pick(Job job, MemorySegment sources) {
     Draw draw = job.draw();
     int nodes = job.nodes().count();
-    if (draw.method() instanceof Draw.Independent(long key) && FloydBlock.suits(draw)) {
-      if (!block.chooseRanges(key, draw.fanout(), job.nodes(), starts, counts, job.positions())) {
+    int edges = (int) (sources.byteSize() / Integer.BYTES);
+    if (draw.method() instanceof Draw.Own) {
+      MemorySegment.copy(answers, 0, job.positions(), Layouts.LONG, 0, edges);
+      load(job.indices(), job.positions(), edges, sources);
+      return;
+    }
+    if (draw.method() instanceof Draw.Independent keys && FloydBlock.suits(draw)) {
+      if (!block.chooseRanges(keys, draw.fanout(), job.nodes(), starts, counts, job.positions())) {
         int _ = choose(job, 0, nodes, 0, /* rangesDone= */ true);
       }
-      load(job.indices(), job.positions(), (int) (sources.byteSize() / Integer.BYTES), sources);
+      load(job.indices(), job.positions(), edges, sources);
       return;
     }
     // LABOR reads whole rows, so a few nodes' sources are loaded while those are in the cache.
@@ -153,9 +196,10 @@ final class NeighborSampler {
 
   private int accumulate(int nodes, Draw draw, int first, MemorySegment indptr) {
     long total = first;
+    boolean asked = draw.method() instanceof Draw.Own;
     for (int i = 0; i < nodes; i++) {
       indptr.setAtIndex(Layouts.INT, i, (int) total);
-      total += taken(draw, counts[i]);
+      total += asked ? counts[i] : taken(draw, counts[i]);
     }
     indptr.setAtIndex(Layouts.INT, nodes, Picks.checkedCount(total));
     return (int) total;
@@ -220,8 +264,8 @@ final class NeighborSampler {
   /** The two common draws, which need nothing but the range. */
   private boolean chooseInRange(
       Draw draw, MemorySegment indices, int row, int node, int tree, int[] picks) {
-    if (draw.method() instanceof Draw.Independent(long key)) {
-      chooser.floyd(Chooser.nodeKey(key, node, tree), counts[row], draw.fanout(), picks);
+    if (draw.method() instanceof Draw.Independent keys) {
+      chooser.floyd(keys.keyOf(node, tree), counts[row], draw.fanout(), picks);
       return true;
     }
     if (draw.method() instanceof Draw.Labor labor && laborChooser != null) {

@@ -39,7 +39,7 @@ class TunedKernelsTest {
               .adjacency("");
       Draw.Method method =
           seed % 4 == 0
-              ? new Draw.Independent(random.nextLong())
+              ? new Draw.Independent(random.nextLong(), true)
               : new Draw.Labor(
                   random.nextLong(),
                   random.nextLong(),

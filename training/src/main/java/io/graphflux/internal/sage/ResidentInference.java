@@ -47,7 +47,7 @@ final class ResidentInference {
   private static final int MIN_NODES = 1 << 15;
 
   private static final Draw ALL =
-      new Draw(Fanouts.ALL, false, new Draw.Independent(0), Draw.Filter.NONE);
+      new Draw(Fanouts.ALL, false, new Draw.Independent(0, false), Draw.Filter.NONE);
 
   private final SageInference model;
   private final CscGraph graph;

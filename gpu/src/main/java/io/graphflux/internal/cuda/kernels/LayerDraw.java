@@ -89,8 +89,9 @@ final class LayerDraw {
     Span positions = work.write(picks.positions().slice(keptEdges, added));
     Tensor sources = picks.sources().ids().slice(keptEdges, added);
     boolean fetchesSources = pinned && edges.copyOffsets.equals(Span.NONE);
+    boolean perTree = draw.method() instanceof Draw.Independent keys && keys.perTree();
     choose(
-        List.of(candidates, ids, offsets),
+        List.of(candidates, perTree ? ids : List.of(ids.getFirst(), Span.NONE), offsets),
         count,
         positions,
         fetchesSources ? Span.NONE : work.write(sources));
@@ -179,7 +180,8 @@ final class LayerDraw {
   private List<Object> drawFields() {
     List<Object> method =
         switch (draw.method()) {
-          case Draw.Independent(long key) -> List.of(0, key, 0, 0, 0);
+          case Draw.Own _ -> throw new AssertionError("a user's rule runs on the CPU");
+          case Draw.Independent(long key, _) -> List.of(0, key, 0, 0, 0);
           case Draw.Latest _ -> List.of(1, 0, 0, 0, 0);
           case Draw.Labor(long key, long nextKey, long phaseKey, int switched) ->
               List.of(2, key, nextKey, phaseKey, switched);
