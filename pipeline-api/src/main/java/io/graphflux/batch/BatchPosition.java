@@ -8,7 +8,7 @@ import io.graphflux.internal.Hash;
  * @param seed the seed of the item sampler
  * @param epoch counted from 0
  * @param index within the epoch, counted from 0
- * @param batchesPerEpoch on this rank
+ * @param batchesPerEpoch on this rank; 2^32 for a stream, whose length is not known
  * @param rank the shard, or 0
  */
 public record BatchPosition(long seed, int epoch, long index, long batchesPerEpoch, int rank) {

@@ -16,7 +16,11 @@ import io.graphflux.internal.kernels.SamplingKernels;
 import io.graphflux.internal.memory.CpuBackend;
 import io.graphflux.internal.memory.TensorLease;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import reactor.core.publisher.Flux;
 
@@ -54,6 +58,23 @@ public final class Items {
   /** All items in order, in batches of 1024, with seed 0. */
   public static Items of(ItemSet items) {
     return new Items(items, new Order(0, false), new Cut(1024, false), new Shard(0, 1, false));
+  }
+
+  /** Nodes of one type as they arrive, in batches of 1024, with seed 0. */
+  public static ItemStream<Integer> ofNodes(String nodeType, Flux<Integer> nodes) {
+    return of(nodes, ids -> seeds(nodeType, ids.stream().mapToInt(Integer::intValue), 1));
+  }
+
+  /** The same for links, each an array of its source and destination. */
+  public static ItemStream<int[]> ofLinks(String edgeType, Flux<int[]> links) {
+    // A copy, because a link waits for its batch and the source may fill the array again.
+    return of(
+        links.map(int[]::clone), all -> seeds(edgeType, all.stream().flatMapToInt(Items::ends), 2));
+  }
+
+  /** The same for any values. {@code toItems} gives a batch of them columns, such as times. */
+  public static <T> ItemStream<T> of(Flux<T> values, Function<? super List<T>, ItemSet> toItems) {
+    return new ItemStream<>(values, toItems, 1024, null, 0);
   }
 
   /** Sets the seed of every later stage's draws, without shuffling. */
@@ -137,6 +158,20 @@ public final class Items {
         order.seed,
         shard.rank,
         shard.worldSize);
+  }
+
+  private static IntStream ends(int[] link) {
+    if (link.length != 2) {
+      throw Checks.refuse("a link has %d ids; give its source and its destination", link.length);
+    }
+    return IntStream.of(link);
+  }
+
+  private static ItemSet seeds(String type, IntStream ids, int columns) {
+    Tensor all = Tensor.of(ids.toArray());
+    return ItemSet.builder()
+        .add(type, Map.of("seeds", all.reshape(all.rows() / columns, columns)))
+        .build();
   }
 
   /** The batches from the step {@code first} up to the start of {@code endEpoch}. */

@@ -26,6 +26,7 @@ import io.graphflux.sampling.Sampler;
 import io.graphflux.testing.TinyGraphs;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
@@ -99,6 +100,12 @@ class BlockingTest {
         }
       }
     }
+    Flux<SampledBatch> streamed =
+        Items.ofNodes("", Flux.range(0, 9).delayElements(Duration.ofMillis(2)))
+            .batches(4, Duration.ofMillis(1))
+            .epoch(0)
+            .transform(Stages.inSubgraph(graph));
+    Batches.consume(streamed, _ -> {}).block();
     // Dropped batches are reclaimed without blocking, too.
     Items.of(ItemSet.range(3000))
         .batches(1)
