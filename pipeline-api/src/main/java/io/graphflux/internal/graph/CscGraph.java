@@ -18,7 +18,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +38,6 @@ public final class CscGraph implements Graph {
   private final @Nullable RemoteEdges remote;
   private final CscGraph whole;
   private final Map<Object, Object> derived = new HashMap<>();
-  private final Map<String, CscRows> rowsByType = new ConcurrentHashMap<>();
   private volatile @Nullable Object origin;
 
   /** A graph on the CPU. Attributes are in the order of node and edge ids. */
@@ -130,8 +128,7 @@ public final class CscGraph implements Graph {
 
   private CscRows rows(String edgeType) {
     Adjacency edges = host().adjacency(edgeType);
-    return rowsByType.computeIfAbsent(
-        edgeType, _ -> new CscRows(this, EdgeType.of(edgeType), edges));
+    return new CscRows(this, EdgeType.of(edgeType), edges);
   }
 
   @Override

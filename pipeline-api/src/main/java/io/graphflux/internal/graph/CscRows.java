@@ -6,31 +6,11 @@ import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Neighbors;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.kernels.Adjacency;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.IntToLongFunction;
 
 /** Shows users the rows of an adjacency on the host, with no way to write to them. */
-public final class CscRows {
-  private final CscGraph graph;
-  private final EdgeType type;
-  private final Adjacency edges;
-  private final Map<String, FeatureKey> keys = new HashMap<>();
-
-  public CscRows(CscGraph graph, EdgeType type, Adjacency edges) {
-    this.graph = graph;
-    this.type = type;
-    this.edges = edges;
-    for (FeatureKey key : graph.attributes().keySet()) {
-      if (key.equals(FeatureKey.edge(type.name(), key.name()))) {
-        keys.put(key.name(), key);
-      } else if (key.equals(FeatureKey.node(type.source(), key.name()))) {
-        keys.putIfAbsent(key.name(), key);
-      }
-    }
-  }
-
+public record CscRows(CscGraph graph, EdgeType type, Adjacency edges) {
   /** All in-edges of a node. */
   Neighbors row(long node) {
     if (node < 0 || node >= edges.destinationCount()) {
@@ -46,6 +26,17 @@ public final class CscRows {
   /** The {@code count} in-edges of a node that are at these positions. */
   public Neighbors some(int node, int count, IntToLongFunction positions) {
     return new Row(this, node, count, positions);
+  }
+
+  private FeatureKey keyOf(String attribute) {
+    FeatureKey key = FeatureKey.edge(type.name(), attribute);
+    key = graph.attributes().containsKey(key) ? key : FeatureKey.node(type.source(), attribute);
+    if (!graph.attributes().containsKey(key)) {
+      throw Checks.refuse(
+          "the graph has no edge or source node attribute \"%s\"%s, only %s; add it as an attribute of the graph",
+          attribute, Checks.ofType(type.name()), graph.attributes().keySet());
+    }
+    return key;
   }
 
   private record Row(CscRows rows, int node, int count, IntToLongFunction positions)
@@ -67,13 +58,13 @@ public final class CscRows {
 
     @Override
     public float getFloat(String attribute, int edge) {
-      FeatureKey key = Checks.known("edge or source node attribute", attribute, rows.keys);
+      FeatureKey key = rows.keyOf(attribute);
       return values(key).getFloat(idFor(key, edge), 0);
     }
 
     @Override
     public long getLong(String attribute, int edge) {
-      FeatureKey key = Checks.known("edge or source node attribute", attribute, rows.keys);
+      FeatureKey key = rows.keyOf(attribute);
       return values(key).getLong(idFor(key, edge), 0);
     }
 
