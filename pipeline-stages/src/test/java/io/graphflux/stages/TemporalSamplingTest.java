@@ -53,6 +53,31 @@ class TemporalSamplingTest {
   }
 
   @Test
+  void repeatedEdgesOfAMirrorHaveTheTimesOfTheRowsThatTheyReverse() {
+    assertThat(mirrorIdsBefore15(3)).containsExactly(1);
+    // One edge that stands for all three exists from the first.
+    assertThat(mirrorIdsBefore15(1)).containsExactly(0);
+  }
+
+  private static List<Integer> mirrorIdsBefore15(int mirrored) {
+    Graph graph =
+        Graph.builder()
+            .nodes("user", 1)
+            .nodes("item", 1)
+            .edges("user:buys:item", new int[3], new int[3])
+            .edges("item:rev_buys:user", new int[mirrored], new int[mirrored])
+            .edgeAttribute("user:buys:item", "timestamp", Tensor.ofLongs(30, 10, 20))
+            .build();
+    ItemSet user =
+        ItemSet.builder()
+            .add("user", Map.of("seeds", Tensor.of(0), "timestamp", Tensor.ofLongs(15)))
+            .build();
+    return Pipelines.firstList(
+        Items.of(user).epoch(0).transform(Stages.inSubgraph(graph)),
+        batch -> Pipelines.ints(batch.blocks().getFirst().edges("item:rev_buys:user").edgeIds()));
+  }
+
+  @Test
   void eachSeedSeesOnlyItsOwnPast() {
     assertThat(
             firstList(

@@ -185,7 +185,10 @@ public record Times(CscGraph graph, @Nullable String name) {
     return new Times(graph, name);
   }
 
-  /** Repeated edges pair up in the order of time. One that mirrors nothing stays timeless. */
+  /**
+   * Repeated edges pair up in the order of their ids, so that each keeps its own features; or, if
+   * the two types repeat a pair differently often, of time. One that mirrors nothing is timeless.
+   */
   private Tensor mirrored(String type, String mirror) {
     Adjacency edges = graph.adjacency(mirror);
     long count = graph.whole().edgeCount(mirror);
@@ -197,7 +200,10 @@ public record Times(CscGraph graph, @Nullable String name) {
     for (int node = 0; node < edges.destinationCount(); node++) {
       for (long at = rows.start(node); at < rows.end(node); ) {
         int source = rows.neighbor(at);
-        long[] known = originals.positions(source, node).map(timeAt).sorted().toArray();
+        long[] known = originals.positions(source, node).map(timeAt).toArray();
+        if (known.length > 1 && known.length != rows.positions(node, source).count()) {
+          Arrays.sort(known);
+        }
         for (int i = 0; at < rows.end(node) && rows.neighbor(at) == source; at++, i++) {
           long time = known.length == 0 ? TIMELESS : known[Math.min(i, known.length - 1)];
           times.setLong(edges.edgeIds().getLong(at, 0), 0, time);
