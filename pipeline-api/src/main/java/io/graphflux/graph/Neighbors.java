@@ -2,7 +2,8 @@ package io.graphflux.graph;
 
 /**
  * One node's in-edges of one type, numbered from 0. It is a view that copies nothing and never
- * changes. Any thread may read it, and it throws once its graph's data set or lease is closed.
+ * changes. Any thread may read it, and its edges throw once the graph's data set or lease is
+ * closed.
  *
  * <p>The edges are ordered by source and then by id; under a time bound, by time first.
  */

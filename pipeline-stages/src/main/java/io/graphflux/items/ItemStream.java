@@ -24,6 +24,9 @@ public final class ItemStream<T> {
   /** The length of a stream is not known, so this keeps the steps of its epochs apart. */
   private static final long BATCHES_PER_EPOCH = 1L << 32;
 
+  /** Reactor asks for four times a timed buffer's size, as an int. */
+  private static final int MOST_BUFFERED = Integer.MAX_VALUE / 4;
+
   private final Flux<T> values;
   private final Function<? super List<T>, ItemSet> toItems;
   private final int size;
@@ -81,7 +84,8 @@ public final class ItemStream<T> {
     Flux<List<T>> groups =
         wait == null
             ? untilFailure.buffer(size)
-            : untilFailure.bufferTimeout(size, wait, /* fairBackpressure= */ true);
+            : untilFailure.bufferTimeout(
+                Math.min(size, MOST_BUFFERED), wait, /* fairBackpressure= */ true);
     return groups.concatWith(Mono.fromSupplier(failure::get).flatMap(Mono::error));
   }
 

@@ -15,6 +15,7 @@ import io.graphflux.pipeline.Batches;
 import io.graphflux.pipeline.StageException;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Sampler;
+import io.graphflux.sampling.Temporal;
 import io.graphflux.stages.Stages;
 import io.graphflux.testing.LeakCheck;
 import io.graphflux.testing.Snapshot;
@@ -23,9 +24,12 @@ import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 import reactor.test.StepVerifier;
@@ -94,6 +98,22 @@ class ItemStreamTest {
           .verify(PATIENCE);
     }
     assertThat(requests.currentSubscriberCount()).isZero();
+  }
+
+  @Test
+  void timeAloneMayCutEvenASourceThatBlocksOnAThreadOfItsOwn() {
+    BlockingQueue<Integer> queue = new LinkedBlockingQueue<>(List.of(7));
+    Flux<Integer> taken =
+        Mono.fromCallable(queue::take)
+            .onErrorComplete()
+            .repeat()
+            .subscribeOn(Schedulers.boundedElastic());
+    StepVerifier.create(
+            seeds(
+                Items.ofNodes("", taken).batches(Integer.MAX_VALUE, Duration.ofMillis(5)).epoch(0)))
+        .expectNext(List.of(7))
+        .thenCancel()
+        .verify(PATIENCE);
   }
 
   @Test
@@ -203,6 +223,16 @@ class ItemStreamTest {
                 questions.transform(Stages.inSubgraph(timed)),
                 batch -> Pipelines.layers(batch).getFirst()))
         .containsExactly(List.of("1>0"), List.of("1>0", "2>0", "3>0"));
+
+    ItemSet served =
+        ItemSet.of(0)
+            .withColumn("timestamp", Tensor.ofLongs(7))
+            .with(Visibility.all())
+            .withTimes(Temporal.before("timestamp"));
+    assertThat(
+            Pipelines.firstList(
+                Items.of(served).epoch(0).transform(Stages.inSubgraph(timed)), Pipelines::layers))
+        .containsExactly(List.of("1>0"));
   }
 
   @Test
