@@ -24,8 +24,7 @@ import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
@@ -102,11 +101,9 @@ class ItemStreamTest {
 
   @Test
   void timeAloneMayCutEvenASourceThatBlocksOnAThreadOfItsOwn() {
-    BlockingQueue<Integer> queue = new LinkedBlockingQueue<>(List.of(7));
     Flux<Integer> taken =
-        Mono.fromCallable(queue::take)
-            .onErrorComplete()
-            .repeat()
+        Flux.just(7)
+            .concatWith(Mono.fromRunnable(() -> LockSupport.parkNanos(2 * PATIENCE.toNanos())))
             .subscribeOn(Schedulers.boundedElastic());
     StepVerifier.create(
             seeds(

@@ -12,8 +12,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Host memory from the C library. Arenas and Netty's allocators zero what they return, which
- * touches every page before huge pages can be asked for; random reads of big tables need those.
+ * Host memory from the C library. Arenas zero what they return, which touches every page before
+ * huge pages can be asked for; random reads of big tables need those.
  *
  * <p>The system promises more than it has, and kills the process when the pages are touched. So the
  * process's total is held to a limit here, where a steady pipeline never comes.
