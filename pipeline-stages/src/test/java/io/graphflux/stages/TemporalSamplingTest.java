@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.batch.SampledBatch;
+import io.graphflux.dataset.Dataset;
 import io.graphflux.device.Tensor;
+import io.graphflux.fixtures.HandMade;
 import io.graphflux.fixtures.Pipelines;
 import io.graphflux.graph.Graph;
 import io.graphflux.items.ItemSet;
@@ -15,9 +17,12 @@ import io.graphflux.items.Items;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Sampler;
 import io.graphflux.sampling.Temporal;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import reactor.core.publisher.Flux;
 import reactor.test.StepVerifier;
 
@@ -59,6 +64,29 @@ class TemporalSamplingTest {
     assertThat(mirrorIdsBefore15(1)).containsExactly(0);
   }
 
+  @Test
+  void repeatsThatAMirrorListsInOtherRowsAreRefusedIfTheyHaveValues(@TempDir Path folder) {
+    HandMade shop = new HandMade().nodes("user", 2).nodes("item", 1);
+    shop.edge("user:buys:item", 0, 0, 30).edge("user:buys:item", 1, 0, 5);
+    shop.edge("user:buys:item", 0, 0, 10);
+    IntStream.of(0, 0, 1).forEach(user -> shop.edge("item:rev_buys:user", 0, user));
+    Graph built =
+        Graph.builder()
+            .nodes("user", 2)
+            .nodes("item", 1)
+            .edges("user:buys:item", new int[] {0, 1, 0}, new int[3])
+            .edges("item:rev_buys:user", new int[3], new int[] {0, 0, 1})
+            .edgeAttribute("user:buys:item", "timestamp", Tensor.ofLongs(30, 5, 10))
+            .edgeAttribute("item:rev_buys:user", "price", Tensor.of(1, 2, 3))
+            .build();
+
+    assertThatThrownBy(() -> mirrorIdsBefore15(built))
+        .hasMessageContainingAll("0>0", "item:rev_buys:user", "\"timestamp\"");
+    try (Dataset data = Dataset.open(shop.writeTo(folder))) {
+      assertThat(mirrorIdsBefore15(data.graph())).hasSize(1);
+    }
+  }
+
   private static List<Integer> mirrorIdsBefore15(int mirrored) {
     Graph graph =
         Graph.builder()
@@ -68,6 +96,10 @@ class TemporalSamplingTest {
             .edges("item:rev_buys:user", new int[mirrored], new int[mirrored])
             .edgeAttribute("user:buys:item", "timestamp", Tensor.ofLongs(30, 10, 20))
             .build();
+    return mirrorIdsBefore15(graph);
+  }
+
+  private static List<Integer> mirrorIdsBefore15(Graph graph) {
     ItemSet user =
         ItemSet.builder()
             .add("user", Map.of("seeds", Tensor.of(0), "timestamp", Tensor.ofLongs(15)))

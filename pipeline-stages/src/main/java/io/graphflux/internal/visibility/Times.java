@@ -196,6 +196,7 @@ public record Times(CscGraph graph, @Nullable String name) {
     LongUnaryOperator timeAt = ofEdges(type);
     Rows originals = new Rows(graph.adjacency(type));
     Rows rows = new Rows(edges);
+    boolean ownValues = hasValues(mirror);
     times.segment().fill((byte) 0);
     for (int node = 0; node < edges.destinationCount(); node++) {
       for (long at = rows.start(node); at < rows.end(node); ) {
@@ -204,6 +205,11 @@ public record Times(CscGraph graph, @Nullable String name) {
         if (known.length > 1 && known.length != rows.positions(node, source).count()) {
           Arrays.sort(known);
         }
+        if (ownValues && known.length > 1 && !pairUp(type, mirror, source, node)) {
+          throw Checks.refuse(
+              "the edges %d>%d%s repeat at several times, and \"%s\" lists their reverses in other rows, so it is not known which has which time; give it an attribute \"%s\" too",
+              node, source, Checks.ofType(type), mirror, name);
+        }
         for (int i = 0; at < rows.end(node) && rows.neighbor(at) == source; at++, i++) {
           long time = known.length == 0 ? TIMELESS : known[Math.min(i, known.length - 1)];
           times.setLong(edges.edgeIds().getLong(at, 0), 0, time);
@@ -211,5 +217,23 @@ public record Times(CscGraph graph, @Nullable String name) {
       }
     }
     return times;
+  }
+
+  /** Whether it matters which repeat is which. A store that is kept apart is not known here. */
+  private boolean hasValues(String type) {
+    return Stream.concat(
+            graph.attributes().keySet().stream(), Origin.features(graph).keys().stream())
+        .anyMatch(key -> key.equals(FeatureKey.edge(type, key.name())));
+  }
+
+  /** Whether a pair has one reverse or one time, or each reverse has the id of its edge. */
+  private boolean pairUp(String type, String mirror, int destination, int source) {
+    long key = (long) destination << 32 | source;
+    LongUnaryOperator id = new Ids(graph.adjacency(type).edgeIds())::get;
+    LongUnaryOperator reverseId = new Ids(graph.adjacency(mirror).edgeIds())::get;
+    long[] reverses = positions(mirror, Long.rotateLeft(key, 32)).map(reverseId).toArray();
+    return reverses.length == 1
+        || Arrays.equals(reverses, positions(type, key).map(id).toArray())
+        || positions(type, key).map(ofEdges(type)).distinct().count() == 1;
   }
 }
