@@ -21,7 +21,7 @@ import java.util.function.Function;
 /** A data set's features behind whatever {@link DataOptions} put before them. */
 final class FeatureStack implements AutoCloseable {
   private final List<CachedFeature> caches = new ArrayList<>();
-  private final List<Stage<SampledBatch, SampledBatch>> scouts = new ArrayList<>();
+  private final List<Stage<SampledBatch, SampledBatch>> lookaheads = new ArrayList<>();
   private final TensorLease lease = new TensorLease();
   private final boolean streamed;
   private FeatureStore store;
@@ -42,7 +42,7 @@ final class FeatureStack implements AutoCloseable {
 
   /** The stage to put between sampling and fetching. Without a lookahead cache it does nothing. */
   Stage<SampledBatch, SampledBatch> lookahead() {
-    return scouts.stream().reduce(batches -> batches, Stage::then);
+    return lookaheads.stream().reduce(batches -> batches, Stage::then);
   }
 
   /** Of the caches nearest the model, if there are any. */
@@ -85,7 +85,7 @@ final class FeatureStack implements AutoCloseable {
       CachedFeature cache = CachedFeature.of(store.get(key), share, policyOfType.apply(key.type()));
       lease.onClose(cache::close);
       caches.add(cache);
-      lookahead.ifPresent(batches -> scouts.add(cache.lookahead(key.type(), batches)));
+      lookahead.ifPresent(batches -> lookaheads.add(cache.lookahead(key.type(), batches)));
       store = store.with(key, cache);
     }
   }

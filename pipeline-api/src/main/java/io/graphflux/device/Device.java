@@ -31,6 +31,8 @@ public interface Device {
 
     Lease openLease();
 
+    Tensor newTensor(DataType type, long rows, int columns);
+
     Tensor wrap(MemorySegment memory, DataType type, long rows, int columns);
   }
 }

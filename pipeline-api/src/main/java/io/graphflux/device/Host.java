@@ -2,7 +2,6 @@ package io.graphflux.device;
 
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.Services;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /** Makes the host's tensors from arrays. */
@@ -13,14 +12,14 @@ final class Host {
   private Host() {}
 
   static Tensor copyOf(MemorySegment array, DataType type) {
-    Tensor tensor = zeros(type, array.byteSize() / type.bytes(), 1);
+    Tensor tensor = PROVIDER.newTensor(type, array.byteSize() / type.bytes(), 1);
     tensor.segment().copyFrom(array);
     return tensor;
   }
 
   static Tensor copyOf(float[][] rows) {
     int columns = rows.length == 0 ? 0 : rows[0].length;
-    Tensor tensor = zeros(DataType.FLOAT32, rows.length, columns);
+    Tensor tensor = PROVIDER.newTensor(DataType.FLOAT32, rows.length, columns);
     for (int row = 0; row < rows.length; row++) {
       if (rows[row].length != columns) {
         throw Checks.refuse(
@@ -30,10 +29,5 @@ final class Host {
       tensor.slice(row, 1).segment().copyFrom(MemorySegment.ofArray(rows[row]));
     }
     return tensor;
-  }
-
-  private static Tensor zeros(DataType type, long rows, int columns) {
-    return PROVIDER.wrap(
-        Arena.ofAuto().allocate(rows * columns * type.bytes(), 64), type, rows, columns);
   }
 }

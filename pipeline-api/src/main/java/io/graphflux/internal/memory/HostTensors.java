@@ -22,6 +22,11 @@ public final class HostTensors implements Device.Provider {
     return new TensorLease();
   }
 
+  @Override
+  public Tensor newTensor(DataType type, long rows, int columns) {
+    return zeros(type, rows, columns);
+  }
+
   /** A tensor that the garbage collector frees. */
   public static Tensor zeros(DataType type, long rows, int columns) {
     return Tensor.wrap(

@@ -30,7 +30,7 @@ final class Watermark {
     try {
       return Ledger.ALL.reclaim(false);
     } finally {
-      mark.set(Math.max(LOWEST, 2 * get()));
+      reset();
     }
   }
 

@@ -72,11 +72,11 @@ public record LocalityOrder(Tensor nodes, Tensor ranks) {
         edges.destinationCount(),
         1,
         (from, to) -> {
-          LabelVotes ballots = new LabelVotes(edges, labels);
+          LabelVotes votes = new LabelVotes(edges, labels);
           for (long first = from; first < to; first += LabelVotes.NODES) {
             int count = (int) Math.min(LabelVotes.NODES, to - first);
             // Each round reads another run of a node's edges.
-            int[] winners = ballots.vote((int) first, count, round / (ROUNDS - 1.0));
+            int[] winners = votes.vote((int) first, count, round / (ROUNDS - 1.0));
             MemorySegment.copy(winners, 0, next, JAVA_INT, 4 * first, count);
           }
         });
