@@ -10,7 +10,10 @@ import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Checks;
 import io.graphflux.internal.batch.Fetched;
 import io.graphflux.internal.batch.Layered;
+import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.memory.Backend;
+import io.graphflux.internal.visibility.Sight;
+import io.graphflux.internal.visibility.Times;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
@@ -36,9 +39,13 @@ record FeatureFetch(FeatureStore store, List<FeatureKey> keys)
   @Override
   public MiniBatch apply(BlockBatch batch) {
     Fetched result = ((Layered) batch).asFetched();
+    CscGraph graph = result.layers().graph();
     for (FeatureKey key : keys) {
       Feature feature = store.get(key);
-      result.layers().graph().requireRows(key, feature.rows());
+      graph.requireRows(key, feature.rows());
+      if (key.domain() == FeatureKey.Domain.EDGE) {
+        Times.of(graph.whole(), Sight.under(batch).time()).requireMatched(key.type());
+      }
       Backend.of(batch.device()).requireReadable("the " + key, feature.device());
     }
     for (FeatureKey key : keys) {

@@ -9,6 +9,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.device.Tensor;
+import io.graphflux.features.Feature;
+import io.graphflux.features.FeatureKey;
+import io.graphflux.features.FeatureStore;
 import io.graphflux.fixtures.HandMade;
 import io.graphflux.fixtures.Pipelines;
 import io.graphflux.graph.Graph;
@@ -87,6 +90,30 @@ class TemporalSamplingTest {
     }
   }
 
+  @Test
+  void aMirrorsFeaturesFromAnotherStoreAreFetchedOnlyIfItsRepeatsMatch() {
+    assertThat(mirrorPricesBefore15(0, 1, 0)).containsExactly(3);
+    assertThatThrownBy(() -> mirrorPricesBefore15(0, 0, 1))
+        .hasMessageContainingAll("fetchEdgeFeatures", "0>0", "item:rev_buys:user", "\"timestamp\"");
+  }
+
+  private static List<Integer> mirrorPricesBefore15(int... buyers) {
+    Graph graph =
+        Graph.builder()
+            .nodes("user", 2)
+            .nodes("item", 1)
+            .edges("user:buys:item", new int[] {0, 1, 0}, new int[3])
+            .edges("item:rev_buys:user", new int[3], buyers)
+            .edgeAttribute("user:buys:item", "timestamp", Tensor.ofLongs(30, 5, 10))
+            .build();
+    FeatureStore store =
+        FeatureStore.empty()
+            .with(FeatureKey.edge("item:rev_buys:user", "price"), Feature.of(Tensor.of(1, 2, 3)));
+    return Pipelines.firstList(
+        userAt15(graph).transform(Stages.fetchEdgeFeatures(store, "price")),
+        batch -> Pipelines.ints(batch.edgeFeature(0, "item:rev_buys:user", "price")));
+  }
+
   private static List<Integer> mirrorIdsBefore15(int mirrored) {
     Graph graph =
         Graph.builder()
@@ -100,13 +127,17 @@ class TemporalSamplingTest {
   }
 
   private static List<Integer> mirrorIdsBefore15(Graph graph) {
+    return Pipelines.firstList(
+        userAt15(graph),
+        batch -> Pipelines.ints(batch.blocks().getFirst().edges("item:rev_buys:user").edgeIds()));
+  }
+
+  private static Flux<SampledBatch> userAt15(Graph graph) {
     ItemSet user =
         ItemSet.builder()
             .add("user", Map.of("seeds", Tensor.of(0), "timestamp", Tensor.ofLongs(15)))
             .build();
-    return Pipelines.firstList(
-        Items.of(user).epoch(0).transform(Stages.inSubgraph(graph)),
-        batch -> Pipelines.ints(batch.blocks().getFirst().edges("item:rev_buys:user").edgeIds()));
+    return Items.of(user).epoch(0).transform(Stages.inSubgraph(graph));
   }
 
   @Test

@@ -20,6 +20,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,12 +33,18 @@ import org.jspecify.annotations.Nullable;
  * The times of a graph on the host.
  *
  * @param name their attribute, or several with commas between them; null makes everything timeless
+ * @param unmatched by mirror, edges whose repeats it lists in other rows, so that its own are
+ *     guessed
  */
-public record Times(CscGraph graph, @Nullable String name) {
+public record Times(CscGraph graph, @Nullable String name, Map<String, String> unmatched) {
   /** The time of what has none, and so is always there. */
   public static final long TIMELESS = Long.MIN_VALUE;
 
   private static final int LINKS_TRIED = 1024;
+
+  Times(CscGraph graph, @Nullable String name) {
+    this(graph, name, Map.of());
+  }
 
   /**
    * The times on a graph that has them all as attributes: also those that its data set lists as
@@ -57,6 +64,15 @@ public record Times(CscGraph graph, @Nullable String name) {
         .filter(columns::containsKey)
         .findFirst()
         .map(columns::get);
+  }
+
+  /** Refuses an edge type whose values could be those of a later repeat than the one sampled. */
+  public void requireMatched(String type) {
+    if (unmatched.containsKey(type)) {
+      throw Checks.refuse(
+          "the edges %s repeat at several times, and \"%s\" lists their reverses in other rows, so it is not known which has which time; give it an attribute \"%s\" too",
+          unmatched.get(type), type, name);
+    }
   }
 
   /** The attribute of a node or edge type. */
@@ -171,7 +187,7 @@ public record Times(CscGraph graph, @Nullable String name) {
         }
       }
     }
-    Times given = new Times(graph, name);
+    Times given = new Times(graph, name, new HashMap<>());
     for (EdgeType type : host.edgeTypes()) {
       if (given.table(EDGE, type.name()) != null) {
         for (String mirror : Mirrors.of(host, type.name())) {
@@ -182,7 +198,8 @@ public record Times(CscGraph graph, @Nullable String name) {
         }
       }
     }
-    return new Times(graph, name);
+    given.unmatched.keySet().stream().filter(given::hasValues).forEach(given::requireMatched);
+    return new Times(graph, name, Map.copyOf(given.unmatched));
   }
 
   /**
@@ -196,19 +213,19 @@ public record Times(CscGraph graph, @Nullable String name) {
     LongUnaryOperator timeAt = ofEdges(type);
     Rows originals = new Rows(graph.adjacency(type));
     Rows rows = new Rows(edges);
-    boolean ownValues = hasValues(mirror);
     times.segment().fill((byte) 0);
     for (int node = 0; node < edges.destinationCount(); node++) {
       for (long at = rows.start(node); at < rows.end(node); ) {
         int source = rows.neighbor(at);
         long[] known = originals.positions(source, node).map(timeAt).toArray();
-        if (known.length > 1 && known.length != rows.positions(node, source).count()) {
-          Arrays.sort(known);
-        }
-        if (ownValues && known.length > 1 && !pairUp(type, mirror, source, node)) {
-          throw Checks.refuse(
-              "the edges %d>%d%s repeat at several times, and \"%s\" lists their reverses in other rows, so it is not known which has which time; give it an attribute \"%s\" too",
-              node, source, Checks.ofType(type), mirror, name);
+        if (known.length > 1 && LongStream.of(known).anyMatch(time -> time != known[0])) {
+          long[] reverses = ids(mirror, node, source);
+          if (reverses.length != known.length) {
+            Arrays.sort(known);
+          }
+          if (reverses.length > 1 && !Arrays.equals(reverses, ids(type, source, node))) {
+            unmatched.putIfAbsent(mirror, node + ">" + source + Checks.ofType(type));
+          }
         }
         for (int i = 0; at < rows.end(node) && rows.neighbor(at) == source; at++, i++) {
           long time = known.length == 0 ? TIMELESS : known[Math.min(i, known.length - 1)];
@@ -219,21 +236,18 @@ public record Times(CscGraph graph, @Nullable String name) {
     return times;
   }
 
-  /** Whether it matters which repeat is which. A store that is kept apart is not known here. */
+  /** In the graph or its data set. Those of another store are checked when they are fetched. */
   private boolean hasValues(String type) {
     return Stream.concat(
             graph.attributes().keySet().stream(), Origin.features(graph).keys().stream())
         .anyMatch(key -> key.equals(FeatureKey.edge(type, key.name())));
   }
 
-  /** Whether a pair has one reverse or one time, or each reverse has the id of its edge. */
-  private boolean pairUp(String type, String mirror, int destination, int source) {
-    long key = (long) destination << 32 | source;
-    LongUnaryOperator id = new Ids(graph.adjacency(type).edgeIds())::get;
-    LongUnaryOperator reverseId = new Ids(graph.adjacency(mirror).edgeIds())::get;
-    long[] reverses = positions(mirror, Long.rotateLeft(key, 32)).map(reverseId).toArray();
-    return reverses.length == 1
-        || Arrays.equals(reverses, positions(type, key).map(id).toArray())
-        || positions(type, key).map(ofEdges(type)).distinct().count() == 1;
+  private long[] ids(String type, int destination, int source) {
+    Adjacency edges = graph.adjacency(type);
+    return new Rows(edges)
+        .positions(destination, source)
+        .map(new Ids(edges.edgeIds())::get)
+        .toArray();
   }
 }
