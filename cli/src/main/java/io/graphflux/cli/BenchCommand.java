@@ -110,7 +110,9 @@ final class BenchCommand extends DatasetCommand {
           .missRate(store)
           .ifPresent(rate -> fields.put("cache_miss_rate", Output.round(rate, 4)));
     }
-    fields.put("floor_batches_per_s", Output.round(timing.floor(common.threads()), 2));
+    fields.put(
+        "floor_batches_per_s",
+        Output.round(CopyFloor.batchesPerSecond(timing.meanFeatureBytes(), common.threads()), 2));
     output.outline("bench " + folder, fields);
   }
 

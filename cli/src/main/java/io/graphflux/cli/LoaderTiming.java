@@ -4,32 +4,18 @@ import com.sun.management.OperatingSystemMXBean;
 import com.sun.management.ThreadMXBean;
 import io.graphflux.batch.Block;
 import io.graphflux.batch.MiniBatch;
-import io.graphflux.device.DataType;
-import io.graphflux.device.Device;
-import io.graphflux.device.Lease;
 import io.graphflux.features.FeatureKey;
-import io.graphflux.internal.memory.HostMemory;
 import io.graphflux.pipeline.Batches;
-import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import reactor.core.publisher.Flux;
 
 /** Runs an endless pipeline through a warm-up and some timed windows. */
 final class LoaderTiming {
-  private static final Duration COPYING = Duration.ofMillis(400);
-
   private final OperatingSystemMXBean system =
       ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
   private final ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
@@ -68,6 +54,10 @@ final class LoaderTiming {
     }
   }
 
+  long meanFeatureBytes() {
+    return featureBytes / timed;
+  }
+
   Map<String, Object> fields() {
 
     Map<String, Object> fields = new LinkedHashMap<>();
@@ -101,41 +91,5 @@ final class LoaderTiming {
     for (FeatureKey key : batch.featureKeys()) {
       featureBytes += batch.nodeFeature(key.type(), key.name()).bytes();
     }
-  }
-
-  /**
-   * The rate that no loader can beat: that of copying a batch's feature bytes in one sequential
-   * run. NaN if there is nothing to copy.
-   */
-  double floor(int threads) {
-    long bytes = featureBytes / timed;
-    if (bytes == 0) {
-      return Double.NaN;
-    }
-    Device.cpu().trim();
-    // Each thread has two buffers, which together must leave the machine some room.
-    long size = Math.min(bytes, HostMemory.installedBytes() / 8 / threads);
-    try (Lease lease = Lease.open();
-        ExecutorService pool = Executors.newFixedThreadPool(threads)) {
-      Supplier<MemorySegment> buffer =
-          () -> lease.allocate(Device.cpu(), DataType.INT8, size, 1).segment().fill((byte) 1);
-      List<Supplier<Double>> copiers =
-          Stream.generate(() -> copier(buffer.get(), buffer.get())).limit(threads).toList();
-      List<CompletableFuture<Double>> rates =
-          copiers.stream().map(copier -> CompletableFuture.supplyAsync(copier, pool)).toList();
-      return rates.stream().mapToDouble(CompletableFuture::join).sum() * size / bytes;
-    }
-  }
-
-  private static Supplier<Double> copier(MemorySegment from, MemorySegment to) {
-    return () -> {
-      long start = System.nanoTime();
-      long copies = 0;
-      do {
-        to.copyFrom(from);
-        copies++;
-      } while (System.nanoTime() - start < COPYING.toNanos());
-      return copies * 1e9 / (System.nanoTime() - start);
-    };
   }
 }
