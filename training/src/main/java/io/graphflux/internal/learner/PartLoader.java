@@ -9,6 +9,7 @@ import io.graphflux.device.Tensor;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.history.HistoryStages;
+import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.fit.PartPlan;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
@@ -80,6 +81,6 @@ final class PartLoader {
   }
 
   private <B extends Batch> Stage<B, B> copyToReaderOf(Device place) {
-    return Stages.copyTo(device.canRead(place) ? device : place);
+    return Stages.copyTo(FeatureRows.readerOf(place, device));
   }
 }

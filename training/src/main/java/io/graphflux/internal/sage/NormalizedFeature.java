@@ -4,6 +4,7 @@ import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
+import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.features.FeatureView;
 import io.graphflux.internal.kernels.PropagationKernels;
 
@@ -30,7 +31,6 @@ public final class NormalizedFeature extends FeatureView {
   @Override
   public void read(Tensor ids, Tensor out) {
     source().read(ids, out);
-    PropagationKernels.on(Device.cpu().canRead(out.device()) ? Device.cpu() : out.device())
-        .normalizeRows(out, out);
+    PropagationKernels.on(FeatureRows.readerOf(out.device(), Device.cpu())).normalizeRows(out, out);
   }
 }
