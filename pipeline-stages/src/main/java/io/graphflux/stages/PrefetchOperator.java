@@ -24,7 +24,6 @@ import reactor.core.scheduler.Scheduler;
 final class PrefetchOperator<B extends Batch> extends Relay<B, B> {
   private final Workers workers;
   private final Workers delivery;
-
   private final AtomicInteger drains = new AtomicInteger();
 
   // Guarded by this.

@@ -154,7 +154,7 @@ class ItemStreamTest {
         () -> {
           try (Batches<SeedBatch> loop = Batches.of(batches.transform(Stages.prefetch(2)))) {
             Iterator<SeedBatch> answers = loop.iterator();
-            for (int round = 0; round < Integer.getInteger("rounds", 3000); round++) {
+            for (int round = 0; round < 3000; round++) {
               int open = random.nextInt(1, 24);
               IntStream.range(0, open).forEach(requests::tryEmitNext);
               while (open > 0) {

@@ -36,7 +36,6 @@ public final class ReportPage {
       String dataset, String metric, Map<String, ?> result, String bottleneck, RunLog log) {
     List<Trainer.Epoch> epochs = log.epochs();
     List<RunLog.Reading> readings = log.readings();
-
     double[] seconds = readings.stream().mapToDouble(RunLog.Reading::seconds).toArray();
     double[] misses = readings.stream().mapToDouble(reading -> 100 * reading.missRate()).toArray();
     Stream<Markup> parts =

@@ -19,7 +19,6 @@ import java.nio.file.Path;
 final class CsvEdges extends Cells {
   private static final int LONGEST_LINE = 1024;
   private static final int MOST_DIGITS = 18;
-
   private static final String SEPARATORS = ",;\t \u00A0";
 
   /** A comment needs its space, or a spreadsheet's #N/A would silently drop an edge. */
@@ -29,7 +28,6 @@ final class CsvEdges extends Cells {
 
   private final EdgeFile edges;
   private final NpyStream out;
-
   private final long[] ids = new long[2];
 
   /** The row's cells that are no ids, each followed by a comma. */

@@ -72,7 +72,6 @@ public record NpyHeader(NpyType element, List<Long> shape, boolean fortran, long
 
   /** A version 1.0 header for an array in C order. */
   public static byte[] encode(DataType type, long... shape) {
-
     String lengths =
         LongStream.of(shape).mapToObj(Long::toString).collect(Collectors.joining(", "));
     String dictionary =
