@@ -12,11 +12,11 @@ module io.graphflux.api {
   exports io.graphflux.accelerator;
   exports io.graphflux.batch;
   exports io.graphflux.device;
+  exports io.graphflux.errors;
   exports io.graphflux.features;
   exports io.graphflux.graph;
   exports io.graphflux.pipeline;
   exports io.graphflux.internal to
-      io.graphflux.djl,
       io.graphflux.gpu,
       io.graphflux.importer,
       io.graphflux.spark,

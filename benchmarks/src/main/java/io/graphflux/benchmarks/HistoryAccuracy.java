@@ -2,10 +2,10 @@ package io.graphflux.benchmarks;
 
 import io.graphflux.dataset.Dataset;
 import io.graphflux.dataset.Task;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.sage.NormalizedFeature;
 import io.graphflux.partition.Partition;
 import io.graphflux.partition.Partitioner;

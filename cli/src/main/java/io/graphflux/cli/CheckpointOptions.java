@@ -1,6 +1,6 @@
 package io.graphflux.cli;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.fit.Checkpoints;
 import io.graphflux.internal.fit.Schedule;

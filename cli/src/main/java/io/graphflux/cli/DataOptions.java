@@ -2,8 +2,8 @@ package io.graphflux.cli;
 
 import io.graphflux.cache.CachePolicy;
 import io.graphflux.dataset.Dataset;
+import io.graphflux.errors.Checks;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Checks;
 import io.graphflux.valkey.ValkeyServer;
 import java.nio.file.Path;
 import java.util.Optional;

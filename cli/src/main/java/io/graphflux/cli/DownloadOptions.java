@@ -2,8 +2,8 @@ package io.graphflux.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.errors.Checks;
 import io.graphflux.importer.BuiltinDatasets;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.folder.Metadata;
 import java.io.PrintWriter;
 import java.net.URI;

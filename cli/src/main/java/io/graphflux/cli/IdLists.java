@@ -2,7 +2,7 @@ package io.graphflux.cli;
 
 import io.graphflux.dataset.NodeIds;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;

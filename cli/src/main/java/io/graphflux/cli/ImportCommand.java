@@ -2,11 +2,11 @@ package io.graphflux.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.errors.Checks;
+import io.graphflux.errors.Refusal;
 import io.graphflux.importer.AmbiguousInputException;
 import io.graphflux.importer.ImportReport;
 import io.graphflux.importer.Importer;
-import io.graphflux.internal.Checks;
-import io.graphflux.internal.Refusal;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -2,11 +2,11 @@ package io.graphflux.cli;
 
 import io.graphflux.dataset.Dataset;
 import io.graphflux.dataset.Task;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.graph.CscGraph;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

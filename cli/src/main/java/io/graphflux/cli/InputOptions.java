@@ -1,7 +1,7 @@
 package io.graphflux.cli;
 
+import io.graphflux.errors.Checks;
 import io.graphflux.importer.Input;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Io;
 import java.net.MalformedURLException;
 import java.net.URL;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.dataset.Task;
+import io.graphflux.errors.Checks;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Checks;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.sampling.Negatives;
 import io.graphflux.sampling.ReverseEdges;

@@ -1,8 +1,8 @@
 package io.graphflux.cli;
 
+import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.sage.NormalizedFeature;
 import io.graphflux.internal.visibility.TrainingChecks;
 import io.graphflux.training.Architecture;

@@ -1,6 +1,6 @@
 package io.graphflux.cli;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.util.Arrays;
 import java.util.stream.DoubleStream;
 

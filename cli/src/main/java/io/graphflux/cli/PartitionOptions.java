@@ -1,7 +1,7 @@
 package io.graphflux.cli;
 
+import io.graphflux.errors.Checks;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Checks;
 import io.graphflux.partition.Partition;
 import io.graphflux.partition.Partitioner;
 import java.nio.file.Path;

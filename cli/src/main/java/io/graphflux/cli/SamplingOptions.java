@@ -1,7 +1,7 @@
 package io.graphflux.cli;
 
 import io.graphflux.batch.Batch;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Sampler;

@@ -1,7 +1,7 @@
 package io.graphflux.cli;
 
+import io.graphflux.errors.Checks;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.fit.CheckpointFile;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.learner.Fingerprints;

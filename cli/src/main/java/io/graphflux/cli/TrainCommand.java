@@ -6,7 +6,7 @@ import io.graphflux.batch.MiniBatch;
 import io.graphflux.cli.report.Bottleneck;
 import io.graphflux.cli.report.ReportPage;
 import io.graphflux.dataset.Task;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.files.Draft;
 import io.graphflux.internal.fit.Checkpoints;

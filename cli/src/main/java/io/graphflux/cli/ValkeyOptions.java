@@ -1,7 +1,7 @@
 package io.graphflux.cli;
 
 import io.graphflux.dataset.Dataset;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.valkey.ValkeyServer;
 import io.graphflux.valkey.ValkeyStore;
 import java.nio.file.Path;

@@ -4,7 +4,7 @@ import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.cuda.CudaDevice;
 import io.graphflux.internal.cuda.WrappedMemory;
 import io.graphflux.internal.cuda.driver.LentHandles;

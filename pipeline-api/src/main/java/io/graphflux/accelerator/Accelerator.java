@@ -2,8 +2,8 @@ package io.graphflux.accelerator;
 
 import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.Services;
 import io.graphflux.pipeline.Activity;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package io.graphflux.accelerator;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 
 /**
  * How an {@link Accelerator} works. Only the precision changes a result. Each setting returns a new

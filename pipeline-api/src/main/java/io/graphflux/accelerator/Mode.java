@@ -1,6 +1,6 @@
 package io.graphflux.accelerator;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;

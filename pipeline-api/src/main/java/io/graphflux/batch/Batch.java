@@ -3,7 +3,7 @@ package io.graphflux.batch;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 import java.util.Set;

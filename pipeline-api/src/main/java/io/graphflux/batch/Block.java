@@ -1,7 +1,7 @@
 package io.graphflux.batch;
 
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,7 +1,7 @@
 package io.graphflux.batch;
 
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 
 /**
  * A batch whose newest layer is sampled but not yet compacted, so it is still in the graph's ids.

@@ -1,8 +1,8 @@
 package io.graphflux.batch;
 
 import io.graphflux.device.Tensor;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
-import io.graphflux.internal.Checks;
 import java.util.Set;
 
 /**

@@ -1,7 +1,7 @@
 package io.graphflux.batch;
 
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 
 /**
  * Sampled blocks, without features. It is owned and closed as any {@link Batch}, and used by one

@@ -1,6 +1,6 @@
 package io.graphflux.device;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.Services;
 import java.lang.foreign.MemorySegment;
 

@@ -1,6 +1,6 @@
 package io.graphflux.features;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.util.Locale;
 
 /** Names one feature of one node or edge type. The type is empty in a graph without named types. */

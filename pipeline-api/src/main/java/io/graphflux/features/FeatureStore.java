@@ -3,7 +3,7 @@ package io.graphflux.features;
 import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.HostTensors;

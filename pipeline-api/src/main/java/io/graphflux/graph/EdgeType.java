@@ -1,6 +1,6 @@
 package io.graphflux.graph;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.util.Arrays;
 
 /** A kind of edge, named {@code source:relation:destination}. */

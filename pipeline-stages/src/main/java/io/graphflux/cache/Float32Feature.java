@@ -1,7 +1,7 @@
 package io.graphflux.cache;
 
+import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.features.WidenedFeature;
 
 /** Reads a feature of any type as float32, so that tables and caches can stay narrow. */

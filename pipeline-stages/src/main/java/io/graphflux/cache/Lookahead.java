@@ -1,6 +1,6 @@
 package io.graphflux.cache;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.memory.Ids;
 import java.util.Arrays;
 

@@ -1,8 +1,8 @@
 package io.graphflux.dataset;
 
+import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.folder.Contents;
 import io.graphflux.internal.folder.FolderWriter;

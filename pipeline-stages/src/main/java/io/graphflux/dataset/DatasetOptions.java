@@ -1,6 +1,6 @@
 package io.graphflux.dataset;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.csc.CscCache;
 import io.graphflux.internal.csc.CscWriter;
 import java.nio.file.Path;

@@ -3,10 +3,10 @@ package io.graphflux.dataset;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.device.Tensor;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.csc.CscCache;
 import io.graphflux.internal.csc.EdgeFile;

@@ -1,6 +1,6 @@
 package io.graphflux.dataset;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.folder.IdTable;
 import org.jspecify.annotations.Nullable;

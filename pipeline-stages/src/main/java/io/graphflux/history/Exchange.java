@@ -3,7 +3,7 @@ package io.graphflux.history;
 import io.graphflux.batch.BlockBatch;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.partition.Partition;
 import java.util.ArrayList;
 import java.util.List;

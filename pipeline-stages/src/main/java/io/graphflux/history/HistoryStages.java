@@ -2,8 +2,8 @@ package io.graphflux.history;
 
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.batch.SeedBatch;
+import io.graphflux.errors.Checks;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.batch.Uploads;
 import io.graphflux.partition.Partition;
 import io.graphflux.pipeline.Stage;

@@ -1,7 +1,7 @@
 package io.graphflux.history;
 
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Ids;

@@ -1,6 +1,6 @@
 package io.graphflux.history;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

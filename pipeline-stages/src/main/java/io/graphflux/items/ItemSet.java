@@ -2,7 +2,7 @@ package io.graphflux.items;
 
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.sampling.Temporal;

@@ -3,7 +3,7 @@ package io.graphflux.items;
 import io.graphflux.batch.BatchPosition;
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.pipeline.StageException;
 import java.time.Duration;
 import java.util.List;

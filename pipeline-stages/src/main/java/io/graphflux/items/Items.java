@@ -7,7 +7,7 @@ import io.graphflux.batch.SeedBatch;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.Permutation;
 import io.graphflux.internal.kernels.CompactionKernels;

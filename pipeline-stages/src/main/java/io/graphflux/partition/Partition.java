@@ -1,7 +1,7 @@
 package io.graphflux.partition;
 
+import io.graphflux.errors.Checks;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Draft;
 import io.graphflux.internal.graph.CscGraph;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package io.graphflux.partition;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.LineLimit;
 import java.io.BufferedReader;

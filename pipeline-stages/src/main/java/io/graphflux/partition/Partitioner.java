@@ -1,7 +1,7 @@
 package io.graphflux.partition;
 
+import io.graphflux.errors.Checks;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.Permutation;
 import io.graphflux.internal.graph.CscGraph;

@@ -1,6 +1,6 @@
 package io.graphflux.sampling;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.Ordered;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.graphflux.sampling;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 
 /** How negative links are drawn. Each keeps a positive's source and replaces its destination. */
 public record Negatives(int perPositive, boolean byDegree, boolean noEdges) {

@@ -1,7 +1,7 @@
 package io.graphflux.sampling;
 
+import io.graphflux.errors.Checks;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
 import java.util.Map;
 

@@ -1,6 +1,6 @@
 package io.graphflux.sampling;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 
 /**
  * Which edges a seed may see, given its time. Each setting returns a new value.

@@ -2,10 +2,10 @@ package io.graphflux.stages;
 
 import io.graphflux.batch.LayerBatch;
 import io.graphflux.batch.MiniBatch;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.batch.PickedLayer;
 import io.graphflux.internal.batch.Sampled;
 import io.graphflux.internal.features.FeatureRows;

@@ -1,7 +1,7 @@
 package io.graphflux.stages;
 
+import io.graphflux.errors.Checks;
 import io.graphflux.graph.Neighbors;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.graph.CscRows;
 import io.graphflux.internal.kernels.Draw;

@@ -1,6 +1,6 @@
 package io.graphflux.stages;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import org.jspecify.annotations.Nullable;
 import reactor.core.scheduler.Scheduler;
 

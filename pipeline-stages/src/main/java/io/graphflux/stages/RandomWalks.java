@@ -2,8 +2,8 @@ package io.graphflux.stages;
 
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.device.Tensor;
+import io.graphflux.errors.Checks;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.kernels.Adjacency;

@@ -1,9 +1,9 @@
 package io.graphflux.stages;
 
 import io.graphflux.batch.SeedBatch;
+import io.graphflux.errors.Checks;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.batch.BatchCore;

@@ -2,9 +2,9 @@ package io.graphflux.stages;
 
 import io.graphflux.batch.Frontier;
 import io.graphflux.batch.SeedBatch;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.batch.BatchCore;
 import io.graphflux.internal.batch.Sampled;
@@ -36,6 +36,11 @@ final class SightedSampler {
     this.options = sampler;
     // What is wrong whatever the batch is refused now.
     Plan _ = plan(Sight.OWN.withTime(options.time()));
+  }
+
+  /** Whether sampling waits for a store. */
+  boolean blocks() {
+    return CscGraph.of(graph).remote() != null;
   }
 
   /** Runs {@code draw} with the sampler that suits the batch. */

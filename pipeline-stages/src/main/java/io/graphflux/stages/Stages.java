@@ -8,10 +8,10 @@ import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.device.Device;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.flow.Relay;
 import io.graphflux.internal.graph.CscGraph;
@@ -193,7 +193,7 @@ public final class Stages {
       Sampler sampler,
       BiFunction<LayerSampler, Frontier, O> draw) {
     SightedSampler samplers = new SightedSampler(stage, graph, fanouts, sampler);
-    return stage(stage, CscGraph.of(graph).remote() != null, batch -> samplers.sample(batch, draw));
+    return stage(stage, samplers.blocks(), batch -> samplers.sample(batch, draw));
   }
 
   private static <I extends BlockBatch> Stage<I, MiniBatch> fetchNamed(

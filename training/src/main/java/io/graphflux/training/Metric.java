@@ -1,7 +1,7 @@
 package io.graphflux.training;
 
 import io.graphflux.dataset.Task;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.files.Io;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;

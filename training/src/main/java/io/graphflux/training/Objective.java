@@ -2,7 +2,7 @@ package io.graphflux.training;
 
 import io.graphflux.dataset.Task;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.items.ItemSet;
 import java.util.stream.Stream;
 

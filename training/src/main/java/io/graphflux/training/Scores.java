@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.autograd.Finite;
 import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.memory.Ids;

@@ -1,6 +1,6 @@
 package io.graphflux.internal.cuda;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.cuda.work.Gpu;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;

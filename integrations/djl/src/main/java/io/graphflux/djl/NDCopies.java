@@ -6,7 +6,7 @@ import ai.djl.ndarray.NDManager;
 import ai.djl.ndarray.types.DataType;
 import ai.djl.ndarray.types.Shape;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.lang.foreign.MemorySegment;
 
 /**

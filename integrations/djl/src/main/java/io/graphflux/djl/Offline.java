@@ -1,6 +1,6 @@
 package io.graphflux.djl;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.util.Map;
 import java.util.Properties;
 

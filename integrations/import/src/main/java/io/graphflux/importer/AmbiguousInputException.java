@@ -1,7 +1,7 @@
 package io.graphflux.importer;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.graphflux.internal.Refusal;
+import io.graphflux.errors.Refusal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

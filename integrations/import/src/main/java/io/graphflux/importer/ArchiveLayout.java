@@ -1,8 +1,8 @@
 package io.graphflux.importer;
 
 import io.graphflux.device.DataType;
+import io.graphflux.errors.Checks;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.Checks;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -5,7 +5,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.dataset.Dataset;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.csc.CscCache;
 import io.graphflux.internal.files.Draft;
 import io.graphflux.internal.files.Io;

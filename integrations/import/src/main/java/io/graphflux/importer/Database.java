@@ -1,7 +1,7 @@
 package io.graphflux.importer;
 
-import io.graphflux.internal.Checks;
-import io.graphflux.internal.Refusal;
+import io.graphflux.errors.Checks;
+import io.graphflux.errors.Refusal;
 import io.graphflux.internal.files.Io;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -2,8 +2,8 @@ package io.graphflux.importer;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.StringArrayHandler;
+import io.graphflux.errors.Checks;
 import io.graphflux.importer.Table.Commas;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Cells;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package io.graphflux.importer;
 
 import io.graphflux.device.DataType;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.importer.ImportReport.EdgeCounts;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.folder.Listing;
 import java.io.IOException;
 import java.util.ArrayList;

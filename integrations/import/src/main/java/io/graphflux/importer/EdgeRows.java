@@ -2,8 +2,8 @@ package io.graphflux.importer;
 
 import static java.util.function.Predicate.not;
 
+import io.graphflux.errors.Checks;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.Checks;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

@@ -1,6 +1,6 @@
 package io.graphflux.importer;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

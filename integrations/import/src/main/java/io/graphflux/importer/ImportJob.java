@@ -2,7 +2,7 @@ package io.graphflux.importer;
 
 import static java.util.Objects.requireNonNull;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.folder.FolderDraft;
 import io.graphflux.internal.folder.Listing;

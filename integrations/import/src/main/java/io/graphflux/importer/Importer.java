@@ -1,6 +1,6 @@
 package io.graphflux.importer;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

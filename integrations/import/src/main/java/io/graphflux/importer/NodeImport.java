@@ -1,9 +1,9 @@
 package io.graphflux.importer;
 
 import io.graphflux.device.DataType;
+import io.graphflux.errors.Checks;
+import io.graphflux.errors.Refusal;
 import io.graphflux.features.FeatureKey;
-import io.graphflux.internal.Checks;
-import io.graphflux.internal.Refusal;
 import io.graphflux.internal.folder.Listing;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package io.graphflux.importer;
 
 import static java.util.Objects.requireNonNull;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

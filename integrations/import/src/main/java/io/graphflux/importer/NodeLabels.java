@@ -1,7 +1,7 @@
 package io.graphflux.importer;
 
+import io.graphflux.errors.Checks;
 import io.graphflux.importer.Importer.LabelKind;
-import io.graphflux.internal.Checks;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.HashMap;

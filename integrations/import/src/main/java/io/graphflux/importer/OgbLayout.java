@@ -1,7 +1,7 @@
 package io.graphflux.importer;
 
+import io.graphflux.errors.Checks;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.Checks;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.graphflux.importer;
 
 import io.graphflux.device.DataType;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.NpyFile;
 import io.graphflux.internal.memory.TensorLease;

@@ -1,6 +1,6 @@
 package io.graphflux.importer;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.files.Io;
 import java.util.ArrayList;
 import java.util.List;

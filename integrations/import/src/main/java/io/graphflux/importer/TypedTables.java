@@ -2,8 +2,8 @@ package io.graphflux.importer;
 
 import static java.util.Objects.requireNonNull;
 
-import io.graphflux.internal.Checks;
-import io.graphflux.internal.Refusal;
+import io.graphflux.errors.Checks;
+import io.graphflux.errors.Refusal;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package io.graphflux.importer;
 
-import io.graphflux.internal.Refusal;
+import io.graphflux.errors.Refusal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.graphflux.spark;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;

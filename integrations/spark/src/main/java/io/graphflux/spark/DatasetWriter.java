@@ -1,7 +1,7 @@
 package io.graphflux.spark;
 
+import io.graphflux.errors.Checks;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.Checks;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.autograd.Finite;
 import io.graphflux.internal.inference.Pass;
 import io.graphflux.internal.learner.Learner;

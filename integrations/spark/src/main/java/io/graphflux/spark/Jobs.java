@@ -1,7 +1,7 @@
 package io.graphflux.spark;
 
-import io.graphflux.internal.Checks;
-import io.graphflux.internal.Refusal;
+import io.graphflux.errors.Checks;
+import io.graphflux.errors.Refusal;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.ObjectInputStream;

@@ -1,8 +1,8 @@
 package io.graphflux.spark;
 
+import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.learner.Learner;
 import io.graphflux.training.Model;
 import io.graphflux.training.Objective;

@@ -1,7 +1,7 @@
 package io.graphflux.spark;
 
 import io.graphflux.device.DataType;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.files.Io;
 import java.io.IOException;
 import java.io.Serializable;

@@ -1,6 +1,6 @@
 package io.graphflux.spark;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.valkey.Endpoint;
 import io.graphflux.internal.valkey.ValkeyShards;
 import java.io.Serializable;

@@ -1,6 +1,6 @@
 package io.graphflux.spark;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.function.FlatMapFunction;

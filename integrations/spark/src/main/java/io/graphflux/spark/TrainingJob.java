@@ -2,7 +2,7 @@ package io.graphflux.spark;
 
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SeedBatch;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.fit.Checkpoints;
 import io.graphflux.internal.fit.EpochLoop;
 import io.graphflux.internal.fit.Schedule;

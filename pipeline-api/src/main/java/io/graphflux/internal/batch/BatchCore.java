@@ -4,7 +4,7 @@ import io.graphflux.batch.BatchPosition;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.kernels.Draw;
 import io.graphflux.internal.memory.TensorLease;

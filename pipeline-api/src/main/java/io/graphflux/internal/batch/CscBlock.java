@@ -3,7 +3,7 @@ package io.graphflux.internal.batch;
 import io.graphflux.batch.Block;
 import io.graphflux.batch.Edges;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.kernels.Nodes;
 import java.util.List;

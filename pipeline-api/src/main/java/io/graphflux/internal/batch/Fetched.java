@@ -2,8 +2,8 @@ package io.graphflux.internal.batch;
 
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.device.Tensor;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
 import java.util.List;
 import java.util.Map;

@@ -4,7 +4,7 @@ import io.graphflux.batch.Block;
 import io.graphflux.batch.BlockBatch;
 import io.graphflux.batch.SingleGraph;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;

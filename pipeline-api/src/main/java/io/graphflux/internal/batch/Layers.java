@@ -4,7 +4,7 @@ import io.graphflux.batch.Block;
 import io.graphflux.batch.BlockBatch;
 import io.graphflux.batch.Edges;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.kernels.Nodes;

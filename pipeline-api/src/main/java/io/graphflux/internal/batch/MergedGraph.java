@@ -5,7 +5,7 @@ import io.graphflux.batch.SingleGraph;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.kernels.CompactionKernels;
 import io.graphflux.internal.kernels.Picks;
 import io.graphflux.internal.kernels.RowKernels;

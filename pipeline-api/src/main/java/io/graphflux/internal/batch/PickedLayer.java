@@ -2,8 +2,8 @@ package io.graphflux.internal.batch;
 
 import io.graphflux.batch.LayerBatch;
 import io.graphflux.device.Tensor;
+import io.graphflux.errors.Checks;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.kernels.Picks;

@@ -9,7 +9,7 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.memory.Elements;
 import io.graphflux.internal.memory.Ids;
 import java.lang.foreign.MemorySegment;

@@ -1,7 +1,7 @@
 package io.graphflux.internal.flow;
 
 import io.graphflux.device.OutOfDeviceMemoryException;
-import io.graphflux.internal.Refusal;
+import io.graphflux.errors.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.InvalidPathException;

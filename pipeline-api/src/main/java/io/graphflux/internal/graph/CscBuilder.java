@@ -6,7 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;

@@ -1,10 +1,10 @@
 package io.graphflux.internal.graph;
 
 import io.graphflux.device.Tensor;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Neighbors;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.kernels.Adjacency;
 import java.util.Objects;
 import java.util.function.IntToLongFunction;

@@ -1,10 +1,10 @@
 package io.graphflux.internal.graph;
 
 import io.graphflux.device.Tensor;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.TensorLease;

@@ -1,7 +1,7 @@
 package io.graphflux.internal.kernels;
 
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.util.function.UnaryOperator;
 
 /**

@@ -1,7 +1,7 @@
 package io.graphflux.internal.memory;
 
 import io.graphflux.device.Device;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 
 /** What every {@link Device} implements for the rest of GraphFlux. */
 public interface Backend extends Device {

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.kernels.CompactionKernels.Compacted;
 import io.graphflux.internal.kernels.Nodes;

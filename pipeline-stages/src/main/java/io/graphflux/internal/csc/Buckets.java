@@ -1,6 +1,6 @@
 package io.graphflux.internal.csc;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.io.IOException;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;

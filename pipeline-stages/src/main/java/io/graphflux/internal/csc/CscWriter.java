@@ -1,6 +1,6 @@
 package io.graphflux.internal.csc;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.files.Io;
 import java.io.IOException;
 import java.lang.foreign.Arena;

@@ -1,7 +1,7 @@
 package io.graphflux.internal.csc;
 
 import de.siegmar.fastcsv.reader.CommentStrategy;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.files.Cells;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.LineLimit;

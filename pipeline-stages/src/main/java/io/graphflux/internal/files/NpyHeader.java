@@ -1,7 +1,7 @@
 package io.graphflux.internal.files;
 
 import io.graphflux.device.DataType;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;

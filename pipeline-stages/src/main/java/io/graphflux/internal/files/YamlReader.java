@@ -1,6 +1,6 @@
 package io.graphflux.internal.files;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -5,8 +5,8 @@ import static java.nio.file.StandardOpenOption.APPEND;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.device.DataType;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.csc.CscCache;
 import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.files.Draft;

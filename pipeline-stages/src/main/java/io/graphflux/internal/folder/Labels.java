@@ -2,7 +2,7 @@ package io.graphflux.internal.folder;
 
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.memory.Elements;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package io.graphflux.internal.folder;
 
+import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.csc.EdgeFile;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.NpyFile;

@@ -1,7 +1,7 @@
 package io.graphflux.internal.folder;
 
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.internal.visibility.TaskData;

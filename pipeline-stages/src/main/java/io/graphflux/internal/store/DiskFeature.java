@@ -1,8 +1,8 @@
 package io.graphflux.internal.store;
 
 import io.graphflux.device.Tensor;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.NpyFile;

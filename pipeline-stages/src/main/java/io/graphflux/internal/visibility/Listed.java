@@ -1,7 +1,7 @@
 package io.graphflux.internal.visibility;
 
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.util.Map;
 import java.util.stream.IntStream;
 

@@ -2,8 +2,8 @@ package io.graphflux.internal.visibility;
 
 import io.graphflux.batch.Batch;
 import io.graphflux.device.Tensor;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.batch.Uploads;
 import io.graphflux.internal.graph.CscGraph;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.batch.Batch;
 import io.graphflux.device.Tensor;
+import io.graphflux.errors.Checks;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.batch.Trail;
 import io.graphflux.internal.graph.CscGraph;

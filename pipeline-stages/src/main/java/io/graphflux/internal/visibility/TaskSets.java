@@ -2,8 +2,8 @@ package io.graphflux.internal.visibility;
 
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
-import io.graphflux.internal.Refusal;
+import io.graphflux.errors.Checks;
+import io.graphflux.errors.Refusal;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.items.ItemSet;

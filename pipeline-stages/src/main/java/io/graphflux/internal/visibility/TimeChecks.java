@@ -2,8 +2,8 @@ package io.graphflux.internal.visibility;
 
 import static io.graphflux.features.FeatureKey.Domain.EDGE;
 
+import io.graphflux.errors.Checks;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.cpu.Rows;
 import io.graphflux.internal.cpu.Search;
 import io.graphflux.internal.kernels.Adjacency;

@@ -4,9 +4,9 @@ import static io.graphflux.features.FeatureKey.Domain.NODE;
 import static io.graphflux.internal.visibility.TaskSets.SPLITS;
 
 import io.graphflux.device.Tensor;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.memory.Elements;
 import io.graphflux.sampling.Temporal;

@@ -2,7 +2,7 @@ package io.graphflux.internal.autograd;
 
 import io.graphflux.batch.Edges;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.kernels.CompactionKernels;
 import io.graphflux.internal.kernels.DenseLayer;
 import io.graphflux.internal.kernels.Dropout;

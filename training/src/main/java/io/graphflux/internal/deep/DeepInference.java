@@ -2,8 +2,8 @@ package io.graphflux.internal.deep;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.autograd.Shape;
 import io.graphflux.internal.inference.Sweep;
 import io.graphflux.internal.memory.TensorLease;

@@ -2,7 +2,7 @@ package io.graphflux.internal.deep;
 
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.autograd.Init;
 import io.graphflux.internal.autograd.Ops;
 import io.graphflux.internal.autograd.Parameter;

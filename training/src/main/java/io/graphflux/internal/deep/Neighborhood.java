@@ -6,7 +6,7 @@ import io.graphflux.batch.BlockBatch;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.batch.CscBlock;
 import io.graphflux.internal.batch.CscEdges;
 import io.graphflux.internal.batch.Layered;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.autograd.Counter;
 import io.graphflux.internal.autograd.Finite;

@@ -1,6 +1,6 @@
 package io.graphflux.internal.fit;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.io.Serializable;
 
 /**

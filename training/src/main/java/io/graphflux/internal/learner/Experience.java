@@ -2,11 +2,11 @@ package io.graphflux.internal.learner;
 
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.device.Tensor;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.autograd.Finite;
 import io.graphflux.internal.autograd.Value;

@@ -1,6 +1,6 @@
 package io.graphflux.internal.learner;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.autograd.Parameters;
 import io.graphflux.internal.fit.Session;
 import io.graphflux.items.ItemSet;

@@ -2,7 +2,7 @@ package io.graphflux.internal.learner;
 
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.batch.Uploads;
 import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.memory.TensorLease;

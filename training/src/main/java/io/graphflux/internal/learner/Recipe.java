@@ -1,10 +1,10 @@
 package io.graphflux.internal.learner;
 
 import io.graphflux.device.Device;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.autograd.Network;
 import io.graphflux.internal.autograd.Parameters;
 import io.graphflux.internal.autograd.Shape;

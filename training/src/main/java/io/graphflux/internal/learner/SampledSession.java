@@ -2,7 +2,7 @@ package io.graphflux.internal.learner;
 
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SeedBatch;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.autograd.Parameters;
 import io.graphflux.internal.batch.Trail;
 import io.graphflux.internal.fit.Session;

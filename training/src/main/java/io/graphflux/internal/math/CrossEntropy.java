@@ -2,7 +2,7 @@ package io.graphflux.internal.math;
 
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.memory.Ids;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;

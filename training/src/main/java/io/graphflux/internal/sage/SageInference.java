@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.batch.LayerBatch;
 import io.graphflux.device.Tensor;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.autograd.Shape;
 import io.graphflux.internal.autograd.Tape;

@@ -1,7 +1,7 @@
 package io.graphflux.internal.sage;
 
+import io.graphflux.errors.Checks;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.autograd.Init;
 import io.graphflux.internal.autograd.Linear;
 import io.graphflux.internal.autograd.Ops;

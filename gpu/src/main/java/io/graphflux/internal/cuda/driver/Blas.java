@@ -1,6 +1,6 @@
 package io.graphflux.internal.cuda.driver;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.util.Optional;
 import java.util.function.IntSupplier;
 import jcuda.jcublas.cublasStatus;

@@ -1,6 +1,6 @@
 package io.graphflux.internal.cuda.driver;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.graphflux.internal.cuda.work;
 
 import io.graphflux.accelerator.AcceleratorOptions;
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.cuda.driver.Driver;
 import io.graphflux.internal.memory.SlabPool;
 import io.graphflux.pipeline.Activity;

@@ -1,8 +1,8 @@
 package io.graphflux.internal.pyg;
 
 import io.graphflux.batch.SampledBatch;
+import io.graphflux.errors.Checks;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.visibility.Sight;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;

@@ -1,6 +1,6 @@
 package io.graphflux.internal.pyg;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

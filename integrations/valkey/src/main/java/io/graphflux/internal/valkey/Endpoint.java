@@ -1,6 +1,6 @@
 package io.graphflux.internal.valkey;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.files.Io;
 import io.lettuce.core.RedisURI;
 import java.net.URLEncoder;

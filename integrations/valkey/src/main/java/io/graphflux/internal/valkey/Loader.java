@@ -1,10 +1,10 @@
 package io.graphflux.internal.valkey;
 
 import io.graphflux.dataset.Dataset;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.features.FeatureRows;
 import io.lettuce.core.KeyScanCursor;
 import io.lettuce.core.ScanArgs;

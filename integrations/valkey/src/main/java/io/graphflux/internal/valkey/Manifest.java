@@ -1,8 +1,8 @@
 package io.graphflux.internal.valkey;
 
 import io.graphflux.device.DataType;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
-import io.graphflux.internal.Checks;
 import io.graphflux.internal.files.Io;
 import java.net.URLDecoder;
 import java.nio.ByteOrder;

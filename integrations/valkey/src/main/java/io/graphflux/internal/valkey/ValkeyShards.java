@@ -1,6 +1,6 @@
 package io.graphflux.internal.valkey;
 
-import io.graphflux.internal.Checks;
+import io.graphflux.errors.Checks;
 import io.lettuce.core.KeyValue;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;

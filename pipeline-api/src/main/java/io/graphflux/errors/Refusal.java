@@ -1,4 +1,4 @@
-package io.graphflux.internal;
+package io.graphflux.errors;
 
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,4 @@
-package io.graphflux.internal;
+package io.graphflux.errors;
 
 import com.google.errorprone.annotations.FormatMethod;
 import java.util.Collection;
