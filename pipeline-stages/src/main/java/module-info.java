@@ -10,6 +10,7 @@ module io.graphflux.stages {
 
   exports io.graphflux.cache;
   exports io.graphflux.dataset;
+  exports io.graphflux.files;
   exports io.graphflux.history;
   exports io.graphflux.items;
   exports io.graphflux.metrics;
@@ -23,9 +24,7 @@ module io.graphflux.stages {
       io.graphflux.importer;
   exports io.graphflux.internal.files to
       io.graphflux.importer,
-      io.graphflux.spark,
-      io.graphflux.training,
-      io.graphflux.valkey;
+      io.graphflux.training;
   exports io.graphflux.internal.folder to
       io.graphflux.importer,
       io.graphflux.training;

@@ -1,8 +1,8 @@
 package io.graphflux.cli;
 
 import io.graphflux.errors.Checks;
+import io.graphflux.files.Io;
 import io.graphflux.importer.Input;
-import io.graphflux.internal.files.Io;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLClassLoader;

@@ -1,7 +1,7 @@
 package io.graphflux.cli;
 
 import io.graphflux.dataset.Dataset;
-import io.graphflux.internal.files.Draft;
+import io.graphflux.files.Draft;
 import io.graphflux.partition.Partition;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

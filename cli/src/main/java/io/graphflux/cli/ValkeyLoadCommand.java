@@ -2,7 +2,7 @@ package io.graphflux.cli;
 
 import io.graphflux.dataset.Dataset;
 import io.graphflux.errors.Checks;
-import io.graphflux.internal.files.Io;
+import io.graphflux.files.Io;
 import io.graphflux.valkey.ValkeyServer;
 import java.util.Map;
 import java.util.TreeMap;

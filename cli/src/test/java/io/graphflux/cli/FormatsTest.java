@@ -3,7 +3,7 @@ package io.graphflux.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.graphflux.device.DataType;
-import io.graphflux.internal.files.NpyHeader;
+import io.graphflux.files.NpyStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -96,7 +96,7 @@ class FormatsTest {
       add(zip, "edge_index", 2, 0, 1, 1, 0);
       add(zip, "time", 2, 30, 40);
       zip.putNextEntry(new ZipEntry("num_nodes.npy"));
-      zip.write(NpyHeader.encode(DataType.INT64));
+      zip.write(NpyStream.header(DataType.INT64));
       zip.write(ByteBuffer.allocate(8).order(ByteOrder.nativeOrder()).putLong(5).array());
     }
     assertThat(desk.counts("--edges ~/g.npz")).isEqualTo("5 2");
@@ -120,7 +120,7 @@ class FormatsTest {
     ByteBuffer bytes = ByteBuffer.allocate(8 * values.length).order(ByteOrder.nativeOrder());
     bytes.asLongBuffer().put(values);
     zip.putNextEntry(new ZipEntry(name + ".npy"));
-    zip.write(NpyHeader.encode(DataType.INT64, rows, values.length / rows));
+    zip.write(NpyStream.header(DataType.INT64, rows, values.length / rows));
     zip.write(bytes.array());
   }
 

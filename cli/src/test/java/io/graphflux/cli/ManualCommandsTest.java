@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.graphflux.device.DataType;
+import io.graphflux.files.NpyStream;
 import io.graphflux.fixtures.LocalValkey;
-import io.graphflux.internal.files.NpyHeader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,7 +48,7 @@ class ManualCommandsTest {
     table("nodes.csv", "id,age,label", i -> i + "," + i % 7 + "," + i % 2);
     table("users.csv", "id,age", i -> i + "," + i % 7);
     table("likes.csv", "source,target", i -> i + "," + i % 3);
-    byte[] header = NpyHeader.encode(DataType.FLOAT32, 3, 2);
+    byte[] header = NpyStream.header(DataType.FLOAT32, 3, 2);
     Files.write(inputs.resolve("items.npy"), Arrays.copyOf(header, header.length + 3 * 2 * 4));
     try (Connection database = DriverManager.getConnection("jdbc:duckdb:");
         Statement sql = database.createStatement()) {

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.within;
 import com.google.gson.JsonObject;
 import io.graphflux.dataset.CommunityGraph;
 import io.graphflux.dataset.Dataset;
+import io.graphflux.files.NpyFile;
 import io.graphflux.fixtures.SharedData;
-import io.graphflux.internal.files.NpyFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -127,7 +127,7 @@ class TrainCommandTest {
               .count();
       assertThat((double) right / nodes.length).isCloseTo(accuracy, within(1e-4));
     }
-    assertThat(NpyFile.open(array).header().shape()).containsExactly(600L, 16L);
+    assertThat(NpyFile.open(array).shape()).containsExactly(600L, 16L);
   }
 
   @Test

@@ -7,10 +7,10 @@ import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
+import io.graphflux.files.NpyFile;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.csc.CscCache;
 import io.graphflux.internal.csc.EdgeFile;
-import io.graphflux.internal.files.NpyFile;
 import io.graphflux.internal.folder.Contents;
 import io.graphflux.internal.folder.FileFeature;
 import io.graphflux.internal.folder.IdTable;
@@ -116,7 +116,7 @@ record FolderReader(
                 : new OverlayFeature(
                     wanted == DatasetOptions.Storage.DISK
                         ? DiskFeature.open(file, owner)
-                        : Feature.of(file.map(owner)));
+                        : Feature.of(file.view(owner)));
     return new FileFeature(file, new Lazy<>(owner, open));
   }
 

@@ -1,7 +1,7 @@
 package io.graphflux.dataset;
 
 import io.graphflux.errors.Checks;
-import io.graphflux.internal.files.Io;
+import io.graphflux.files.Io;
 import io.graphflux.internal.folder.IdTable;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package io.graphflux.partition;
 
 import io.graphflux.errors.Checks;
+import io.graphflux.files.Draft;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.files.Draft;
 import io.graphflux.internal.graph.CscGraph;
 import java.nio.file.Path;
 import java.util.Arrays;

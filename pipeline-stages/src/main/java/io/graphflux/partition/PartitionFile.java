@@ -1,7 +1,7 @@
 package io.graphflux.partition;
 
 import io.graphflux.errors.Checks;
-import io.graphflux.internal.files.Io;
+import io.graphflux.files.Io;
 import io.graphflux.internal.files.LineLimit;
 import java.io.BufferedReader;
 import java.io.BufferedWriter;

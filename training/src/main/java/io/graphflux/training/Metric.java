@@ -2,7 +2,7 @@ package io.graphflux.training;
 
 import io.graphflux.dataset.Task;
 import io.graphflux.errors.Checks;
-import io.graphflux.internal.files.Io;
+import io.graphflux.files.Io;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 

@@ -2,7 +2,7 @@ package io.graphflux.importer;
 
 import static java.util.Objects.requireNonNull;
 
-import io.graphflux.internal.files.Io;
+import io.graphflux.files.Io;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

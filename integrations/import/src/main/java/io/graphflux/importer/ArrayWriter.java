@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.graphflux.device.DataType;
 import io.graphflux.features.FeatureKey;
-import io.graphflux.internal.files.NpyFile;
-import io.graphflux.internal.files.NpyStream;
+import io.graphflux.files.NpyFile;
+import io.graphflux.files.NpyStream;
 import io.graphflux.internal.folder.FolderDraft;
 import io.graphflux.internal.folder.IdTable;
 import io.graphflux.internal.folder.Listing;

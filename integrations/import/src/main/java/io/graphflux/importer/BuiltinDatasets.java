@@ -6,9 +6,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.dataset.Dataset;
 import io.graphflux.errors.Checks;
+import io.graphflux.files.Draft;
+import io.graphflux.files.Io;
 import io.graphflux.internal.csc.CscCache;
-import io.graphflux.internal.files.Draft;
-import io.graphflux.internal.files.Io;
 import io.graphflux.internal.folder.Metadata;
 import java.io.EOFException;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package io.graphflux.importer;
 
 import com.google.errorprone.annotations.FormatMethod;
-import io.graphflux.internal.files.Io;
+import io.graphflux.files.Io;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;

@@ -2,7 +2,7 @@ package io.graphflux.importer;
 
 import io.graphflux.errors.Checks;
 import io.graphflux.errors.Refusal;
-import io.graphflux.internal.files.Io;
+import io.graphflux.files.Io;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

@@ -1,9 +1,8 @@
 package io.graphflux.importer;
 
+import io.graphflux.files.Io;
+import io.graphflux.files.YamlNode;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.files.Io;
-import io.graphflux.internal.files.YamlNode;
-import io.graphflux.internal.files.YamlReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,7 +21,7 @@ record DglLayout(Context context, Plan plan) {
     if (!Files.exists(file)) {
       return false;
     }
-    YamlNode meta = YamlReader.read(file);
+    YamlNode meta = YamlNode.read(file);
     if (!meta.get("version").textOr(VERSION).equals(VERSION)) {
       throw meta.get("version").expected(VERSION);
     }

@@ -1,7 +1,7 @@
 package io.graphflux.importer;
 
-import io.graphflux.internal.files.Draft;
-import io.graphflux.internal.files.Io;
+import io.graphflux.files.Draft;
+import io.graphflux.files.Io;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,7 +1,7 @@
 package io.graphflux.importer;
 
 import io.graphflux.device.DataType;
-import io.graphflux.internal.files.NpyFile;
+import io.graphflux.files.NpyFile;
 import io.graphflux.internal.memory.Elements;
 import io.graphflux.internal.memory.TensorLease;
 import java.lang.foreign.MemorySegment;
@@ -10,10 +10,8 @@ import java.lang.foreign.MemorySegment;
 record Elementwise(MemorySegment memory, DataType type, long size) {
   /** Valid until {@code lease} closes. */
   static Elementwise of(NpyFile file, TensorLease lease) {
-    // Seen as one column, an array of shape (2, E) may have more edges than a row has columns.
-    long size = file.rows() * file.columns();
-    NpyFile flat = new NpyFile(file.path(), file.header(), size, 1, file.modified());
-    return new Elementwise(flat.view(lease).segment(), file.type(), size);
+    NpyFile flat = file.flattened();
+    return new Elementwise(flat.view(lease).segment(), file.type(), flat.rows());
   }
 
   long whole(long index) {

@@ -3,7 +3,7 @@ package io.graphflux.importer;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.errors.Checks;
-import io.graphflux.internal.files.Io;
+import io.graphflux.files.Io;
 import io.graphflux.internal.folder.FolderDraft;
 import io.graphflux.internal.folder.Listing;
 import io.graphflux.internal.folder.Metadata;

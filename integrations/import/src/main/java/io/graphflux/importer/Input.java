@@ -1,6 +1,6 @@
 package io.graphflux.importer;
 
-import io.graphflux.internal.files.Io;
+import io.graphflux.files.Io;
 import java.nio.file.Path;
 import java.sql.Connection;
 

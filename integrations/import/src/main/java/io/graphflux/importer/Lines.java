@@ -1,7 +1,7 @@
 package io.graphflux.importer;
 
 import io.graphflux.errors.Checks;
-import io.graphflux.internal.files.Io;
+import io.graphflux.files.Io;
 import io.graphflux.internal.files.LineLimit;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;

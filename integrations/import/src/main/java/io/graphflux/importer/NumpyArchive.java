@@ -2,8 +2,8 @@ package io.graphflux.importer;
 
 import io.graphflux.errors.Checks;
 import io.graphflux.errors.Refusal;
-import io.graphflux.internal.files.Io;
-import io.graphflux.internal.files.NpyFile;
+import io.graphflux.files.Io;
+import io.graphflux.files.NpyFile;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;

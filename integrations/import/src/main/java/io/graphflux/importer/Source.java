@@ -1,6 +1,6 @@
 package io.graphflux.importer;
 
-import io.graphflux.internal.files.NpyFile;
+import io.graphflux.files.NpyFile;
 import java.nio.file.Path;
 import java.util.List;
 

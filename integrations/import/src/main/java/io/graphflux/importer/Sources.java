@@ -2,8 +2,8 @@ package io.graphflux.importer;
 
 import io.graphflux.device.DataType;
 import io.graphflux.errors.Checks;
-import io.graphflux.internal.files.Io;
-import io.graphflux.internal.files.NpyFile;
+import io.graphflux.files.Io;
+import io.graphflux.files.NpyFile;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -127,12 +127,12 @@ record Sources(Context context) {
   /** The ends of edges, from an array of shape (2, E) or (E, 2). */
   Table ends(Source.Dense array) {
     NpyFile file = array.file();
-    if (file.header().shape().size() != 2
+    if (file.shape().size() != 2
         || (file.rows() != 2 && file.columns() != 2)
         || file.type() == DataType.BOOL) {
       throw Checks.refuse(
           "%s holds %s in the shape %s; save edges as ids in the shape [2, E] or [E, 2], or an adjacency matrix with scipy.sparse.save_npz",
-          array.origin(), file.type(), file.header().shape());
+          array.origin(), file.type(), file.shape());
     }
     context.note("%s: each %s is an edge", array.origin(), file.rows() == 2 ? "column" : "row");
     return file.rows() == 2 ? view(array, file.columns(), 2, 1, file.columns()) : table(array);

@@ -1,7 +1,7 @@
 package io.graphflux.importer;
 
 import io.graphflux.errors.Checks;
-import io.graphflux.internal.files.Io;
+import io.graphflux.files.Io;
 import java.util.List;
 
 /** Refuses sure slips in ids, which would become nodes where only the edges list them. */

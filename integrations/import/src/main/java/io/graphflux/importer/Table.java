@@ -1,7 +1,7 @@
 package io.graphflux.importer;
 
 import io.graphflux.errors.Checks;
-import io.graphflux.internal.files.Io;
+import io.graphflux.files.Io;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;

@@ -1,7 +1,7 @@
 package io.graphflux.importer;
 
 import io.graphflux.device.DataType;
-import io.graphflux.internal.files.NpyHeader;
+import io.graphflux.files.NpyStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -45,8 +45,8 @@ final class Bytes {
   static byte[] npy(DataType type, int rows, double... values) {
     byte[] header =
         rows == 0
-            ? NpyHeader.encode(type, values.length)
-            : NpyHeader.encode(type, rows, values.length / rows);
+            ? NpyStream.header(type, values.length)
+            : NpyStream.header(type, rows, values.length / rows);
     ByteBuffer bytes =
         ByteBuffer.allocate(header.length + type.bytes() * values.length)
             .order(ByteOrder.nativeOrder())

@@ -1,7 +1,7 @@
 package io.graphflux.spark;
 
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.files.Draft;
+import io.graphflux.files.Draft;
 import io.graphflux.internal.fit.CheckpointStore;
 import io.graphflux.internal.fit.Checkpoints;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package io.graphflux.spark;
 
 import io.graphflux.device.DataType;
 import io.graphflux.errors.Checks;
-import io.graphflux.internal.files.Io;
+import io.graphflux.files.Io;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Iterator;

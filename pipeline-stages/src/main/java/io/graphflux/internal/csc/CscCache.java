@@ -3,9 +3,9 @@ package io.graphflux.internal.csc;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.files.Draft;
+import io.graphflux.files.Io;
 import io.graphflux.internal.Hash;
-import io.graphflux.internal.files.Draft;
-import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.Permissions;
 import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.TensorLease;

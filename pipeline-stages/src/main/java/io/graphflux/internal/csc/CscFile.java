@@ -6,8 +6,8 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.files.BulkRead;
-import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.Mapping;
+import io.graphflux.internal.files.Positioned;
 import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
@@ -73,7 +73,7 @@ final class CscFile {
         checksums[i] = BulkRead.checksum(file, sections.get(i).offset(), sections.get(i).bytes());
       }
       long[] words = new Header(source, layout.edges(), sealed, checksums).encode();
-      Io.write(file, 0, arena.allocateFrom(JAVA_LONG, words));
+      Positioned.write(file, 0, arena.allocateFrom(JAVA_LONG, words));
       file.force(true);
     }
     Files.setLastModifiedTime(path, FileTime.from(sealed, TimeUnit.SECONDS));
@@ -105,7 +105,7 @@ final class CscFile {
       Path path, FileChannel file, EdgeFile edges, long source, boolean mapped, TensorLease lease)
       throws IOException {
     MemorySegment words = Arena.ofAuto().allocate(JAVA_LONG, Header.WORDS);
-    Io.read(file, 0, words);
+    Positioned.read(file, 0, words);
     Header header = Header.decode(words.toArray(JAVA_LONG)).orElse(null);
     if (header == null || header.source() != source) {
       return Optional.empty();

@@ -1,7 +1,7 @@
 package io.graphflux.internal.csc;
 
 import io.graphflux.errors.Checks;
-import io.graphflux.internal.files.Io;
+import io.graphflux.internal.files.Positioned;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.nio.channels.FileChannel;
@@ -62,7 +62,7 @@ public final class CscWriter {
     try (Arena arena = Arena.ofConfined()) {
       CscWriter writer = new CscWriter(edges, buckets, new SectionIo(file, arena), half);
       // Sets the length, which leaves indptr[0] and the padding as zeros.
-      Io.write(file, writer.layout.fileBytes() - 1, arena.allocate(1));
+      Positioned.write(file, writer.layout.fileBytes() - 1, arena.allocate(1));
       writer.deal();
       writer.sort();
       file.truncate(writer.layout.fileBytes());

@@ -2,10 +2,10 @@ package io.graphflux.internal.csc;
 
 import de.siegmar.fastcsv.reader.CommentStrategy;
 import io.graphflux.errors.Checks;
+import io.graphflux.files.Io;
+import io.graphflux.files.NpyStream;
 import io.graphflux.internal.files.Cells;
-import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.LineLimit;
-import io.graphflux.internal.files.NpyStream;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

@@ -4,13 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.device.DataType;
 import io.graphflux.errors.Checks;
-import io.graphflux.internal.files.Io;
-import io.graphflux.internal.files.NpyFile;
-import io.graphflux.internal.files.NpyType;
+import io.graphflux.files.NpyFile;
 import java.io.IOException;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -50,61 +45,42 @@ public record EdgeFile(
   /** Passes all edges in file order. An {@link IOException} is the sink's own. */
   void scan(Sink sink) throws IOException {
     NpyFile array = open(requireNonNull(this.array));
-    NpyType element = array.header().element();
-    boolean interleaved = array.header().fortran();
     long total = array.columns();
     int[] sources = new int[CHUNK];
     int[] destinations = new int[CHUNK];
-    try (FileChannel file = channel(array);
-        Arena arena = Arena.ofConfined()) {
-      MemorySegment raw = arena.allocate(2L * CHUNK * element.bytes());
-      for (long first = 0; first < total; first += CHUNK) {
-        int count = (int) Math.min(CHUNK, total - first);
-        long half = (long) count * element.bytes();
-        read(array, file, interleaved ? 2 * first : first, raw.asSlice(0, half));
-        read(array, file, interleaved ? 2 * first + count : total + first, raw.asSlice(half, half));
-        int step = interleaved ? 2 : 1;
-        int gap = interleaved ? 1 : count;
-        for (int i = 0; i < count; i++) {
-          long source = element.get(raw, (long) i * step);
-          long destination = element.get(raw, (long) i * step + gap);
-          if (!holds(source, destination)) {
-            throw outOfRange("row " + (first + i) + " of the edge list", source, destination);
-          }
-          sources[i] = (int) source;
-          destinations[i] = (int) destination;
-        }
-        sink.accept(sources, destinations, count);
+    long[] starts = new long[2 * CHUNK];
+    boolean pairs = array.isFortranOrder();
+    long[] ends = pairs ? starts : new long[CHUNK];
+    int step = pairs ? 2 : 1;
+    for (long first = 0; first < total; first += CHUNK) {
+      int count = (int) Math.min(CHUNK, total - first);
+      array.readIntegers(step * first, step * count, starts);
+      if (!pairs) {
+        array.readIntegers(total + first, count, ends);
       }
+      for (int i = 0; i < count; i++) {
+        long source = starts[step * i];
+        long destination = ends[step * i + step - 1];
+        if (!holds(source, destination)) {
+          throw outOfRange("row " + (first + i) + " of the edge list", source, destination);
+        }
+        sources[i] = (int) source;
+        destinations[i] = (int) destination;
+      }
+      sink.accept(sources, destinations, count);
     }
   }
 
   private static NpyFile open(Path path) {
     NpyFile array = NpyFile.open(path);
-    if (array.header().shape().size() != 2 || array.rows() != 2) {
+    if (array.shape().size() != 2 || array.rows() != 2) {
       throw Checks.refuse(
           "%s has the shape %s; save edges as [2, E], with sources in the first row",
-          path, array.header().shape());
+          path, array.shape());
     }
     if (array.columns() > 0 && (array.type().isFloat() || array.type() == DataType.BOOL)) {
       throw Checks.refuse("%s holds %s; save node ids as int32 or int64", path, array.type());
     }
     return array;
-  }
-
-  private static FileChannel channel(NpyFile array) {
-    try {
-      return array.reopen();
-    } catch (IOException e) {
-      throw Io.cannotRead(array.path(), e);
-    }
-  }
-
-  private static void read(NpyFile array, FileChannel file, long index, MemorySegment into) {
-    try {
-      Io.read(file, array.header().dataOffset() + index * array.header().element().bytes(), into);
-    } catch (IOException e) {
-      throw Io.cannotRead(array.path(), e);
-    }
   }
 }

@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.graphflux.device.DataType;
-import io.graphflux.internal.files.Io;
+import io.graphflux.internal.files.Positioned;
 import io.graphflux.internal.memory.Ids;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -37,7 +37,7 @@ final class SectionIo {
         }
         MemorySegment.copy(narrow, 0, buffer, JAVA_INT, 0, step);
       }
-      Io.write(file, section.offsetOf(index + done), window(section, step));
+      Positioned.write(file, section.offsetOf(index + done), window(section, step));
     }
   }
 
@@ -46,7 +46,7 @@ final class SectionIo {
     Ids in = new Ids(buffer, section.type() == DataType.INT64);
     for (int done = 0; done < count; done += STEP) {
       int step = Math.min(STEP, count - done);
-      Io.read(file, section.offsetOf(index + done), window(section, step));
+      Positioned.read(file, section.offsetOf(index + done), window(section, step));
       for (int i = 0; i < step; i++) {
         values[done + i] = in.get(i);
       }

@@ -44,7 +44,7 @@ public final class BulkRead {
       long sum = 0;
       for (long at = 0; at < bytes; at += BLOCK) {
         MemorySegment block = buffer.asSlice(0, Math.min(BLOCK, bytes - at));
-        Io.read(file, position + at, block);
+        Positioned.read(file, position + at, block);
         sum += checksum(at, block);
       }
       return sum;
@@ -86,7 +86,7 @@ public final class BulkRead {
     try {
       for (long at = from; at < to; at += BLOCK) {
         MemorySegment block = into.asSlice(at, Math.min(BLOCK, to - at));
-        Io.read(file, position + at, block);
+        Positioned.read(file, position + at, block);
         sum += check ? checksum(at, block) : 0;
       }
     } catch (IOException e) {

@@ -9,6 +9,7 @@ import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -41,7 +42,7 @@ public record Mapping(Path path, MemorySegment memory, long sentinel, byte value
       return table;
     }
     byte[] tail = new byte[(int) Math.min(bytes, LARGEST_PAGE)];
-    Io.read(file, offset + bytes - tail.length, MemorySegment.ofArray(tail));
+    Positioned.read(file, offset + bytes - tail.length, MemorySegment.ofArray(tail));
     int last = tail.length - 1;
     while (last >= 0 && tail[last] == 0) {
       last--;
@@ -59,6 +60,8 @@ public record Mapping(Path path, MemorySegment memory, long sentinel, byte value
     } catch (InternalError _) {
       // The page is gone.
     }
-    throw Io.cannotRead(path, new EOFException("it was cut short or changed while open"));
+    throw new UncheckedIOException(
+        path + " cannot be read: it was cut short or changed while open; restore the file",
+        new EOFException());
   }
 }

@@ -29,7 +29,7 @@ public final class Marks {
   }
 
   /** Marks a file that will become {@code target}: on itself, or else in a file beside that. */
-  static void put(Path whole, String kind, Path target) throws IOException {
+  public static void put(Path whole, String kind, Path target) throws IOException {
     byte[] mark = (kind + of(Files.newInputStream(whole))).getBytes(ISO_8859_1);
     try {
       Files.setAttribute(whole, ATTRIBUTE, mark);
@@ -38,7 +38,7 @@ public final class Marks {
     }
   }
 
-  static boolean isOwn(Path file, String kind) throws IOException {
+  public static boolean isOwn(Path file, String kind) throws IOException {
     byte[] marks;
     try {
       marks = (byte[]) Files.getAttribute(file, ATTRIBUTE);

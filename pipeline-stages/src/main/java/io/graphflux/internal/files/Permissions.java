@@ -62,7 +62,7 @@ public final class Permissions {
     set(file, allowed);
   }
 
-  static Path createPrivateFolder(Path folder) throws IOException {
+  public static Path createPrivateFolder(Path folder) throws IOException {
     return isPosix(folder)
         ? Files.createDirectory(
             folder,

@@ -1,4 +1,4 @@
-/** The file formats under a data set: NumPy arrays, YAML and checked reads and writes. */
+/** What lies under {@code io.graphflux.files}: raw reads, mappings, marks and permissions. */
 @NullMarked
 package io.graphflux.internal.files;
 

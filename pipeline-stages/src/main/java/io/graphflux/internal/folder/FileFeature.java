@@ -4,7 +4,7 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
-import io.graphflux.internal.files.NpyFile;
+import io.graphflux.files.NpyFile;
 import io.graphflux.internal.store.StoredFeature;
 import java.util.Optional;
 

@@ -2,12 +2,11 @@ package io.graphflux.internal.folder;
 
 import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
+import io.graphflux.files.Io;
+import io.graphflux.files.NpyFile;
+import io.graphflux.files.YamlNode;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.csc.EdgeFile;
-import io.graphflux.internal.files.Io;
-import io.graphflux.internal.files.NpyFile;
-import io.graphflux.internal.files.YamlNode;
-import io.graphflux.internal.files.YamlReader;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -65,7 +64,7 @@ public record Metadata(
           "%s %s; give a data set's folder, with a %s in it",
           folder, Files.exists(folder) ? "has no " + FILE : "does not exist", FILE);
     }
-    YamlNode root = YamlReader.read(folder.resolve(FILE));
+    YamlNode root = YamlNode.read(folder.resolve(FILE));
     YamlNode graph = root.get("graph");
     if (graph.isAbsent() && !root.get("graph_topology").isAbsent()) {
       throw root.get("graph_topology")

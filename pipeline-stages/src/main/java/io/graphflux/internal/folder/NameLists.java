@@ -2,9 +2,9 @@ package io.graphflux.internal.folder;
 
 import io.graphflux.device.DataType;
 import io.graphflux.errors.Checks;
-import io.graphflux.internal.files.Io;
-import io.graphflux.internal.files.NpyFile;
-import io.graphflux.internal.files.YamlNode;
+import io.graphflux.files.Io;
+import io.graphflux.files.NpyFile;
+import io.graphflux.files.YamlNode;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

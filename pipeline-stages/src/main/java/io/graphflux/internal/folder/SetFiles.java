@@ -6,10 +6,10 @@ import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
+import io.graphflux.files.NpyFile;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.features.Conversions;
-import io.graphflux.internal.files.NpyFile;
 import io.graphflux.internal.memory.Elements;
 import io.graphflux.internal.memory.TensorLease;
 import java.lang.foreign.MemorySegment;
@@ -30,7 +30,7 @@ record SetFiles(
     if (seeds.columns() != 1 && seeds.columns() != 2) {
       throw Checks.refuse(
           "%s has the shape %s; save seeds as [N] for nodes or [N, 2] for links",
-          seeds.path(), seeds.header().shape());
+          seeds.path(), seeds.shape());
     }
     if (seeds.rows() > Integer.MAX_VALUE) {
       throw Checks.refuse(

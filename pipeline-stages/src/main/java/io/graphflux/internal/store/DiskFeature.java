@@ -3,9 +3,9 @@ package io.graphflux.internal.store;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
+import io.graphflux.files.Io;
+import io.graphflux.files.NpyFile;
 import io.graphflux.internal.features.FeatureRows;
-import io.graphflux.internal.files.Io;
-import io.graphflux.internal.files.NpyFile;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.EOFException;
@@ -58,8 +58,7 @@ public final class DiskFeature implements StoredFeature {
     this.lease = lease;
     long rowBytes = file.columns() * file.type().bytes();
     long blocks = Math.ceilDiv(Math.max(READ_BYTES, rowBytes + block), block);
-    geometry =
-        new ReadPlan.Geometry(file.header().dataOffset(), rowBytes, block, (int) (blocks * block));
+    geometry = new ReadPlan.Geometry(file.dataOffset(), rowBytes, block, (int) (blocks * block));
     readers.allowCoreThreadTimeOut(true);
   }
 

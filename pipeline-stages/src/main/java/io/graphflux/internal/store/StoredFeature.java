@@ -2,7 +2,7 @@ package io.graphflux.internal.store;
 
 import io.graphflux.device.DataType;
 import io.graphflux.features.Feature;
-import io.graphflux.internal.files.NpyFile;
+import io.graphflux.files.NpyFile;
 
 /** A feature whose shape is that of a file. */
 public interface StoredFeature extends Feature {

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.files.NpyHeader;
+import io.graphflux.files.NpyStream;
 import io.graphflux.internal.graph.CscBuilder;
 import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.TensorLease;
@@ -89,7 +89,7 @@ class CscWriterTest {
 
   private EdgeFile write(int[] sources, int[] destinations, int sourceCount, int destinationCount)
       throws IOException {
-    byte[] header = NpyHeader.encode(DataType.INT32, 2, sources.length);
+    byte[] header = NpyStream.header(DataType.INT32, 2, sources.length);
     ByteBuffer bytes =
         ByteBuffer.allocate(header.length + 8 * sources.length).order(ByteOrder.nativeOrder());
     bytes.put(header).asIntBuffer().put(sources).put(destinations);

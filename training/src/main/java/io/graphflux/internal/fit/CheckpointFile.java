@@ -8,9 +8,10 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
+import io.graphflux.files.Io;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.Ordered;
-import io.graphflux.internal.files.Io;
+import io.graphflux.internal.files.Positioned;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Digests;
 import io.graphflux.internal.memory.TensorLease;
@@ -179,7 +180,7 @@ public final class CheckpointFile implements AutoCloseable {
           try (TensorLease lease = new TensorLease()) {
             Tensor host =
                 lease.allocate(Device.cpu(), chunk.dataType(), chunk.rows(), chunk.columns());
-            Io.read(file, position, host.segment());
+            Positioned.read(file, position, host.segment());
             DenseTensor.of(chunk).copyFrom(host);
           }
           position += chunk.bytes();
@@ -267,7 +268,7 @@ public final class CheckpointFile implements AutoCloseable {
 
   private ByteBuffer read(long position, int length) throws IOException {
     byte[] bytes = new byte[length];
-    Io.read(file, position, MemorySegment.ofArray(bytes));
+    Positioned.read(file, position, MemorySegment.ofArray(bytes));
     return ByteBuffer.wrap(bytes);
   }
 }

@@ -5,9 +5,9 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
+import io.graphflux.files.Draft;
+import io.graphflux.files.Io;
 import io.graphflux.internal.Ordered;
-import io.graphflux.internal.files.Draft;
-import io.graphflux.internal.files.Io;
 import io.graphflux.internal.files.Permissions;
 import java.io.IOException;
 import java.io.UncheckedIOException;

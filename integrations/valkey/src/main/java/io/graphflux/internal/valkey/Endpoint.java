@@ -1,7 +1,7 @@
 package io.graphflux.internal.valkey;
 
 import io.graphflux.errors.Checks;
-import io.graphflux.internal.files.Io;
+import io.graphflux.files.Io;
 import io.lettuce.core.RedisURI;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;

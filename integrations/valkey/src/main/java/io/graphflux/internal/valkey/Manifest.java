@@ -3,7 +3,7 @@ package io.graphflux.internal.valkey;
 import io.graphflux.device.DataType;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
-import io.graphflux.internal.files.Io;
+import io.graphflux.files.Io;
 import java.net.URLDecoder;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;

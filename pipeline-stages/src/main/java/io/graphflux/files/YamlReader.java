@@ -1,4 +1,4 @@
-package io.graphflux.internal.files;
+package io.graphflux.files;
 
 import io.graphflux.errors.Checks;
 import java.io.IOException;
@@ -29,7 +29,7 @@ import org.snakeyaml.engine.v2.scanner.StreamReader;
  * Reads a YAML document from the parser's events, so that its depth and what its aliases expand to
  * are limited before they cost anything. Tags are ignored: no object is ever constructed.
  */
-public final class YamlReader {
+final class YamlReader {
   private static final long MOST_BYTES = 2 << 20;
   private static final int MOST_DEPTH = 32;
   private static final long MOST_VALUES = 500_000;
@@ -45,7 +45,7 @@ public final class YamlReader {
     this.events = events;
   }
 
-  public static YamlNode read(Path file) {
+  static YamlNode read(Path file) {
     long bytes = Io.regularFile(file).size();
     if (bytes > MOST_BYTES) {
       throw Checks.refuse(

@@ -1,4 +1,4 @@
-package io.graphflux.internal.files;
+package io.graphflux.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -65,7 +65,7 @@ class NpyFileTest {
       assertThat(file.load(lease).toFloatArray()).isEqualTo(expected);
       assertThat(file.isMappable()).isEqualTo(!name.matches(".*(fortran|bigendian)"));
       if (file.isMappable()) {
-        assertThat(file.map(lease).toFloatArray()).isEqualTo(expected);
+        assertThat(file.view(lease).toFloatArray()).isEqualTo(expected);
       }
     }
   }

@@ -1,8 +1,9 @@
-package io.graphflux.internal.files;
+package io.graphflux.files;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.graphflux.device.DataType;
+import io.graphflux.internal.files.Positioned;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -13,7 +14,10 @@ import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 
-/** The one writer of NumPy files, from start to end. It takes no room that the disk lacks. */
+/**
+ * Writes a new NumPy file from start to end, on one thread: put the values in C order, call {@link
+ * #finish}, and close it. It takes no room that the disk lacks.
+ */
 public final class NpyStream implements AutoCloseable {
   private final FileChannel file;
   private final ByteBuffer buffer = ByteBuffer.allocate(1 << 18).order(ByteOrder.nativeOrder());
@@ -31,6 +35,11 @@ public final class NpyStream implements AutoCloseable {
     buffer.put(header);
   }
 
+  /** What comes before the values, for a file that is written some other way. */
+  public static byte[] header(DataType type, long... shape) {
+    return NpyHeader.encode(type, shape);
+  }
+
   /** A scratch file of int32 pairs, as many as are put before {@link #finishPairs}. */
   public static NpyStream ofPairs(Path path) throws IOException {
     return new NpyStream(path, DataType.INT32, 2, 0);
@@ -41,7 +50,7 @@ public final class NpyStream implements AutoCloseable {
     flush();
     byte[] header = NpyHeader.encode(DataType.INT32, 2, (position - start) / (2 * Integer.BYTES));
     String fortran = new String(header, ISO_8859_1).replace("False", "True ");
-    Io.write(file, 0, MemorySegment.ofArray(fortran.getBytes(ISO_8859_1)));
+    Positioned.write(file, 0, MemorySegment.ofArray(fortran.getBytes(ISO_8859_1)));
   }
 
   /** The buffer to put the next value in. */
@@ -75,7 +84,7 @@ public final class NpyStream implements AutoCloseable {
 
   public void write(MemorySegment bytes) throws IOException {
     flush();
-    Io.write(file, position, bytes);
+    Positioned.write(file, position, bytes);
     position += bytes.byteSize();
   }
 
@@ -89,7 +98,7 @@ public final class NpyStream implements AutoCloseable {
   }
 
   private void flush() throws IOException {
-    Io.write(file, position, MemorySegment.ofBuffer(buffer.flip()));
+    Positioned.write(file, position, MemorySegment.ofBuffer(buffer.flip()));
     position += buffer.limit();
     buffer.clear();
   }

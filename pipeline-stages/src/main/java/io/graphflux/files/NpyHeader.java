@@ -1,4 +1,4 @@
-package io.graphflux.internal.files;
+package io.graphflux.files;
 
 import io.graphflux.device.DataType;
 import io.graphflux.errors.Checks;
@@ -22,7 +22,7 @@ import java.util.stream.LongStream;
  * @param fortran whether the first axis varies fastest
  * @param dataOffset where the elements start
  */
-public record NpyHeader(NpyType element, List<Long> shape, boolean fortran, long dataOffset) {
+record NpyHeader(NpyType element, List<Long> shape, boolean fortran, long dataOffset) {
   /** NumPy's own default limit. */
   private static final int MOST_BYTES = 10_000;
 
@@ -71,7 +71,7 @@ public record NpyHeader(NpyType element, List<Long> shape, boolean fortran, long
   }
 
   /** A version 1.0 header for an array in C order. */
-  public static byte[] encode(DataType type, long... shape) {
+  static byte[] encode(DataType type, long... shape) {
     String lengths =
         LongStream.of(shape).mapToObj(Long::toString).collect(Collectors.joining(", "));
     String dictionary =

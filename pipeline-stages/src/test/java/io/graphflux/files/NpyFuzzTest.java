@@ -1,4 +1,4 @@
-package io.graphflux.internal.files;
+package io.graphflux.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,7 +23,7 @@ public final class NpyFuzzTest extends FuzzTarget {
       Tensor loaded = file.load(lease);
       assertThat(loaded.rows()).isEqualTo(file.rows());
       if (file.isMappable()) {
-        assertThat(file.map(lease).segment().mismatch(loaded.segment())).isEqualTo(-1);
+        assertThat(file.view(lease).segment().mismatch(loaded.segment())).isEqualTo(-1);
       }
     }
   }

@@ -1,13 +1,9 @@
-package io.graphflux.internal.files;
+package io.graphflux.files;
 
 import io.graphflux.errors.Checks;
 import io.graphflux.errors.Refusal;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
@@ -19,28 +15,9 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.zip.ZipException;
 
-/** Whole reads and writes at a position, and failures worded for the user. */
+/** Checks and failures of files, worded as the file, what is wrong and the remedy. */
 public final class Io {
-  private static final int MOST_AT_ONCE = 1 << 30;
-
   private Io() {}
-
-  /** Fills {@code into} from {@code position} on. */
-  public static void read(FileChannel file, long position, MemorySegment into) throws IOException {
-    for (long done = 0; done < into.byteSize(); ) {
-      int count = file.read(window(into, done), position + done);
-      if (count < 0) {
-        throw new EOFException("the file ends at byte " + file.size());
-      }
-      done += count;
-    }
-  }
-
-  public static void write(FileChannel file, long position, MemorySegment from) throws IOException {
-    for (long done = 0; done < from.byteSize(); ) {
-      done += file.write(window(from, done), position + done);
-    }
-  }
 
   /** The attributes of a file that must exist, and be no folder, pipe or device. */
   public static BasicFileAttributes regularFile(Path path) {
@@ -64,6 +41,7 @@ public final class Io {
         : new UncheckedIOException(message, cause);
   }
 
+  /** The failure to write a file or folder, to throw. */
   public static UncheckedIOException cannotWrite(Path path, IOException cause) {
     String remedy =
         cause instanceof FileSystemException && !reason(cause).contains("space")
@@ -111,9 +89,5 @@ public final class Io {
       case FileSystemException e when e.getReason() != null -> e.getReason();
       default -> Objects.requireNonNullElse(cause.getMessage(), cause.toString());
     };
-  }
-
-  private static ByteBuffer window(MemorySegment memory, long from) {
-    return memory.asSlice(from, Math.min(MOST_AT_ONCE, memory.byteSize() - from)).asByteBuffer();
   }
 }

@@ -1,4 +1,4 @@
-package io.graphflux.internal.files;
+package io.graphflux.files;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -22,7 +22,7 @@ import java.nio.file.Path;
  * @param swapped whether its byte order differs from the machine's
  * @param kind NumPy's letter: b, i, u, f, or V for raw bytes
  */
-public record NpyType(DataType type, int bytes, boolean swapped, char kind) {
+record NpyType(DataType type, int bytes, boolean swapped, char kind) {
   private static final char NATIVE = ByteOrder.nativeOrder() == ByteOrder.BIG_ENDIAN ? '>' : '<';
 
   static NpyType parse(Path path, String descr) {
@@ -73,7 +73,7 @@ public record NpyType(DataType type, int bytes, boolean swapped, char kind) {
   }
 
   /** The element at {@code index}: an integer's value, or a float's bits. */
-  public long get(MemorySegment raw, long index) {
+  long get(MemorySegment raw, long index) {
     long bits =
         switch (bytes) {
           case 1 -> raw.get(JAVA_BYTE, index);

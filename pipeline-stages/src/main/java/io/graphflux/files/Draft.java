@@ -1,4 +1,4 @@
-package io.graphflux.internal.files;
+package io.graphflux.files;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
@@ -7,6 +7,8 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.errors.Checks;
+import io.graphflux.internal.files.Marks;
+import io.graphflux.internal.files.Permissions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;

@@ -1,4 +1,4 @@
-package io.graphflux.internal.files;
+package io.graphflux.files;
 
 import io.graphflux.errors.Checks;
 import java.nio.file.Path;
@@ -18,6 +18,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record YamlNode(Path file, int line, String key, @Nullable Object value, long size) {
   private static final Pattern COUNT = Pattern.compile("\\+?(0|[1-9][0-9_]{0,17})");
+
+  /** Reads a small document. Tags are ignored, so no object is ever constructed. */
+  public static YamlNode read(Path file) {
+    return YamlReader.read(file);
+  }
 
   public boolean isAbsent() {
     return value == null;

@@ -1,8 +1,9 @@
-package io.graphflux.internal.files;
+package io.graphflux.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.graphflux.internal.files.Marks;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;

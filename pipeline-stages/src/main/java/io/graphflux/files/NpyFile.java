@@ -1,24 +1,44 @@
-package io.graphflux.internal.files;
+package io.graphflux.files;
 
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
+import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
+import io.graphflux.internal.files.BulkRead;
+import io.graphflux.internal.files.Mapping;
+import io.graphflux.internal.files.Positioned;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
+import java.util.List;
 
 /**
  * A NumPy file whose header and size have been checked, seen as a matrix: the first axis gives the
  * rows, and the others are flattened into columns. It keeps no file open.
  */
-public record NpyFile(Path path, NpyHeader header, long rows, long columns, FileTime modified) {
+public final class NpyFile {
   private static final int CHUNK_ELEMENTS = 1 << 16;
+
+  private final Path path;
+  private final NpyHeader header;
+  private final long rows;
+  private final long columns;
+  private final FileTime modified;
+
+  private NpyFile(Path path, NpyHeader header, long rows, long columns, FileTime modified) {
+    this.path = path;
+    this.header = header;
+    this.rows = rows;
+    this.columns = columns;
+    this.modified = modified;
+  }
 
   /** Opens a file of numbers. */
   public static NpyFile open(Path path) {
@@ -70,6 +90,38 @@ public record NpyFile(Path path, NpyHeader header, long rows, long columns, File
     }
   }
 
+  /** The same values in C order as one column, however long a row is. */
+  public NpyFile flattened() {
+    return new NpyFile(path, header, rows * columns, 1, modified);
+  }
+
+  public Path path() {
+    return path;
+  }
+
+  public List<Long> shape() {
+    return header.shape();
+  }
+
+  public long rows() {
+    return rows;
+  }
+
+  public long columns() {
+    return columns;
+  }
+
+  /** Whether the first axis varies fastest in the file. */
+  public boolean isFortranOrder() {
+    return header.fortran();
+  }
+
+  /** The byte of the file at which the values start. */
+  public long dataOffset() {
+    return header.dataOffset();
+  }
+
+  /** The type in memory; unsigned integers that tensors lack take the next size. */
   public DataType type() {
     return header.element().type();
   }
@@ -95,8 +147,7 @@ public record NpyFile(Path path, NpyHeader header, long rows, long columns, File
     return header.element().isNative() && rowMajor && header.dataOffset() % type().bytes() == 0;
   }
 
-  /** A read-only view of a mappable file, valid until {@code lease} closes. */
-  public Tensor map(TensorLease lease) {
+  private Tensor map(TensorLease lease) {
     try (FileChannel file = reopen()) {
       return Mapping.of(path, file, header.dataOffset(), type(), rows, width(), lease);
     } catch (IOException e) {
@@ -104,15 +155,15 @@ public record NpyFile(Path path, NpyHeader header, long rows, long columns, File
     }
   }
 
-  /** Mapped if it can be, and otherwise loaded. */
-  public Tensor view(TensorLease lease) {
-    return isMappable() ? map(lease) : load(lease);
+  /** Mapped read-only if it can be, and otherwise loaded; valid until {@code lease} closes. */
+  public Tensor view(Lease lease) {
+    return isMappable() ? map(TensorLease.of(lease)) : load(lease);
   }
 
   /** A copy in table memory, valid until {@code lease} closes. */
-  public Tensor load(TensorLease lease) {
+  public Tensor load(Lease lease) {
     try (FileChannel file = reopen()) {
-      Tensor table = lease.allocateTable(Device.cpu(), type(), rows, width());
+      Tensor table = TensorLease.of(lease).allocateTable(Device.cpu(), type(), rows, width());
       if (isMappable()) {
         BulkRead.read(file, header.dataOffset(), table.segment());
       } else {
@@ -124,8 +175,23 @@ public record NpyFile(Path path, NpyHeader header, long rows, long columns, File
     }
   }
 
+  /** Reads {@code count} integers in the file's own order, from the one at {@code first}. */
+  public void readIntegers(long first, int count, long[] into) {
+    NpyType element = header.element();
+    try (FileChannel file = reopen();
+        Arena arena = Arena.ofConfined()) {
+      MemorySegment raw = arena.allocate((long) count * element.bytes());
+      Positioned.read(file, header.dataOffset() + first * element.bytes(), raw);
+      for (int i = 0; i < count; i++) {
+        into[i] = element.get(raw, i);
+      }
+    } catch (IOException e) {
+      throw Io.cannotRead(path, e);
+    }
+  }
+
   /** Opens the file for reading, if it is still the one that was checked. */
-  public FileChannel reopen(java.nio.file.OpenOption... options) throws IOException {
+  public FileChannel reopen(OpenOption... options) throws IOException {
     BasicFileAttributes now = Io.regularFile(path);
     if (now.size() != bytes() || !now.lastModifiedTime().equals(modified)) {
       throw Checks.refuse("%s changed after the data set was opened; open it again", path);
@@ -141,7 +207,7 @@ public record NpyFile(Path path, NpyHeader header, long rows, long columns, File
       MemorySegment chunk = arena.allocate((long) CHUNK_ELEMENTS * element.bytes());
       for (long first = 0; first < total; first += CHUNK_ELEMENTS) {
         long count = Math.min(CHUNK_ELEMENTS, total - first);
-        Io.read(
+        Positioned.read(
             file,
             header.dataOffset() + first * element.bytes(),
             chunk.asSlice(0, count * element.bytes()));
