@@ -31,7 +31,8 @@ public interface Block {
 
   /**
    * After disjoint or temporal sampling, the int32 subgraph of each source row. Subgraphs are
-   * numbered by seed, through the item types in order; each end of a link has its own.
+   * numbered by seed, through the item types in order; each end of a link has its own. In a batch
+   * of whole graphs, this is each node's graph.
    */
   Optional<Tensor> subgraphs(String nodeType);
 

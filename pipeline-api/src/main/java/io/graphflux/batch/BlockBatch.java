@@ -32,7 +32,8 @@ public sealed interface BlockBatch extends Batch permits SampledBatch, MiniBatch
   /**
    * int32, shaped like the seeds: the row of each among the last block's destinations of its node
    * type, and so in a model's output. Node seeds keep their order and repeats, so their rows count
-   * up from 0; the ends of links share rows.
+   * up from 0 unless {@code findItems} chose them; the ends of links share rows. Seeds that are
+   * whole graphs have their rows after pooling.
    */
   Tensor seedRows(String itemType);
 

@@ -41,6 +41,7 @@ final class Roots {
   }
 
   static Layers of(Batch batch, CscGraph graph, boolean disjoint) {
+    WholeGraphs.requireNone(batch);
     Roots roots = new Roots(batch, graph);
     Map<String, Nodes> nodes = new LinkedHashMap<>();
     for (String type : graph.nodeTypes()) {

@@ -15,6 +15,8 @@ import io.graphflux.graph.Graph;
 import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.flow.Relay;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.visibility.Sight;
+import io.graphflux.items.ItemSet;
 import io.graphflux.pipeline.Activity;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.sampling.Fanouts;
@@ -23,6 +25,8 @@ import io.graphflux.sampling.ReverseEdges;
 import io.graphflux.sampling.Sampler;
 import io.graphflux.sampling.Walks;
 import java.util.Collection;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -61,7 +65,16 @@ public final class Stages {
    * dead end.
    */
   public static Stage<SeedBatch, SeedBatch> randomWalks(Graph graph, Walks walks) {
-    return Stage.of("randomWalks", new RandomWalks(CscGraph.of(graph), walks));
+    Function<Graph, RandomWalks> on = seen -> new RandomWalks(CscGraph.of(seen), walks);
+    Map<Graph, RandomWalks> walkers = new ConcurrentHashMap<>(Map.of(graph, on.apply(graph)));
+    return Stage.of(
+        "randomWalks",
+        batch -> {
+          WholeGraphs.requireNone(batch);
+          return walkers
+              .computeIfAbsent(Sight.of(batch, graph, null).graph(graph), on)
+              .apply(batch);
+        });
   }
 
   /** Uniform neighbour sampling without replacement. */
@@ -125,6 +138,41 @@ public final class Stages {
             sampler.time(),
             null),
         (layers, batch) -> Compaction.induce(layers.sample(batch, 0)));
+  }
+
+  /**
+   * Adds a block without edges, whose new sources are the nodes that a column lists; -1 is none.
+   * With {@code disjoint}, or seeds with times, a row's nodes join its seed's own subgraph, and
+   * each end of a link takes half of them. {@link #inducedSubgraph} then adds the edges.
+   */
+  public static <I extends Frontier> Stage<I, SampledBatch> addNodes(
+      Graph graph, String nodeType, String column, boolean disjoint) {
+    AddedNodes nodes = new AddedNodes(nodeType, graph.nodeCount(nodeType), column);
+    Sampler sampler = disjoint ? Sampler.uniform().disjoint() : Sampler.uniform();
+    return sampling(
+        "addNodes",
+        graph,
+        Fanouts.fromSeeds(0),
+        sampler,
+        (layers, batch) -> nodes.addTo(layers.sampleAll(batch)));
+  }
+
+  /**
+   * Replaces the seeds by those of {@code items} that are among the last block's destinations, with
+   * their labels and other columns. {@code seedRows()} says where they are; there may be none.
+   */
+  public static Stage<SampledBatch, SampledBatch> findItems(Graph graph, ItemSet items) {
+    return Stage.of("findItems", new ItemSearch(graph, items));
+  }
+
+  /**
+   * Makes one block of all nodes and edges of seeds that are whole graphs. Their column {@code
+   * nodes} has each one's first node and the one after its last. The block's {@code subgraphs} give
+   * each node's graph, as a row of the seeds.
+   */
+  public static Stage<SeedBatch, SampledBatch> wholeGraphs(Graph graph) {
+    WholeGraphs graphs = new WholeGraphs(graph);
+    return stage("wholeGraphs", graphs.blocks(), graphs);
   }
 
   /** Fetches the named features of the input nodes, for every node type that has them. */

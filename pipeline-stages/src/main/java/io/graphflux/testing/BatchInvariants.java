@@ -11,6 +11,7 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.batch.Layered;
+import io.graphflux.internal.batch.Seeded;
 import io.graphflux.internal.cpu.Rows;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.visibility.HostSeeds;
@@ -39,7 +40,9 @@ public final class BatchInvariants {
    */
   public static void check(BlockBatch batch) {
     BatchInvariants invariants = new BatchInvariants(batch);
-    invariants.checkSeeds();
+    if (BaseBatch.of(batch).core().items().values().stream().noneMatch(Seeded::areGraphs)) {
+      invariants.checkSeeds();
+    }
     for (int layer = 0; layer < batch.blocks().size(); layer++) {
       invariants.checkNodes(layer);
       for (Edges edges : invariants.batch.blocks().get(layer).allEdges()) {

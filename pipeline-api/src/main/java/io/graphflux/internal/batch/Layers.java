@@ -27,6 +27,21 @@ public record Layers(
         graph, block.nodes(), seedRows, Stream.concat(Stream.of(block), blocks.stream()).toList());
   }
 
+  /** With other nodes of one type, which are also the newest block's sources. */
+  public Layers withNodes(String nodeType, Nodes reached) {
+    CscBlock old = blocks.getFirst();
+    return new Layers(graph, nodes, seedRows, blocks.subList(1, blocks.size()))
+        .with(
+            new CscBlock(
+                Ordered.with(nodes, nodeType, reached),
+                old.destinationCounts(),
+                old.edgesByType()));
+  }
+
+  public Layers withSeedRows(Map<String, Tensor> rows) {
+    return new Layers(graph, nodes, rows, blocks);
+  }
+
   public Nodes nodes(String nodeType) {
     return Checks.known("node type", nodeType, nodes);
   }

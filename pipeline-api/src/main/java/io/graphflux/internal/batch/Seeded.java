@@ -11,6 +11,12 @@ public final class Seeded extends BaseBatch implements SeedBatch {
     super(core);
   }
 
+  /** Whether items with these columns are whole graphs, each with its range of nodes. */
+  public static boolean areGraphs(Map<String, Tensor> columns) {
+    Tensor ranges = columns.get("nodes");
+    return ranges != null && ranges.columns() == 2 && !ranges.dataType().isFloat();
+  }
+
   @Override
   public SeedBatch withColumn(String itemType, String name, Tensor values) {
     return new Seeded(core().withColumn(itemType, name, values));
