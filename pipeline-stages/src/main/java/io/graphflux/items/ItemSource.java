@@ -1,6 +1,5 @@
 package io.graphflux.items;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.batch.BatchPosition;
@@ -12,16 +11,16 @@ import io.graphflux.internal.Ordered;
 import io.graphflux.internal.batch.BatchCore;
 import io.graphflux.internal.batch.Seeded;
 import io.graphflux.internal.batch.Trail;
+import io.graphflux.internal.batch.Uploads;
 import io.graphflux.internal.flow.Scope;
 import io.graphflux.internal.kernels.RowKernels;
-import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.pipeline.StageException;
-import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 import reactor.core.publisher.SynchronousSink;
 
 /** Makes one seed batch of chosen items. */
@@ -73,17 +72,8 @@ final class ItemSource {
   }
 
   private static Tensor rowsBetween(Tensor numbers, long first, long end, TensorLease lease) {
-    Tensor rows = lease.allocate(Device.cpu(), DataType.INT64, numbers.rows(), 1);
-    MemorySegment in = numbers.segment();
-    MemorySegment out = rows.segment();
-    int count = 0;
-    for (long i = 0; i < numbers.rows(); i++) {
-      long number = in.getAtIndex(JAVA_LONG, i);
-      if (number >= first && number < end) {
-        out.setAtIndex(JAVA_LONG, count++, number - first);
-      }
-    }
-    return rows.slice(0, count);
+    LongStream own = LongStream.of(numbers.toLongArray()).filter(n -> n >= first && n < end);
+    return new Uploads(lease, Device.cpu()).longs(own.map(n -> n - first).toArray(), 1);
   }
 
   private static Map<String, Tensor> select(
@@ -101,15 +91,7 @@ final class ItemSource {
     if (seeds.dataType() == DataType.INT32) {
       return seeds;
     }
-    Tensor narrow = lease.allocate(Device.cpu(), DataType.INT32, seeds.rows(), seeds.columns());
-    Ids from = new Ids(seeds);
-    Ids to = new Ids(narrow);
-    for (long i = 0; i < seeds.rows() * seeds.columns(); i++) {
-      if (from.get(i) != (int) from.get(i)) {
-        return seeds;
-      }
-      to.set(i, from.get(i));
-    }
-    return narrow;
+    boolean fit = LongStream.of(seeds.toLongArray()).allMatch(id -> id == (int) id);
+    return fit ? new Uploads(lease, Device.cpu()).ints(seeds.toIntArray(), seeds.columns()) : seeds;
   }
 }

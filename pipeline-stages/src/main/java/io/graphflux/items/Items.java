@@ -1,21 +1,18 @@
 package io.graphflux.items;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import io.graphflux.batch.BatchPosition;
 import io.graphflux.batch.SeedBatch;
-import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.Permutation;
+import io.graphflux.internal.batch.Uploads;
 import io.graphflux.internal.kernels.CompactionKernels;
 import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.kernels.SamplingKernels;
 import io.graphflux.internal.memory.CpuBackend;
 import io.graphflux.internal.memory.TensorLease;
-import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -197,16 +194,14 @@ public final class Items {
   /** The numbers, counted through all types, of the items in one batch. */
   private Tensor itemsOf(int epoch, long index, TensorLease lease) {
     long first = index * cut.size;
-    Tensor numbers =
-        lease.allocate(Device.cpu(), DataType.INT64, Math.min(cut.size, shardSize() - first), 1);
+    long[] numbers = new long[(int) Math.min(cut.size, shardSize() - first)];
     Permutation mixed =
         new Permutation(items.size(), Hash.of(Hash.of(Hash.key(order.seed), "shuffle"), epoch));
-    MemorySegment out = numbers.segment();
-    for (long i = 0; i < numbers.rows(); i++) {
+    for (int i = 0; i < numbers.length; i++) {
       long number = (first + i) * shard.worldSize + shard.rank;
-      out.setAtIndex(JAVA_LONG, i, order.shuffled ? mixed.apply(number) : number);
+      numbers[i] = order.shuffled ? mixed.apply(number) : number;
     }
-    return numbers;
+    return new Uploads(lease, Device.cpu()).longs(numbers, 1);
   }
 
   private long shardSize() {

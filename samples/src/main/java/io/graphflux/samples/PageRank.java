@@ -13,6 +13,7 @@ import io.graphflux.stages.VisibleGraph;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,12 @@ import java.util.Optional;
  */
 public record PageRank(int top, double restart, double tolerance) {
   /** A node as one root sees it. */
-  private record Visit(int root, int node) {}
+  private record Visit(int root, int node) {
+    @Override
+    public int hashCode() {
+      return root * 0x9E3779B9 + node; // The default collides often.
+    }
+  }
 
   public PageRank {
     Checks.atLeast("PageRank", "top", top, 1);
@@ -81,19 +87,18 @@ public record PageRank(int top, double restart, double tolerance) {
     for (int root = 0; root < roots.length; root++) {
       waiting.put(new Visit(root, roots[root]), 1.0);
     }
+    Map<Visit, Optional<Neighbors>> read = new HashMap<>();
     for (boolean pushed = true; pushed; ) {
       pushed = false;
       List<Visit> due =
           waiting.keySet().stream()
               .filter(at -> waiting.getOrDefault(at, 0.0) >= tolerance)
               .toList();
-      List<Optional<Neighbors>> rows =
-          graph.inEdges(
-              due.stream().mapToInt(Visit::root).toArray(),
-              due.stream().mapToInt(Visit::node).toArray());
-      for (int i = 0; i < due.size(); i++) {
-        Visit at = due.get(i);
-        Neighbors edges = rows.get(i).orElse(null);
+      List<Visit> unread = due.stream().filter(at -> !read.containsKey(at)).toList();
+      int[] from = unread.stream().mapToInt(Visit::root).toArray();
+      var rows = graph.inEdges(from, unread.stream().mapToInt(Visit::node).toArray()).iterator();
+      for (Visit at : due) {
+        Neighbors edges = read.computeIfAbsent(at, _ -> rows.next()).orElse(null);
         int ways = edges == null ? 1 : edges.count();
         double mass = waiting.getOrDefault(at, 0.0);
         // A seed always pushes once, however many edges it has.
