@@ -14,10 +14,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Each seed's {@code top} nodes by personalised PageRank, found by pushing (Andersen et al., 2006).
@@ -28,10 +28,18 @@ import java.util.Optional;
  */
 public record PageRank(int top, double restart, double tolerance) {
   /** A node as one root sees it. */
-  private record Visit(int root, int node) {
-    @Override
-    public int hashCode() {
-      return root * 0x9E3779B9 + node; // The default collides often.
+  private static final class Visit {
+    final int root;
+    final int node;
+    int ways = 1;
+    @Nullable IntUnaryOperator next;
+    double waiting;
+    double score;
+    boolean due;
+
+    Visit(int root, int node) {
+      this.root = root;
+      this.node = node;
     }
   }
 
@@ -58,17 +66,17 @@ public record PageRank(int top, double restart, double tolerance) {
   }
 
   private SeedBatch addColumns(SeedBatch batch, VisibleGraph graph) {
-    int[] taken = new int[graph.roots().length];
-    int[] nodes = new int[Math.multiplyExact(taken.length, top)];
+    int[] nodes = new int[Math.multiplyExact(graph.roots().length, top)];
     float[] scores = new float[nodes.length];
     Arrays.fill(nodes, -1);
-    List<Map.Entry<Visit, Double>> ranked = new ArrayList<>(scores(graph).entrySet());
-    ranked.sort(Map.Entry.comparingByValue(Comparator.reverseOrder()));
-    for (Map.Entry<Visit, Double> score : ranked) {
-      int root = score.getKey().root();
-      if (taken[root] < top) {
-        nodes[root * top + taken[root]] = score.getKey().node();
-        scores[root * top + taken[root]++] = score.getValue().floatValue();
+    for (Map<Integer, Visit> visits : push(graph)) {
+      List<Visit> scored =
+          new ArrayList<>(visits.values().stream().filter(at -> at.score > 0).toList());
+      scored.sort(Comparator.<Visit>comparingDouble(at -> -at.score).thenComparing(at -> at.node));
+      for (int rank = 0; rank < Math.min(top, scored.size()); rank++) {
+        Visit at = scored.get(rank);
+        nodes[at.root * top + rank] = at.node;
+        scores[at.root * top + rank] = (float) at.score;
       }
     }
     int width = top * batch.seeds().columns();
@@ -77,42 +85,53 @@ public record PageRank(int top, double restart, double tolerance) {
         .withColumn("ppr_scores", Tensor.ofFloats(scores).reshape(batch.seedCount(), width));
   }
 
-  /**
-   * All roots push in step, so that a round reads the graph once. The maps' order fixes the sums'.
-   */
-  private Map<Visit, Double> scores(VisibleGraph graph) {
-    int[] roots = graph.roots();
-    Map<Visit, Double> scores = new LinkedHashMap<>();
-    Map<Visit, Double> waiting = new LinkedHashMap<>();
-    for (int root = 0; root < roots.length; root++) {
-      waiting.put(new Visit(root, roots[root]), 1.0);
+  /** By root and node. All roots push in step, so that a round reads the graph once. */
+  private List<Map<Integer, Visit>> push(VisibleGraph graph) {
+    List<Map<Integer, Visit>> visits = new ArrayList<>();
+    List<Visit> due = new ArrayList<>();
+    for (int node : graph.roots()) {
+      due.add(new Visit(due.size(), node));
+      due.getLast().waiting = 1;
+      visits.add(new HashMap<>(Map.of(node, due.getLast())));
     }
-    Map<Visit, Optional<Neighbors>> read = new HashMap<>();
-    for (boolean pushed = true; pushed; ) {
-      pushed = false;
-      List<Visit> due =
-          waiting.keySet().stream()
-              .filter(at -> waiting.getOrDefault(at, 0.0) >= tolerance)
-              .toList();
-      List<Visit> unread = due.stream().filter(at -> !read.containsKey(at)).toList();
-      int[] from = unread.stream().mapToInt(Visit::root).toArray();
-      var rows = graph.inEdges(from, unread.stream().mapToInt(Visit::node).toArray()).iterator();
-      for (Visit at : due) {
-        Neighbors edges = read.computeIfAbsent(at, _ -> rows.next()).orElse(null);
-        int ways = edges == null ? 1 : edges.count();
-        double mass = waiting.getOrDefault(at, 0.0);
-        // A seed always pushes once, however many edges it has.
-        if (mass >= Math.min(1, tolerance * ways)) {
-          pushed = true;
-          waiting.remove(at);
-          scores.merge(at, restart * mass, Double::sum);
-          for (int way = 0; way < ways; way++) {
-            int next = edges == null ? roots[at.root()] : edges.source(way);
-            waiting.merge(new Visit(at.root(), next), (1 - restart) * mass / ways, Double::sum);
+    while (!due.isEmpty()) {
+      List<Visit> round = List.copyOf(due);
+      due.clear();
+      read(graph, round.stream().filter(at -> at.next == null).toList());
+      for (Visit at : round) {
+        at.due = false;
+        if (at.next != null && hasEnough(at)) {
+          double share = (1 - restart) * at.waiting / at.ways;
+          at.score += restart * at.waiting;
+          at.waiting = 0;
+          for (int way = 0; way < at.ways; way++) {
+            int node = at.next.applyAsInt(way);
+            Visit to = visits.get(at.root).computeIfAbsent(node, id -> new Visit(at.root, id));
+            to.waiting += share;
+            if (!to.due && hasEnough(to)) {
+              to.due = true;
+              due.add(to);
+            }
           }
         }
       }
     }
-    return scores;
+    return visits;
+  }
+
+  /** A seed always pushes once, however many edges it has. An unread node counts as having one. */
+  private boolean hasEnough(Visit at) {
+    return at.waiting >= Math.min(1, tolerance * at.ways);
+  }
+
+  private static void read(VisibleGraph graph, List<Visit> visits) {
+    int[] roots = graph.roots();
+    int[] from = visits.stream().mapToInt(at -> at.root).toArray();
+    var rows = graph.inEdges(from, visits.stream().mapToInt(at -> at.node).toArray()).iterator();
+    for (Visit at : visits) {
+      Neighbors edges = rows.next().orElse(null);
+      at.ways = edges == null ? 1 : edges.count();
+      at.next = edges == null ? _ -> roots[at.root] : edges::source;
+    }
   }
 }
