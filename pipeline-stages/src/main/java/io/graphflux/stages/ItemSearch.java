@@ -81,6 +81,6 @@ final class ItemSearch implements Function<SampledBatch, SampledBatch> {
       core = core.withItems(type, Ordered.with(columns, "seeds", seeds));
       seedRows.put(type, Uploads.into(batch).ints(rows, 1));
     }
-    return new Sampled(core, sampled.layers().withSeedRows(seedRows));
+    return new Sampled(core.then("findItems"), sampled.layers().withSeedRows(seedRows));
   }
 }

@@ -1,8 +1,5 @@
 package io.graphflux.stages;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.util.Objects.requireNonNull;
-
 import io.graphflux.batch.Batch;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
@@ -14,8 +11,8 @@ import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.kernels.CompactionKernels;
 import io.graphflux.internal.kernels.Nodes;
 import io.graphflux.internal.visibility.HostSeeds;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,19 +21,15 @@ import java.util.stream.IntStream;
 
 /** The nodes that the first layer samples for, made from a batch's seeds. */
 final class Roots {
-  private final CscGraph graph;
-  private final List<HostSeeds> seeds;
   private final Uploads uploads;
 
-  /** By item type, the row of each seed or end of a link among the roots; on the host. */
-  private final Map<String, Tensor> rows = new LinkedHashMap<>();
+  /** For each item type's seeds, the row of each seed or end of a link among the roots. */
+  private final Map<HostSeeds, int[]> rows = new LinkedHashMap<>();
 
   private Roots(Batch batch, CscGraph graph) {
-    this.seeds = HostSeeds.of(batch, graph);
-    this.graph = graph;
-    this.uploads = Uploads.into(batch);
-    for (HostSeeds items : seeds) {
-      rows.put(items.itemType(), onHost(items.count(), items.endTypes().size()));
+    uploads = Uploads.into(batch);
+    for (HostSeeds items : HostSeeds.of(batch, graph)) {
+      rows.put(items, new int[items.count() * items.endTypes().size()]);
     }
   }
 
@@ -45,49 +38,48 @@ final class Roots {
     Roots roots = new Roots(batch, graph);
     Map<String, Nodes> nodes = new LinkedHashMap<>();
     for (String type : graph.nodeTypes()) {
-      nodes.put(type, disjoint ? roots.separate(type) : roots.shared(type));
+      nodes.put(type, disjoint ? roots.separate(type) : roots.shared(type, graph.nodeCount(type)));
     }
-    return new Layers(graph, nodes, Ordered.mapValues(roots.rows, roots::onDevice), List.of());
+    Map<String, Tensor> seedRows = new LinkedHashMap<>();
+    roots.rows.forEach(
+        (items, own) ->
+            seedRows.put(items.itemType(), roots.uploads.ints(own, items.ids().columns())));
+    return new Layers(graph, nodes, Ordered.copy(seedRows), List.of());
   }
 
   /** Node seeds as they are, then the distinct ends of links. */
-  private Nodes shared(String nodeType) {
-    Tensor known = onHost(0, 1);
+  private Nodes shared(String nodeType, int nodeCount) {
+    Nodes nodes = new Nodes(uploads.lease().allocate(Device.cpu(), DataType.INT32, 0, 1), null);
     List<Nodes> ends = new ArrayList<>();
-    List<Consumer<Tensor>> writers = new ArrayList<>();
-    for (HostSeeds items : seeds) {
-      MemorySegment out = rowsOf(items);
+    List<Consumer<int[]>> writers = new ArrayList<>();
+    for (Map.Entry<HostSeeds, int[]> entry : rows.entrySet()) {
+      HostSeeds items = entry.getKey();
       if (!items.areLinks() && items.itemType().equals(nodeType)) {
-        known = items.column(0, uploads.lease());
-        for (int row = 0; row < items.count(); row++) {
-          out.setAtIndex(JAVA_INT, row, row);
-        }
+        nodes = new Nodes(items.column(0, uploads.lease()), null);
+        Arrays.setAll(entry.getValue(), row -> row);
       }
       for (int end = 0; items.areLinks() && end < 2; end++) {
         if (items.endTypes().get(end).equals(nodeType)) {
           int column = end;
           ends.add(new Nodes(items.column(end, uploads.lease()), null));
-          writers.add(found -> writeEnd(found, column, out));
+          writers.add(found -> writeEnd(found, column, entry.getValue()));
         }
       }
     }
-    Nodes nodes = new Nodes(known, null);
     if (!ends.isEmpty()) {
       CompactionKernels.Compacted compacted =
-          CompactionKernels.on(Device.cpu())
-              .compact(nodes, ends, graph.nodeCount(nodeType), uploads.lease());
+          CompactionKernels.on(Device.cpu()).compact(nodes, ends, nodeCount, uploads.lease());
       for (int i = 0; i < ends.size(); i++) {
-        writers.get(i).accept(compacted.rows().get(i));
+        writers.get(i).accept(compacted.rows().get(i).toIntArray());
       }
       nodes = compacted.nodes();
     }
-    return nodes.map(this::onDevice);
+    return nodes.map(ids -> uploads.lease().on(uploads.device(), ids));
   }
 
-  private static void writeEnd(Tensor found, int end, MemorySegment pairs) {
-    MemorySegment values = found.segment();
-    for (long link = 0; link < found.rows(); link++) {
-      pairs.setAtIndex(JAVA_INT, 2 * link + end, values.getAtIndex(JAVA_INT, link));
+  private static void writeEnd(int[] found, int end, int[] pairs) {
+    for (int link = 0; link < found.length; link++) {
+      pairs[2 * link + end] = found[link];
     }
   }
 
@@ -97,30 +89,18 @@ final class Roots {
     IntStream.Builder trees = IntStream.builder();
     int tree = 0;
     int row = 0;
-    for (HostSeeds items : seeds) {
-      MemorySegment out = rowsOf(items);
-      int[] all = items.ids().toIntArray();
+    for (Map.Entry<HostSeeds, int[]> entry : rows.entrySet()) {
+      List<String> endTypes = entry.getKey().endTypes();
+      int[] all = entry.getKey().ids().toIntArray();
       for (int i = 0; i < all.length; i++, tree++) {
-        if (items.endTypes().get(i % items.endTypes().size()).equals(nodeType)) {
+        if (endTypes.get(i % endTypes.size()).equals(nodeType)) {
           ids.add(all[i]);
           trees.add(tree);
-          out.setAtIndex(JAVA_INT, i, row++);
+          entry.getValue()[i] = row++;
         }
       }
     }
     return new Nodes(
         uploads.ints(ids.build().toArray(), 1), uploads.ints(trees.build().toArray(), 1));
-  }
-
-  private MemorySegment rowsOf(HostSeeds items) {
-    return requireNonNull(rows.get(items.itemType())).segment();
-  }
-
-  private Tensor onHost(int count, int columns) {
-    return uploads.lease().allocate(Device.cpu(), DataType.INT32, count, columns);
-  }
-
-  private Tensor onDevice(Tensor tensor) {
-    return uploads.lease().on(uploads.device(), tensor);
   }
 }

@@ -38,6 +38,8 @@ import io.graphflux.testing.BatchInvariants;
 import io.graphflux.testing.LeakCheck;
 import io.graphflux.testing.Snapshot;
 import io.graphflux.testing.TinyGraphs;
+import io.graphflux.training.Model;
+import io.graphflux.training.Objective;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -214,6 +216,22 @@ class SubgraphsTest {
         .containsExactly("6 [9]");
   }
 
+  @Test
+  void aModelReadsTheRowsOfFoundItems() {
+    FeatureStore store = TinyGraphs.features(PATH);
+    ItemSet train = ItemSet.of(2, 3);
+    Flux<SampledBatch> cluster = Subgraphs.clusters(PATH, Partition.whole(4), train, 1, 0);
+    try (Model model = Model.builder(PATH, store, new Objective.Classes(3)).layers(1).build()) {
+      List<float[]> rows =
+          collect(
+              cluster
+                  .concatWith(seeds(train).transform(Stages.inSubgraph(PATH)))
+                  .transform(Stages.fetchFeatures(store, "feat")),
+              batch -> model.predict(batch).get("").toFloatArray());
+      assertThat(rows.getFirst()).hasSize(6).containsExactly(rows.getLast(), within(1e-5f));
+    }
+  }
+
   private static String edgesAndLabels(SampledBatch batch) {
     BatchInvariants.check(batch);
     return batch.blocks().getFirst().edgeCount() + " " + ints(batch.labels());
@@ -282,6 +300,9 @@ class SubgraphsTest {
             .transform(Stages.fetchFeatures(features, "feat"));
     assertThat(collect(epoch, batch -> Subgraphs.sumPool(batch, batch.nodeFeature("feat"))))
         .containsExactly(new float[][] {{3}, {5}, {0}});
+    try (Model model = Model.builder(graph, features, new Objective.Classes(2)).layers(1).build()) {
+      assertThatThrownBy(() -> collect(epoch, model::predict)).hasMessageContaining("whole graphs");
+    }
   }
 
   /** Every kind of batch, one after another. Those that can are sampled on {@code device}. */

@@ -11,6 +11,9 @@ import io.graphflux.internal.autograd.Parameters;
 import io.graphflux.internal.autograd.Shape;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
+import io.graphflux.internal.batch.BaseBatch;
+import io.graphflux.internal.batch.Seeded;
+import io.graphflux.internal.batch.Trail;
 import io.graphflux.training.Objective;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -57,8 +60,13 @@ final class Head {
     if (batch.seeds(nodeType).columns() != 1) {
       throw Checks.refuse("embed: the seeds are links; give nodes");
     }
-    return Ops.head(
-        tape, Checks.known("node type", nodeType, outputs), batch.seeds(nodeType).rows());
+    if (Seeded.areGraphs(BaseBatch.of(batch).core().columns(nodeType))) {
+      throw Checks.refuse("the seeds are whole graphs, and this model does not pool; give nodes");
+    }
+    Value all = Checks.known("node type", nodeType, outputs);
+    return Trail.of(batch).steps().contains("findItems")
+        ? Ops.select(tape, all, batch.seedRows(nodeType))
+        : Ops.head(tape, all, batch.seeds(nodeType).rows());
   }
 
   /** Adds the mean loss over all seeds to {@code total}, and leaves its gradient on the tape. */
