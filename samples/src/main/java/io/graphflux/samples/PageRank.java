@@ -72,7 +72,8 @@ public record PageRank(int top, double restart, double tolerance) {
     for (Map<Integer, Visit> visits : push(graph)) {
       List<Visit> scored =
           new ArrayList<>(visits.values().stream().filter(at -> at.score > 0).toList());
-      scored.sort(Comparator.<Visit>comparingDouble(at -> -at.score).thenComparing(at -> at.node));
+      scored.sort(
+          Comparator.<Visit>comparingDouble(at -> -at.score).thenComparingInt(at -> at.node));
       for (int rank = 0; rank < Math.min(top, scored.size()); rank++) {
         Visit at = scored.get(rank);
         nodes[at.root * top + rank] = at.node;
