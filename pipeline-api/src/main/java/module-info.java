@@ -57,7 +57,7 @@ module io.graphflux.api {
 
   uses io.graphflux.accelerator.Accelerator.Provider;
   uses io.graphflux.device.Device.Provider;
-  uses io.graphflux.graph.Graph.Builder;
+  uses io.graphflux.graph.Graph.Provider;
   uses io.graphflux.internal.kernels.CompactionKernels;
   uses io.graphflux.internal.kernels.MathKernels;
   uses io.graphflux.internal.kernels.PropagationKernels;
@@ -66,6 +66,6 @@ module io.graphflux.api {
 
   provides io.graphflux.device.Device.Provider with
       io.graphflux.internal.memory.HostTensors;
-  provides io.graphflux.graph.Graph.Builder with
+  provides io.graphflux.graph.Graph.Provider with
       io.graphflux.internal.graph.GraphBuilder;
 }

@@ -9,7 +9,6 @@ import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.memory.Elements;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -162,10 +161,11 @@ record BatchFields(MiniBatch batch, Dataset data) {
 
   private static Number value(Tensor tensor, long index) {
     DataType type = tensor.dataType();
+    Tensor elements = tensor.reshape(tensor.rows() * tensor.columns(), 1);
     if (!type.isFloat()) {
-      return Elements.getLong(tensor.segment(), type, index);
+      return elements.getLong(index, 0);
     }
-    double value = Elements.getDouble(tensor.segment(), type, index);
+    double value = elements.getDouble(index, 0);
     return type == DataType.FLOAT64 ? (Number) value : (Number) (float) value;
   }
 }

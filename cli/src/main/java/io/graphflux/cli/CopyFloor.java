@@ -1,10 +1,11 @@
 package io.graphflux.cli;
 
+import com.sun.management.OperatingSystemMXBean;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
-import io.graphflux.internal.memory.HostMemory;
 import java.lang.foreign.MemorySegment;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -28,7 +29,9 @@ final class CopyFloor {
     }
     Device.cpu().trim();
     // Each thread has two buffers, which together must leave the machine some room.
-    long size = Math.min(bytes, HostMemory.installedBytes() / 8 / threads);
+    long installed =
+        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+    long size = Math.min(bytes, installed / 8 / threads);
     try (Lease lease = Lease.open();
         ExecutorService pool = Executors.newFixedThreadPool(threads)) {
       Supplier<MemorySegment> buffer =

@@ -2,11 +2,8 @@ package io.graphflux.cli;
 
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.batch.SeedBatch;
-import io.graphflux.dataset.Dataset;
 import io.graphflux.errors.Checks;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.graph.CscGraph;
-import io.graphflux.internal.visibility.Origin;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.sampling.Negatives;
 import io.graphflux.sampling.ReverseEdges;
@@ -59,11 +56,6 @@ final class DrawOptions {
       split = ",",
       description = "Two edge types that hold each other's reverses.")
   private Map<String, String> reverses = new LinkedHashMap<>();
-
-  /** The data set's graph, with weights that are listed as features among its attributes. */
-  Graph withAttributes(Dataset data) {
-    return Origin.withAttributes(CscGraph.of(data.graph()), weight);
-  }
 
   /** Negatives, exclusion and neighbours, as far as they are asked for. */
   Stage<SeedBatch, SampledBatch> stages(Graph graph, SamplingOptions sampling, boolean mostRecent) {

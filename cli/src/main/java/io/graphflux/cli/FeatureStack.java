@@ -5,11 +5,11 @@ import io.graphflux.batch.SampledBatch;
 import io.graphflux.cache.CachePolicy;
 import io.graphflux.cache.CachedFeature;
 import io.graphflux.cache.Float32Feature;
+import io.graphflux.device.Lease;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
+import io.graphflux.features.FeatureRows;
 import io.graphflux.features.FeatureStore;
-import io.graphflux.internal.features.FeatureRows;
-import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.valkey.ValkeyStore;
 import java.util.ArrayList;
@@ -22,7 +22,7 @@ import java.util.function.Function;
 final class FeatureStack implements AutoCloseable {
   private final List<CachedFeature> caches = new ArrayList<>();
   private final List<Stage<SampledBatch, SampledBatch>> lookaheads = new ArrayList<>();
-  private final TensorLease lease = new TensorLease();
+  private final Lease lease = Lease.open();
   private final boolean streamed;
   private FeatureStore store;
 

@@ -7,7 +7,6 @@ import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.graph.CscGraph;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,8 +47,8 @@ final class InfoCommand extends DatasetCommand {
               .toList());
       fields.put(
           "attributes",
-          CscGraph.of(graph).attributes().entrySet().stream()
-              .map(entry -> table("attribute", entry.getKey(), Feature.of(entry.getValue())))
+          graph.attributes().stream()
+              .map(key -> table("attribute", key, graph.attribute(key)))
               .toList());
       fields.put("tasks", data.tasks().stream().map(this::task).toList());
       List<String> warnings = data.warnings();

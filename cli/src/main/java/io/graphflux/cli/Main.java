@@ -1,6 +1,6 @@
 package io.graphflux.cli;
 
-import io.graphflux.internal.flow.Failures;
+import io.graphflux.pipeline.Failures;
 import io.graphflux.pipeline.StageException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

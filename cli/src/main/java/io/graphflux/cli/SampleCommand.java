@@ -4,18 +4,14 @@ import io.graphflux.accelerator.Placement;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.device.Device;
-import io.graphflux.device.Tensor;
-import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
+import io.graphflux.features.FeatureRows;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.features.FeatureRows;
-import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.pipeline.Batches;
 import io.graphflux.stages.Stages;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -53,7 +49,7 @@ final class SampleCommand extends DatasetCommand {
     Output output = common.output();
     try (Dataset data = dataOptions.open(folder);
         Placement placement = placementOptions.openOnCpuUnlessAsked()) {
-      Graph graph = placement.graph(draws.withAttributes(data));
+      Graph graph = placement.graph(data.graph());
       FeatureStore features = placementOptions.features(placement, printed(data));
       Flux<MiniBatch> pipeline =
           seeds
@@ -84,12 +80,8 @@ final class SampleCommand extends DatasetCommand {
    */
   private FeatureStore printed(Dataset data) {
     FeatureStore all = data.features();
-    for (Map.Entry<FeatureKey, Tensor> attribute :
-        CscGraph.of(data.graph()).attributes().entrySet()) {
-      all =
-          all.keys().contains(attribute.getKey())
-              ? all
-              : all.with(attribute.getKey(), Feature.of(attribute.getValue()));
+    for (FeatureKey key : data.graph().attributes()) {
+      all = all.keys().contains(key) ? all : all.with(key, data.graph().attribute(key));
     }
     List<FeatureKey> keys =
         new ArrayList<>(

@@ -2,6 +2,7 @@ package io.graphflux.batch;
 
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
+import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.netty.buffer.ByteBuf;
@@ -77,6 +78,9 @@ public interface Batch extends AutoCloseable {
 
   /** As {@link io.graphflux.device.Lease#wrap}, until this batch is closed. */
   Tensor wrap(ByteBuf buffer, DataType type, long rows, int columns);
+
+  /** What owns this batch's memory and its versions of stores. Closing it closes the batch. */
+  Lease lease();
 
   /** The bytes of all tensors that this batch owns. */
   long bytes();

@@ -1,6 +1,7 @@
 package io.graphflux.device;
 
 import io.netty.buffer.ByteBuf;
+import java.util.function.Supplier;
 
 /**
  * Owns off-heap memory, on any devices, until it is closed. Whoever opens a lease closes it, from
@@ -27,6 +28,19 @@ public interface Lease extends AutoCloseable {
    * retains the buffer until it closes, so release your own reference as usual.
    */
   Tensor wrap(ByteBuf buffer, DataType type, long rows, int columns);
+
+  /**
+   * What this lease holds under {@code key}, which {@code make} gives on first use. If that is
+   * {@link AutoCloseable}, it is closed with the lease. Stores that share a key thus share a
+   * transaction.
+   */
+  <T> T once(Object key, Class<T> type, Supplier<? extends T> make);
+
+  /**
+   * Runs {@code action} after this lease has closed and the work on it has ended; last in, first
+   * run.
+   */
+  void onClose(Runnable action);
 
   /** Frees all tensors of this lease. Closing again does nothing. */
   @Override

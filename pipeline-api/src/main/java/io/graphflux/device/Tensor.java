@@ -32,6 +32,11 @@ public interface Tensor {
     return Host.copyOf(rows);
   }
 
+  /** A matrix of zeros, freed by the garbage collector. */
+  static Tensor zeros(DataType type, long rows, int columns) {
+    return Host.PROVIDER.newTensor(type, rows, columns);
+  }
+
   /** A view of your own native memory or mapped file, which must be accessible from any thread. */
   static Tensor wrap(MemorySegment memory, DataType type, long rows, int columns) {
     return Host.PROVIDER.wrap(memory, type, rows, columns);
@@ -73,6 +78,9 @@ public interface Tensor {
 
   /** One element, converted to float. */
   float getFloat(long row, int column);
+
+  /** One element, converted to double. */
+  double getDouble(long row, int column);
 
   /** Writes one element of a float32 tensor. */
   void setFloat(long row, int column, float value);

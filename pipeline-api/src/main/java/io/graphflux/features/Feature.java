@@ -55,13 +55,19 @@ public interface Feature {
         "update: %s is read-only; override Feature.update, or update its source", this);
   }
 
-  /** This feature on {@code device}, valid while this one is and {@code lease} is open. */
+  /**
+   * The rows as they are now, which must not change while {@code lease} is open. A batch fetches
+   * from this, with its own lease; {@link Lease#once} lets all its reads agree.
+   */
+  default Feature snapshot(Lease lease) {
+    return this;
+  }
+
+  /**
+   * This feature on {@code device}, valid while this one is and {@code lease} is open. By default
+   * it stays where it is, and each batch's rows are copied.
+   */
   default Feature to(Device device, Lease lease) {
-    if (!device.equals(device())) {
-      throw Checks.refuse(
-          "%s cannot move from %s to %s; fetch it before copyTo",
-          this, device().name(), device.name());
-    }
     return this;
   }
 }

@@ -5,10 +5,7 @@ import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.internal.Ordered;
-import io.graphflux.internal.memory.DenseTensor;
-import io.graphflux.internal.memory.HostTensors;
 import io.graphflux.internal.memory.Ids;
-import io.graphflux.internal.memory.TensorLease;
 import java.util.Map;
 import java.util.Set;
 
@@ -52,15 +49,8 @@ public final class FeatureStore {
 
   /** The rows {@code ids}, in a new CPU tensor that the garbage collector frees. */
   public Tensor read(FeatureKey key, int... ids) {
-    Feature feature = get(key);
-    Tensor rows = HostTensors.zeros(feature.dataType(), ids.length, feature.columns());
-    Device reader = Device.cpu().canRead(feature.device()) ? Device.cpu() : feature.device();
-    try (TensorLease lease = new TensorLease()) {
-      Tensor out = lease.allocate(reader, rows.dataType(), ids.length, rows.columns());
-      feature.read(lease.on(reader, checked(key, ids)), out);
-      DenseTensor.of(rows).copyFrom(out);
-    }
-    return rows;
+    Tensor _ = checked(key, ids);
+    return FeatureRows.read(get(key), ids);
   }
 
   /** Replaces the rows {@code ids} with those of {@code values}. */

@@ -4,8 +4,11 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
+import io.graphflux.features.Feature;
+import io.graphflux.features.FeatureKey;
 import io.graphflux.internal.Services;
 import java.util.List;
+import java.util.Set;
 
 /**
  * A directed multigraph with typed nodes and edges. Node ids count from 0 within each type, and an
@@ -23,9 +26,17 @@ public interface Graph {
     return builder().nodes("", nodeCount).edges("", sources, destinations).build();
   }
 
+  /**
+   * The graph whose edges {@code store} keeps. It gives the batches of a loaded graph with the same
+   * edges and ids, and is sampled on the CPU.
+   */
+  static Graph of(GraphStore store) {
+    return Services.require(Provider.class, "pipeline-api").get().on(store);
+  }
+
   /** Starts a graph with types or attributes. */
   static Builder builder() {
-    return Services.require(Builder.class, "pipeline-api").get();
+    return Services.require(Provider.class, "pipeline-api").get().builder();
   }
 
   List<String> nodeTypes();
@@ -61,10 +72,25 @@ public interface Graph {
     return inEdges(edgeType, nodes).stream().mapToInt(Neighbors::count).toArray();
   }
 
+  /** The values of nodes and edges that samplers can use, such as weights and times. */
+  Set<FeatureKey> attributes();
+
+  /** An attribute, with one row for each id. That of a store's edges is first read whole. */
+  Feature attribute(FeatureKey key);
+
+  /**
+   * This graph as it is now, and stays while {@code lease} is open. With a batch's lease, it is the
+   * version that all stages read for that batch. Only a graph on a {@link GraphStore} has several.
+   */
+  Graph snapshot(Lease lease);
+
   /** Where the topology is. */
   Device device();
 
-  /** This graph on {@code device}, valid while this graph is and {@code lease} is open. */
+  /**
+   * This graph on {@code device}, valid while this graph is and {@code lease} is open. One on a
+   * store stays where it is.
+   */
   Graph to(Device device, Lease lease);
 
   /** Collects types, edges and attributes. Not thread-safe. */
@@ -76,6 +102,16 @@ public interface Graph {
     /** Adds edges from int32 or int64 vectors on the host. */
     Builder edges(String edgeType, Tensor sources, Tensor destinations);
 
+    /**
+     * Adds edges in compressed sparse column form, with no copy, so the tensors must not change.
+     *
+     * @param indptr int64: the edges into node {@code v} are those from {@code indptr[v]} up to
+     *     {@code indptr[v + 1]}
+     * @param sources int32, ascending for each node
+     * @param edgeIds int32 or int64, ascending among edges between the same nodes
+     */
+    Builder compressedEdges(String edgeType, Tensor indptr, Tensor sources, Tensor edgeIds);
+
     /** Adds one value per node, such as a time, for samplers to use. */
     Builder nodeAttribute(String nodeType, String name, Tensor values);
 
@@ -84,5 +120,12 @@ public interface Graph {
 
     /** Checks every id and builds the graph. */
     Graph build();
+  }
+
+  /** The service behind the factories above. It is not for users to call or implement. */
+  interface Provider {
+    Builder builder();
+
+    Graph on(GraphStore store);
   }
 }

@@ -28,7 +28,8 @@ public interface Stage<I extends Batch, O extends Batch> extends Function<Flux<I
 
   /**
    * Like {@link #of}, for a {@code step} that waits for a disk, a server or a lock. It leaves a
-   * thread that must not block, such as one of {@code Schedulers.parallel()}, for one that may.
+   * thread that must not block, such as one of {@code Schedulers.parallel()}, for one that may. A
+   * prefetch gives it a thread for each batch, however few the cores.
    */
   static <I extends Batch, O extends Batch> Stage<I, O> blocking(
       String name, Function<? super I, ? extends O> step) {

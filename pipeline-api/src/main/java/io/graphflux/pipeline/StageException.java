@@ -1,7 +1,6 @@
 package io.graphflux.pipeline;
 
 import io.graphflux.batch.BatchPosition;
-import io.graphflux.internal.flow.Failures;
 
 /** A stage failed on one batch. The batches before it were delivered, and all others are freed. */
 public final class StageException extends RuntimeException {

@@ -54,7 +54,7 @@ final class StageOperator<I extends Batch, O extends Batch> extends Relay<I, O> 
     if (loan == null) {
       step.start();
     } else {
-      loan.workers().execute(arrived++, step::start);
+      (stage.blocks() ? loan.waiters() : loan.workers()).execute(arrived++, step::start);
     }
   }
 

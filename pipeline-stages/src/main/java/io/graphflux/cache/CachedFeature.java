@@ -1,12 +1,12 @@
 package io.graphflux.cache;
 
 import io.graphflux.batch.SampledBatch;
-import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
-import io.graphflux.internal.features.FeatureRows;
+import io.graphflux.features.FeatureRows;
+import io.graphflux.internal.features.FeatureView;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.pipeline.Stage;
@@ -22,11 +22,10 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
  * <p>Whoever makes it closes it, after the last read; that frees its rows and leaves the source
  * open.
  */
-public final class CachedFeature implements Feature, AutoCloseable {
+public final class CachedFeature extends FeatureView implements AutoCloseable {
   private static final String NAME = "CachedFeature";
   private static final int PRELOAD_BYTES = 8 << 20;
 
-  private final Feature source;
   private final CachePolicy policy;
   private final TensorLease lease = new TensorLease();
   private final RowCache cache;
@@ -37,7 +36,7 @@ public final class CachedFeature implements Feature, AutoCloseable {
   private final ReadWriteLock updates = new ReentrantReadWriteLock();
 
   private CachedFeature(Feature source, CachePolicy policy, int capacity) {
-    this.source = source;
+    super(source);
     this.policy = policy;
     SlotIndex slots = new SlotIndex(capacity);
     Tensor table = lease.allocateTable(Device.cpu(), source.dataType(), capacity, source.columns());
@@ -115,27 +114,12 @@ public final class CachedFeature implements Feature, AutoCloseable {
   }
 
   @Override
-  public long rows() {
-    return source.rows();
-  }
-
-  @Override
-  public int columns() {
-    return source.columns();
-  }
-
-  @Override
-  public DataType dataType() {
-    return source.dataType();
-  }
-
-  @Override
   public void read(Tensor ids, Tensor out) {
     lease.requireOpen();
-    Ids _ = FeatureRows.checkedIds("read", this, ids, out);
+    Tensor _ = FeatureRows.checkedIds("read", this, ids, out);
     updates.readLock().lock();
     try {
-      long missed = cache.readThrough(source, ids, out);
+      long missed = cache.readThrough(source(), ids, out);
       hits.add(ids.rows() - missed);
       misses.add(missed);
     } finally {
@@ -150,8 +134,8 @@ public final class CachedFeature implements Feature, AutoCloseable {
     try (TensorLease scratch = new TensorLease()) {
       // First, so that a source that fails half way leaves no old row behind.
       cache.invalidate(
-          FeatureRows.checkedIds("update", this, scratch.onHost(ids), values), ids.rows());
-      source.update(ids, values);
+          new Ids(FeatureRows.checkedIds("update", this, scratch.onHost(ids), values)), ids.rows());
+      source().update(ids, values);
     } finally {
       updates.writeLock().unlock();
     }
@@ -164,11 +148,11 @@ public final class CachedFeature implements Feature, AutoCloseable {
 
   @Override
   public String toString() {
-    return "a " + policy + " cache of " + capacity() + " rows over " + source;
+    return "a " + policy + " cache of " + capacity() + " rows over " + source();
   }
 
   private void preload(Tensor ids) {
-    long step = Math.max(1, PRELOAD_BYTES / bytesPerSlot(source));
+    long step = Math.max(1, PRELOAD_BYTES / bytesPerSlot(source()));
     for (long first = 0; first < ids.rows(); first += step) {
       try (TensorLease scratch = new TensorLease()) {
         Tensor some = ids.slice(first, Math.min(step, ids.rows() - first));

@@ -8,7 +8,6 @@ import io.graphflux.errors.Checks;
 import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.CpuBackend;
 import io.graphflux.internal.memory.DenseTensor;
-import io.graphflux.internal.memory.HostTensors;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.partition.Partition;
 import java.lang.foreign.MemorySegment;
@@ -70,7 +69,7 @@ public final class History {
 
   /** The rows of {@code ids}, in a new CPU tensor that the garbage collector frees. */
   public Tensor pull(Tensor ids) {
-    Tensor out = HostTensors.zeros(DataType.FLOAT32, ids.rows(), table.columns());
+    Tensor out = Tensor.zeros(DataType.FLOAT32, ids.rows(), table.columns());
     pull(ids, out);
     return out;
   }

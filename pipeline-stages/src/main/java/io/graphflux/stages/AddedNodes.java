@@ -12,8 +12,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Appends the nodes that a column lists to the sources of a batch's newest block. */
-record AddedNodes(String nodeType, int nodeCount, String column) {
+record AddedNodes(String nodeType, String column) {
   SampledBatch addTo(SampledBatch batch) {
+    int nodeCount = ((Sampled) batch).layers().graph().nodeCount(nodeType);
     Uploads uploads = Uploads.into(batch);
     IntStream.Builder ids = IntStream.builder();
     IntStream.Builder trees = IntStream.builder();

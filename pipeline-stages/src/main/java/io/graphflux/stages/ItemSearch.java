@@ -55,7 +55,7 @@ final class ItemSearch implements Function<SampledBatch, SampledBatch> {
     }
     Sampled sampled = (Sampled) batch;
     BatchCore old = sampled.core();
-    Trail trail = new Trail(items, sight, old.trail().steps(), old.trail().filters());
+    Trail trail = new Trail(items, sight, old.trail().steps(), old.trail().degrees());
     BatchCore core =
         new BatchCore(old.lease(), old.position(), old.device(), Map.of(), old.excluded(), trail);
     Uploads host = new Uploads(core.lease(), Device.cpu());

@@ -20,10 +20,9 @@ import io.graphflux.internal.batch.Layers;
 import io.graphflux.internal.batch.PickedLayer;
 import io.graphflux.internal.batch.PickedLayer.TypedPicks;
 import io.graphflux.internal.batch.Sampled;
+import io.graphflux.internal.batch.Trail;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.graph.CscRows;
-import io.graphflux.internal.graph.RemoteEdges;
-import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.kernels.Draw;
 import io.graphflux.internal.kernels.Nodes;
 import io.graphflux.internal.kernels.Picks;
@@ -32,13 +31,11 @@ import io.graphflux.internal.kernels.SamplingKernels;
 import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
-import io.graphflux.internal.visibility.GraphTables;
 import io.graphflux.internal.visibility.SeedTimes;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Sampler;
 import io.graphflux.sampling.Temporal;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -47,38 +44,31 @@ import org.jspecify.annotations.Nullable;
  * Samples one layer, for every edge type. All that needs no batch is checked and built up front.
  */
 final class LayerSampler {
-  /** {@code edges} is null in a sharded graph. */
-  private record Relation(EdgeType type, @Nullable Adjacency edges, @Nullable Tensor weights) {
-    boolean timed() {
-      return edges != null && edges.times() != null;
-    }
-  }
-
   private final CscGraph graph;
 
-  /** That graph where the draws read it: on the host for a user's chooser. */
-  private final CscGraph source;
+  /** Where the draws read the graph: on the host for a store or a user's chooser. */
+  private final Device place;
 
   private final Fanouts fanouts;
   private final Sampler options;
-  private final List<Relation> relations;
+  private final LayerRows rows;
+  private final boolean onHost;
 
   LayerSampler(String stage, Graph graph, Fanouts fanouts, Sampler sampler) {
     this.graph = CscGraph.of(graph);
-    this.source = sampler.own() == null ? this.graph : this.graph.host();
+    this.onHost = sampler.own() != null || this.graph.isFromStore();
+    CscGraph source = onHost ? this.graph.host() : this.graph;
+    this.place = source.device();
     this.fanouts = fanouts;
     this.options = sampler;
     try {
       fanouts.edgeTypes().forEach(graph::edgeCount);
-      if (options.weights() != null || options.time() != null) {
-        this.graph.requireLocal(options.time() == null ? "weighted sampling" : "temporal sampling");
-      }
-      relations = graph.edgeTypes().stream().map(this::relation).toList();
+      rows = new LayerRows(this.graph, source, sampler);
       Temporal time = options.time();
-      if (time != null && relations.stream().noneMatch(Relation::timed)) {
+      if (time != null && graph.edgeTypes().stream().noneMatch(rows::isTimed)) {
         throw Checks.refuse(
             "the graph has no edge or source node attribute \"%s\" to compare the seeds' times with, only %s; name one with ItemSet.withTimes or --time, or use ItemSet.ignoringTimes() or --ignore-times",
-            time.attribute(), this.graph.attributes().keySet());
+            time.attribute(), this.graph.attributes());
       }
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(stage + ": " + e.getMessage(), e);
@@ -87,8 +77,8 @@ final class LayerSampler {
 
   /** Adds a layer with the fanouts of {@code hop}. */
   PickedLayer sample(Frontier batch, int hop) {
-    Device device = options.own() == null ? batch.device() : Device.cpu();
-    Backend.of(device).requireReadable("the graph", source.device());
+    Device device = onHost ? Device.cpu() : batch.device();
+    Backend.of(device).requireReadable("the graph", place);
     BatchCore core = BaseBatch.of(batch).core();
     UnaryOperator<Tensor> there = tensor -> core.lease().on(device, tensor);
     Layers layers =
@@ -99,36 +89,41 @@ final class LayerSampler {
         options.time() == null
             ? null
             : there.apply(new SeedTimes(options.time()).bounds(batch, graph));
-    Map<String, Adjacency> fetched = fetch(layers, core.lease());
+    Map<String, Nodes> reached = Ordered.mapValues(layers.nodes(), nodes -> nodes.map(there));
+    Map<String, Nodes> wanted = new LinkedHashMap<>();
+    graph.edgeTypes().stream()
+        .filter(type -> fanouts.at(hop, type.name()) != 0)
+        .forEach(type -> wanted.put(type.name(), requireNonNull(reached.get(type.destination()))));
+    Map<String, LayerRows.OfType> read = rows.read(wanted, core.lease());
     Map<String, TypedPicks> picks = new LinkedHashMap<>();
-    Map<String, Draw.Filter> filters = new LinkedHashMap<>();
-    for (Relation relation : relations) {
-      String name = relation.type().name();
-      Adjacency edges =
-          relation.edges() != null ? relation.edges() : requireNonNull(fetched.get(name));
+    Map<String, Trail.Degrees> degrees = new LinkedHashMap<>();
+    for (EdgeType type : graph.edgeTypes()) {
+      String name = type.name();
+      LayerRows.OfType own = requireNonNull(read.get(name));
       Tensor excluded = core.excluded().get(name);
       Draw.Filter filter =
           new Draw.Filter(
-              relation.weights(),
+              own.weights(),
               excluded == null ? null : there.apply(excluded),
-              relation.timed() ? bounds : null);
+              rows.isTimed(type) ? bounds : null);
       Draw draw =
           new Draw(
               fanouts.at(hop, name),
               options.replace(),
-              method(relation, edges, batch.position(), layers.blocks().size()),
+              method(own.rows(), batch.position(), layers.blocks().size()),
               filter);
-      Nodes nodes = layers.nodes(relation.type().destination()).map(there);
-      Picks kept = kept(layers, relation, core);
+      Nodes nodes = own.locate().apply(requireNonNull(reached.get(type.destination())));
+      Picks kept = kept(layers, type, core);
       Picks drawn =
           SamplingKernels.on(device)
-              .sample(edges, nodes, draw, kept == null ? null : kept.map(there), core.lease());
-      DenseTensor.of(edges.indices()).requireAlive();
+              .sample(
+                  own.edges(), nodes, draw, kept == null ? null : kept.map(there), core.lease());
+      DenseTensor.of(own.edges().indices()).requireAlive();
       Picks placed = drawn.moved(tensor -> core.lease().on(batch.device(), tensor));
-      picks.put(name, new TypedPicks(relation.type(), edges, placed));
-      filters.put(name, filter);
+      picks.put(name, new TypedPicks(type, own.edges(), placed));
+      degrees.put(name, degrees(name, filter, device, core.lease()));
     }
-    return new PickedLayer(core.with(core.trail().drawnUnder(filters)), layers, picks);
+    return new PickedLayer(core.with(core.trail().drawnUnder(degrees)), layers, picks);
   }
 
   /** Adds all layers, each compacted. */
@@ -140,25 +135,14 @@ final class LayerSampler {
     return sampled;
   }
 
-  /** Each layer's nodes start with those of the one before, so positions agree between layers. */
-  private Map<String, Adjacency> fetch(Layers layers, TensorLease lease) {
-    RemoteEdges remote = graph.remote();
-    return remote == null
-        ? Map.of()
-        : remote.fetch(Ordered.mapValues(layers.nodes(), Nodes::ids), lease);
-  }
-
-  private Relation relation(EdgeType type) {
-    if (graph.remote() != null) {
-      return new Relation(type, null, null);
-    }
-    String time = options.time() == null ? null : options.time().attribute();
-    return new Relation(
-        type,
-        time == null ? source.adjacency(type.name()) : GraphTables.byTime(source, type, time),
-        options.weights() == null
-            ? null
-            : GraphTables.weights(graph, type, options.weights(), time));
+  private Trail.Degrees degrees(String type, Draw.Filter filter, Device device, TensorLease batch) {
+    return (given, loops, lease) -> {
+      Nodes nodes = given.map(column -> lease.on(device, column));
+      LayerRows.OfType own = requireNonNull(rows.read(Map.of(type, nodes), batch).get(type));
+      Draw.Filter same = new Draw.Filter(own.weights(), filter.excluded(), filter.timeBounds());
+      return SamplingKernels.on(device)
+          .degrees(own.edges(), own.locate().apply(nodes), same, loops, lease);
+    };
   }
 
   /**
@@ -183,37 +167,37 @@ final class LayerSampler {
     return layers;
   }
 
-  private @Nullable Picks kept(Layers layers, Relation relation, BatchCore core) {
+  private @Nullable Picks kept(Layers layers, EdgeType type, BatchCore core) {
     if (!options.reach().frontierOnly() || layers.blocks().isEmpty()) {
       return null;
     }
-    CscEdges edges = layers.blocks().getFirst().edges(relation.type().name());
+    CscEdges edges = layers.blocks().getFirst().edges(type.name());
     Nodes sources =
         layers
-            .nodes(relation.type().source())
+            .nodes(type.source())
             .map(column -> RowKernels.select(column, edges.indices(), core.lease()));
     return new Picks(edges.indptr(), edges.positions(), sources);
   }
 
-  private Draw.Method method(Relation relation, Adjacency edges, BatchPosition batch, int layer) {
-    if (options.time() != null && options.time().latest() && relation.timed()) {
+  private Draw.Method method(CscRows edges, BatchPosition batch, int layer) {
+    EdgeType type = edges.type();
+    if (options.time() != null && options.time().latest() && rows.isTimed(type)) {
       return new Draw.Latest();
     }
     boolean same = options.reach().sameInEveryBatch();
     BatchPosition position = same ? new BatchPosition(batch.seed(), 0, 0, 1, 0) : batch;
     Sampler.Labor labor = options.sharing();
     if (!labor.enabled()) {
-      long key = Hash.of(Hash.of(position.randomSeed("neighbors"), layer), relation.type().name());
+      long key = Hash.of(Hash.of(position.randomSeed("neighbors"), layer), type.name());
       Draw.Independent keys = new Draw.Independent(key, !same);
       return options.own() == null
           ? keys
-          : new OwnDraw(
-              options.own(), options.replace(), new CscRows(source, relation.type(), edges), keys);
+          : new OwnDraw(options.own(), options.replace(), edges, keys);
     }
     // Keyed by the source's type, so that edge types agree about a node. Each node draws a new
     // number once per period, at its own phase, which moves the sample a little in every batch.
     long key = Hash.of(Hash.of(Hash.key(position.seed()), "labor"), position.rank());
-    key = Hash.of(Hash.of(key, labor.acrossLayers() ? 0 : layer), relation.type().source());
+    key = Hash.of(Hash.of(key, labor.acrossLayers() ? 0 : layer), type.source());
     long period = position.step() / labor.acrossBatches();
     long switched = ((position.step() % labor.acrossBatches()) << 32) / labor.acrossBatches();
     return new Draw.Labor(

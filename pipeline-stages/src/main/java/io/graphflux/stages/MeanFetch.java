@@ -4,11 +4,11 @@ import io.graphflux.batch.LayerBatch;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
+import io.graphflux.features.FeatureRows;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.batch.PickedLayer;
 import io.graphflux.internal.batch.Sampled;
-import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.features.WidenedFeature;
 import io.graphflux.internal.memory.Backend;
 import java.util.List;
@@ -48,7 +48,8 @@ record MeanFetch(FeatureFetch own) implements Function<LayerBatch, MiniBatch> {
               result.withNodeFeature(
                   type.destination(),
                   key.name() + "_mean" + (type.name().isEmpty() ? "" : ":" + type.name()),
-                  NeighborMeans.of(own.store().get(key), typed.picks(), batch));
+                  NeighborMeans.of(
+                      own.store().get(key).snapshot(batch.lease()), typed.picks(), batch));
         }
       }
     }

@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
+import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.batch.BatchCore;
 import io.graphflux.internal.batch.Seeded;
 import io.graphflux.internal.batch.Uploads;
+import io.graphflux.internal.cpu.NegativeSampler;
+import io.graphflux.internal.cpu.Rows;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.kernels.Picks;
 import io.graphflux.internal.kernels.RowKernels;
@@ -18,6 +21,7 @@ import io.graphflux.internal.kernels.SamplingKernels;
 import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
+import io.graphflux.internal.visibility.EdgeLookup;
 import io.graphflux.internal.visibility.FairNegatives;
 import io.graphflux.internal.visibility.HostSeeds;
 import io.graphflux.internal.visibility.SeedTimes;
@@ -26,6 +30,7 @@ import io.graphflux.internal.visibility.Times;
 import io.graphflux.sampling.Negatives;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -45,15 +50,17 @@ record NegativeSampling(CscGraph graph, Negatives negatives)
 
   @Override
   public SeedBatch apply(SeedBatch batch) {
-    Backend.of(batch.device()).requireReadable("the graph", graph.device());
-    Sight sight = Sight.of(batch, graph, null);
+    CscGraph version = graph.snapshot(batch.lease());
+    Sight sight = Sight.of(batch, version, null);
     BatchCore core = BaseBatch.of(batch).core();
-    for (HostSeeds links : HostSeeds.links(HostSeeds.of(batch, graph))) {
+    for (HostSeeds links : HostSeeds.links(HostSeeds.of(batch, version))) {
       String type = links.itemType();
       // Labelled links, as in validation and test sets, bring their own negatives.
       if (!batch.columnNames(type).contains("labels")) {
-        CscGraph seen = sight.graph(graph);
-        if (negatives.byDegree() && seen.adjacency(type).edgeCount() == 0 && links.count() > 0) {
+        // Degrees, and the times at which nodes appear, follow from all edges.
+        CscGraph view = sight.graph(version);
+        CscGraph seen = negatives.byDegree() || sight.time() != null ? view.loaded() : view;
+        if (negatives.byDegree() && seen.edgeCount(type) == 0 && links.count() > 0) {
           throw Checks.refuse(
               "the graph has no edges%s, so no node has a degree; use Negatives.uniform",
               Checks.ofType(type));
@@ -98,16 +105,7 @@ record NegativeSampling(CscGraph graph, Negatives negatives)
   private Draws draw(SeedBatch batch, HostSeeds links, CscGraph seen, long key) {
     TensorLease lease = BaseBatch.of(batch).lease();
     int each = negatives.perPositive();
-    Tensor pairs =
-        SamplingKernels.on(batch.device())
-            .negatives(
-                seen.adjacency(links.itemType()),
-                batch.seeds(links.itemType()),
-                each,
-                negatives.byDegree(),
-                negatives.noEdges(),
-                key,
-                lease);
+    Tensor pairs = pairs(batch, links, seen, key, lease);
     if (negatives.noEdges()) {
       Tensor drawn = lease.onHost(pairs);
       for (long row = 0; row < drawn.rows(); row++) {
@@ -123,16 +121,58 @@ record NegativeSampling(CscGraph graph, Negatives negatives)
     return new Draws(positives, owners, pairs);
   }
 
+  private Tensor pairs(
+      SeedBatch batch, HostSeeds links, CscGraph seen, long key, TensorLease lease) {
+    String type = links.itemType();
+    int each = negatives.perPositive();
+    if (!seen.isFromStore()) {
+      Backend.of(batch.device()).requireReadable("the graph", graph.device());
+      return SamplingKernels.on(batch.device())
+          .negatives(
+              seen.adjacency(type),
+              batch.seeds(type),
+              each,
+              negatives.byDegree(),
+              negatives.noEdges(),
+              key,
+              lease);
+    }
+    int nodes = seen.nodeCount(EdgeType.of(type).destination());
+    Rows degrees = negatives.byDegree() ? new Rows(seen.host().adjacency(type)) : null;
+    return EdgeLookup.run(
+        seen.host(),
+        type,
+        edges ->
+            new NegativeSampler(nodes, degrees, negatives.noEdges() ? edges : null)
+                .draw(links.ids(), each, key, lease));
+  }
+
   private Draws drawOnHost(SeedBatch batch, HostSeeds links, Sight sight, CscGraph seen, long key) {
-    FairNegatives sampler = new FairNegatives(sight, seen, links.itemType(), negatives);
+
     long[] times = sight.time() == null ? null : new SeedTimes(sight.time()).of(batch, links, seen);
     int[] ends = links.ids().toIntArray();
+    List<int[]> all =
+        EdgeLookup.run(
+            seen,
+            links.itemType(),
+            edges -> {
+              FairNegatives sampler =
+                  new FairNegatives(sight, seen, links.itemType(), negatives, edges);
+              return IntStream.range(0, links.count())
+                  .mapToObj(
+                      row ->
+                          sampler.draw(
+                              ends[2 * row],
+                              ends[2 * row + 1],
+                              times == null ? Times.TIMELESS : times[row],
+                              Hash.of(key, row)))
+                  .toList();
+            });
     IntStream.Builder positives = IntStream.builder();
     IntStream.Builder owners = IntStream.builder();
     IntStream.Builder pairs = IntStream.builder();
     for (int row = 0, kept = 0; row < links.count(); row++) {
-      long time = times == null ? Times.TIMELESS : times[row];
-      int[] drawn = sampler.draw(ends[2 * row], ends[2 * row + 1], time, Hash.of(key, row));
+      int[] drawn = all.get(row);
       if (drawn.length == 0 && sight.role() == Sight.Role.HELD_OUT) {
         continue;
       }

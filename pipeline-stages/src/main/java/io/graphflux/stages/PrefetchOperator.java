@@ -42,7 +42,16 @@ final class PrefetchOperator<B extends Batch> extends Relay<B, B> {
         new Workers(
             scheduler, settings.workers, Workers.numbersFor(settings.workers), scope, this::fail);
     delivery = new Workers(scheduler, 1, -1, scope, this::fail);
-    context = context.put(Workers.Loan.class, new Workers.Loan(workers, settings.batches));
+    Workers waiters =
+        settings.waiters == 0
+            ? workers
+            : new Workers(
+                scheduler,
+                settings.waiters,
+                Workers.numbersFor(settings.waiters),
+                scope,
+                this::fail);
+    context = context.put(Workers.Loan.class, new Workers.Loan(workers, waiters, settings.batches));
   }
 
   @Override

@@ -38,7 +38,7 @@ record SeedEdgeExclusion(Graph graph, ReverseEdges reverses)
         .forEach(
             (type, earlier) ->
                 keys.put(type, LongStream.of(core.lease().onHost(earlier).toLongArray())));
-    for (HostSeeds links : HostSeeds.links(HostSeeds.of(batch, graph))) {
+    for (HostSeeds links : HostSeeds.links(HostSeeds.of(batch, graph.snapshot(batch.lease())))) {
       int[] sources = links.column(0, core.lease()).toIntArray();
       int[] destinations = links.column(1, core.lease()).toIntArray();
       keys.merge(links.itemType(), keys(sources, destinations), LongStream::concat);

@@ -21,7 +21,7 @@ import java.util.function.BiFunction;
 
 /** Samples each batch from what its items may see, with a {@link LayerSampler} for each sight. */
 final class SightedSampler {
-  private record Plan(LayerSampler sampler, CscGraph graph, String step) {}
+  private record Plan(Graph version, LayerSampler sampler, CscGraph graph, String step) {}
 
   private final String stage;
   private final Graph graph;
@@ -35,18 +35,18 @@ final class SightedSampler {
     this.fanouts = fanouts;
     this.options = sampler;
     // What is wrong whatever the batch is refused now.
-    Plan _ = plan(Sight.OWN.withTime(options.time()));
-  }
-
-  /** Whether sampling waits for a store. */
-  boolean blocks() {
-    return CscGraph.of(graph).remote() != null;
+    Plan _ = plan(graph, Sight.OWN.withTime(options.time()));
   }
 
   /** Runs {@code draw} with the sampler that suits the batch. */
   <B> B sample(Frontier batch, BiFunction<LayerSampler, Frontier, B> draw) {
-    Sight sight = Sight.of(batch, graph, options.time());
-    Plan plan = plans.computeIfAbsent(sight, this::plan);
+    Graph version = graph.snapshot(batch.lease());
+    Sight sight = Sight.of(batch, version, options.time());
+    Plan plan = plans.get(sight);
+    if (plan == null || !plan.version().equals(version)) {
+      plan = plan(version, sight);
+      plans.put(sight, plan);
+    }
     Frontier ready =
         sight.time() != null && batch instanceof SeedBatch seeds
             ? hideSeedLinks(seeds, plan.graph(), sight.time().attribute())
@@ -57,11 +57,11 @@ final class SightedSampler {
         ready instanceof Sampled sampled ? new Sampled(core, sampled.layers()) : new Seeded(core));
   }
 
-  private Plan plan(Sight sight) {
+  private Plan plan(Graph version, Sight sight) {
     Sampler bounded = sight.time() == null ? options : options.temporal(sight.time());
-    CscGraph seen = sight.graph(graph);
+    CscGraph seen = sight.graph(version);
     String step = stage + "(" + fanouts + ", " + bounded + ")";
-    return new Plan(new LayerSampler(stage, seen, fanouts, bounded), seen, step);
+    return new Plan(version, new LayerSampler(stage, seen, fanouts, bounded), seen, step);
   }
 
   /** A time bound hides a seed link only if edges of its type have times of their own. */
@@ -81,7 +81,7 @@ final class SightedSampler {
             .anyMatch(
                 type ->
                     batch.seeds(type).columns() == 2
-                        && !graph.attributes().containsKey(FeatureKey.edge(type, time)));
+                        && !graph.attributes().contains(FeatureKey.edge(type, time)));
     return untimed ? new SeedEdgeExclusion(graph, ReverseEdges.sameType()).apply(batch) : batch;
   }
 }

@@ -10,12 +10,11 @@ import io.graphflux.batch.SeedBatch;
 import io.graphflux.device.Device;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
+import io.graphflux.features.FeatureRows;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.flow.Relay;
 import io.graphflux.internal.graph.CscGraph;
-import io.graphflux.internal.visibility.Sight;
 import io.graphflux.items.ItemSet;
 import io.graphflux.pipeline.Activity;
 import io.graphflux.pipeline.Stage;
@@ -25,8 +24,6 @@ import io.graphflux.sampling.ReverseEdges;
 import io.graphflux.sampling.Sampler;
 import io.graphflux.sampling.Walks;
 import java.util.Collection;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -49,7 +46,8 @@ public final class Stages {
    * for, and a link that can get no fair one is left out.
    */
   public static Stage<SeedBatch, SeedBatch> sampleNegatives(Graph graph, Negatives negatives) {
-    return Stage.of(NegativeSampling.STAGE, new NegativeSampling(CscGraph.of(graph), negatives));
+    return stage(
+        NegativeSampling.STAGE, waits(graph), new NegativeSampling(CscGraph.of(graph), negatives));
   }
 
   /**
@@ -57,7 +55,7 @@ public final class Stages {
    * are removed before the draw, so a node still gets its full fanout.
    */
   public static Stage<SeedBatch, SeedBatch> excludeSeedEdges(Graph graph, ReverseEdges reverses) {
-    return Stage.of("excludeSeedEdges", new SeedEdgeExclusion(graph, reverses));
+    return stage("excludeSeedEdges", waits(graph), new SeedEdgeExclusion(graph, reverses));
   }
 
   /**
@@ -65,16 +63,7 @@ public final class Stages {
    * dead end.
    */
   public static Stage<SeedBatch, SeedBatch> randomWalks(Graph graph, Walks walks) {
-    Function<Graph, RandomWalks> on = seen -> new RandomWalks(CscGraph.of(seen), walks);
-    Map<Graph, RandomWalks> walkers = new ConcurrentHashMap<>(Map.of(graph, on.apply(graph)));
-    return Stage.of(
-        "randomWalks",
-        batch -> {
-          WholeGraphs.requireNone(batch);
-          return walkers
-              .computeIfAbsent(Sight.of(batch, graph, null).graph(graph), on)
-              .apply(batch);
-        });
+    return stage("randomWalks", waits(graph), new RandomWalks(CscGraph.of(graph), walks));
   }
 
   /** Uniform neighbour sampling without replacement. */
@@ -147,7 +136,8 @@ public final class Stages {
    */
   public static <I extends Frontier> Stage<I, SampledBatch> addNodes(
       Graph graph, String nodeType, String column, boolean disjoint) {
-    AddedNodes nodes = new AddedNodes(nodeType, graph.nodeCount(nodeType), column);
+    Checks.requireKnown("node type", nodeType, graph.nodeTypes());
+    AddedNodes nodes = new AddedNodes(nodeType, column);
     Sampler sampler = disjoint ? Sampler.uniform().disjoint() : Sampler.uniform();
     return sampling(
         "addNodes",
@@ -171,8 +161,7 @@ public final class Stages {
    * each node's graph, as a row of the seeds.
    */
   public static Stage<SeedBatch, SampledBatch> wholeGraphs(Graph graph) {
-    WholeGraphs graphs = new WholeGraphs(graph);
-    return stage("wholeGraphs", graphs.blocks(), graphs);
+    return stage("wholeGraphs", waits(graph), new WholeGraphs(graph));
   }
 
   /** Fetches the named features of the input nodes, for every node type that has them. */
@@ -241,13 +230,17 @@ public final class Stages {
       Sampler sampler,
       BiFunction<LayerSampler, Frontier, O> draw) {
     SightedSampler samplers = new SightedSampler(stage, graph, fanouts, sampler);
-    return stage(stage, samplers.blocks(), batch -> samplers.sample(batch, draw));
+    return stage(stage, waits(graph), batch -> samplers.sample(batch, draw));
   }
 
   private static <I extends BlockBatch> Stage<I, MiniBatch> fetchNamed(
       String name, FeatureStore store, FeatureKey.Domain domain, String[] names) {
     FeatureFetch fetch = new FeatureFetch(store, FeatureRows.keysNamed(name, store, domain, names));
     return stage(name, fetch.blocks(), fetch);
+  }
+
+  private static boolean waits(Graph graph) {
+    return CscGraph.of(graph).stored() != null;
   }
 
   private static <I extends Batch, O extends Batch> Stage<I, O> stage(

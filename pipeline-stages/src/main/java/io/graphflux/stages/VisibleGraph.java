@@ -34,7 +34,7 @@ public final class VisibleGraph {
   private final List<Neighbors> offered = new ArrayList<>();
 
   public VisibleGraph(SeedBatch batch, Graph graph, String edgeType) {
-    this.graph = graph;
+    this.graph = graph.snapshot(batch.lease());
     this.edgeType = edgeType;
     nodeType = EdgeType.of(edgeType).destination();
     // A chooser is offered just what may be seen, so the rules are the samplers' own.

@@ -44,10 +44,6 @@ final class WholeGraphs implements Function<SeedBatch, SampledBatch> {
     }
   }
 
-  boolean blocks() {
-    return sampler.blocks();
-  }
-
   @Override
   public SampledBatch apply(SeedBatch batch) {
     Map<String, Tensor> columns = BaseBatch.of(batch).core().columns(type);
@@ -57,7 +53,8 @@ final class WholeGraphs implements Function<SeedBatch, SampledBatch> {
     }
     Sight.of(batch, graph, null).requireNoTimes("whole graphs");
     Uploads uploads = Uploads.into(batch);
-    Nodes nodes = nodesIn(uploads.lease().onHost(batch.column("nodes")).toLongArray(), uploads);
+    long[] ranges = uploads.lease().onHost(batch.column("nodes")).toLongArray();
+    Nodes nodes = nodesIn(ranges, graph.snapshot(batch.lease()).nodeCount(), uploads);
     // Sampling starts with no seeds, since these are no nodes, and goes on from the graphs' nodes.
     SeedBatch none = batch.withItems(type, Map.of("seeds", batch.seeds().slice(0, 0)));
     Sampled empty = (Sampled) sampler.sample(none, LayerSampler::sampleAll);
@@ -74,14 +71,14 @@ final class WholeGraphs implements Function<SeedBatch, SampledBatch> {
         within.core().withItems(type, columns), within.layers().withSeedRows(Map.of(type, rows)));
   }
 
-  private Nodes nodesIn(long[] ranges, Uploads uploads) {
+  private static Nodes nodesIn(long[] ranges, long count, Uploads uploads) {
     IntStream.Builder ids = IntStream.builder();
     IntStream.Builder graphs = IntStream.builder();
     for (int i = 0; i < ranges.length; i += 2) {
-      if (ranges[i] < 0 || ranges[i] > ranges[i + 1] || ranges[i + 1] > graph.nodeCount()) {
+      if (ranges[i] < 0 || ranges[i] > ranges[i + 1] || ranges[i + 1] > count) {
         throw Checks.refuse(
             "a graph's \"nodes\" are [%d, %d]; give its first node and the one after its last, in %s",
-            ranges[i], ranges[i + 1], Checks.range(graph.nodeCount() + 1));
+            ranges[i], ranges[i + 1], Checks.range(count + 1));
       }
       for (int node = (int) ranges[i]; node < ranges[i + 1]; node++) {
         ids.add(node);

@@ -7,7 +7,6 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Hash;
-import io.graphflux.internal.memory.HostTensors;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -48,7 +47,7 @@ public final class TinyGraphs {
   public static FeatureStore features(Graph graph) {
     FeatureStore store = FeatureStore.empty();
     for (String type : graph.nodeTypes()) {
-      Tensor rows = HostTensors.zeros(DataType.FLOAT32, graph.nodeCount(type), 2);
+      Tensor rows = Tensor.zeros(DataType.FLOAT32, graph.nodeCount(type), 2);
       for (int node = 0; node < rows.rows(); node++) {
         rows.setFloat(node, 0, (float) node);
         rows.setFloat(node, 1, 10f * node);

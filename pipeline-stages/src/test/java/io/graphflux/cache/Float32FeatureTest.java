@@ -8,7 +8,6 @@ import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
-import io.graphflux.internal.memory.HostTensors;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.SplittableRandom;
@@ -23,7 +22,7 @@ class Float32FeatureTest {
   @EnumSource(DataType.class)
   void everyTypeWidensToTheValuesItHolds(DataType type) {
     SplittableRandom random = new SplittableRandom(1);
-    Tensor table = HostTensors.zeros(type, 3000, 7);
+    Tensor table = Tensor.zeros(type, 3000, 7);
     byte[] bytes = new byte[(int) table.bytes()];
     random.nextBytes(bytes);
     table.segment().copyFrom(MemorySegment.ofArray(bytes));
@@ -47,7 +46,7 @@ class Float32FeatureTest {
     "UINT8, 1, 255, 255"
   })
   void anUpdateIsRoundedToNearest(DataType type, float scale, float value, float expected) {
-    FeatureStore wide = store(Float32Feature.of(Feature.of(HostTensors.zeros(type, 2, 1)), scale));
+    FeatureStore wide = store(Float32Feature.of(Feature.of(Tensor.zeros(type, 2, 1)), scale));
     wide.update(KEY, new int[] {1}, Tensor.ofFloats(value));
     assertThat(wide.read(KEY, 1, 0).toFloatArray()).containsExactly(expected, 0);
   }
@@ -55,7 +54,7 @@ class Float32FeatureTest {
   @ParameterizedTest
   @CsvSource({"FLOAT16, 70000", "INT8, 128", "INT8, NaN", "UINT8, -1", "BOOL, 2"})
   void anUpdateThatDoesNotFitChangesNothing(DataType type, float value) {
-    FeatureStore wide = store(Float32Feature.of(Feature.of(HostTensors.zeros(type, 2, 1))));
+    FeatureStore wide = store(Float32Feature.of(Feature.of(Tensor.zeros(type, 2, 1))));
     assertThatThrownBy(() -> wide.update(KEY, new int[] {0, 1}, Tensor.ofFloats(1, value)))
         .hasMessageContainingAll("row 1", type.toString());
     assertThat(wide.read(KEY, 0, 1).toFloatArray()).containsExactly(0, 0);

@@ -91,7 +91,7 @@ class RealDatasetsTest {
   @Test
   void graphFeatureDataBecomesAnAttribute() {
     try (Dataset data = Dataset.open(SharedData.unpack("collegemsg"))) {
-      Tensor times = CscGraph.of(data.graph()).attributes().get(FeatureKey.edge("timestamp"));
+      Tensor times = CscGraph.of(data.graph()).table(FeatureKey.edge("timestamp"));
       assertThat(times.toLongArray()).hasSize(59_835).isSorted();
       assertThat(data.warnings()).isEmpty();
     }

@@ -41,11 +41,7 @@ class StoredFormatsTest {
       assertThat(IntStream.range(0, 2).mapToObj(data.nodeIds("item")::idOf))
           .containsExactly(70L, 30L);
       assertThat(Folders.edges(data.graph(), BUYS)).containsExactly("1:0>0", "0:2>0", "2:1>1");
-      assertThat(
-              CscGraph.of(data.graph())
-                  .attributes()
-                  .get(FeatureKey.edge(BUYS, "weight"))
-                  .toFloatArray())
+      assertThat(CscGraph.of(data.graph()).table(FeatureKey.edge(BUYS, "weight")).toFloatArray())
           .containsExactly(0.5f, 1.5f, 2);
       assertThat(data.features().read(FeatureKey.node("item", "feat"), 0, 1).toFloatArray())
           .containsExactly(1.5f, 2.5f);

@@ -87,11 +87,10 @@ class WritingTest {
         for (FeatureKey key : original.features().keys()) {
           assertSame(copy.features().read(key, 0, 59), original.features().read(key, 0, 59));
         }
-        CscGraph.of(original.graph())
-            .attributes()
-            .forEach(
-                (key, values) ->
-                    assertSame(CscGraph.of(copy.graph()).attributes().get(key), values));
+        for (FeatureKey key : original.graph().attributes()) {
+          assertSame(
+              CscGraph.of(copy.graph()).table(key), CscGraph.of(original.graph()).table(key));
+        }
         String type = original.task().test().types().getFirst();
         original
             .task()

@@ -14,17 +14,14 @@ import io.graphflux.internal.batch.CscBlock;
 import io.graphflux.internal.batch.Trail;
 import io.graphflux.internal.cuda.driver.Cublas13;
 import io.graphflux.internal.kernels.AdamStep;
-import io.graphflux.internal.kernels.Draw;
 import io.graphflux.internal.kernels.Dropout;
 import io.graphflux.internal.kernels.MathKernels;
 import io.graphflux.internal.kernels.MathKernels.Activation;
 import io.graphflux.internal.kernels.MathKernels.Transpose;
 import io.graphflux.internal.kernels.MathKernels.Write;
 import io.graphflux.internal.kernels.PropagationKernels;
-import io.graphflux.internal.kernels.SamplingKernels;
 import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.DenseTensor;
-import io.graphflux.internal.memory.HostTensors;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
@@ -121,7 +118,7 @@ class MathTest extends GpuTestBase {
   @ParameterizedTest
   @EnumSource
   void conversions(DataType type) {
-    Tensor in = HostTensors.zeros(type, 5000, 1);
+    Tensor in = Tensor.zeros(type, 5000, 1);
     byte[] bytes = new byte[(int) in.bytes()];
     new SplittableRandom(1).nextBytes(bytes);
     in.segment().copyFrom(MemorySegment.ofArray(bytes));
@@ -305,11 +302,7 @@ class MathTest extends GpuTestBase {
                   .transform(Stages.sampleNeighbors(graph, Fanouts.fromSeeds(3), sampler)),
               batch -> {
                 CscBlock block = (CscBlock) batch.blocks().getFirst();
-                Draw.Filter filter = Trail.of(batch).filters().get("");
-                return List.of(
-                    SamplingKernels.on(device)
-                        .degrees(
-                            block.edges("").adjacency(), block.nodes(""), filter, true, lease));
+                return List.of(Trail.of(batch).degrees().get("").of(block.nodes(""), true, lease));
               });
         });
   }

@@ -9,7 +9,6 @@ import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.memory.DenseTensor;
-import io.graphflux.internal.memory.HostTensors;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -75,7 +74,7 @@ class RowsTest extends GpuTestBase {
   private static Tensor randomBytes(int rows, int columns) {
     byte[] bytes = new byte[rows * columns];
     new SplittableRandom(columns).nextBytes(bytes);
-    Tensor table = HostTensors.zeros(DataType.UINT8, rows, columns);
+    Tensor table = Tensor.zeros(DataType.UINT8, rows, columns);
     table.segment().copyFrom(MemorySegment.ofArray(bytes));
     return table;
   }

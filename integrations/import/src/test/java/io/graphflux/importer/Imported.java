@@ -85,8 +85,8 @@ record Imported(Path folder, ImportReport report) {
           Adjacency edges = graph.adjacency(type);
           NodeIds sources = data.nodeIds(EdgeType.of(type).source());
           NodeIds targets = data.nodeIds(EdgeType.of(type).destination());
-          Tensor weights = graph.attributes().get(FeatureKey.edge(type, "weight"));
-          Tensor times = graph.attributes().get(FeatureKey.edge(type, "timestamp"));
+          Tensor weights = graph.table(FeatureKey.edge(type, "weight"));
+          Tensor times = graph.table(FeatureKey.edge(type, "timestamp"));
           String[] texts = new String[(int) edges.edgeCount()];
           Ids starts = new Ids(edges.indptr());
           for (int node = 0; node < targets.size(); node++) {

@@ -7,8 +7,6 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
-import io.graphflux.internal.kernels.Adjacency;
-import io.graphflux.internal.memory.Ids;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -44,7 +42,7 @@ record LocalCopy(Folder folder, Arena arena) {
     return shards(table, shard, shard + 1);
   }
 
-  Adjacency adjacency(Manifest.EdgeTables edges, int sourceCount) {
+  Tensor edgeIds(Manifest.EdgeTables edges) {
     long count = edges.sources().rows();
     boolean wide = count > Integer.MAX_VALUE;
     Sink.Body numbers =
@@ -57,9 +55,11 @@ record LocalCopy(Folder folder, Arena arena) {
             }
           }
         };
-    Tensor edgeIds = map(wide ? DataType.INT64 : DataType.INT32, count, 1, numbers);
-    Tensor indptr = map(DataType.INT64, edges.ends().rows() + 1, 1, out -> writeIndptr(edges, out));
-    return new Adjacency(indptr, whole(edges.sources()), edgeIds, null, sourceCount);
+    return map(wide ? DataType.INT64 : DataType.INT32, count, 1, numbers);
+  }
+
+  Tensor indptr(Manifest.EdgeTables edges) {
+    return map(DataType.INT64, edges.ends().rows() + 1, 1, out -> writeIndptr(edges, out));
   }
 
   private void writeIndptr(Manifest.EdgeTables edges, Sink out) throws IOException {
@@ -68,9 +68,9 @@ record LocalCopy(Folder folder, Arena arena) {
     for (int shard = 0; shard < edges.ends().shards(); shard++) {
       try (Arena brief = Arena.ofShared()) {
         Tensor ends = new LocalCopy(folder, brief).shard(edges.ends(), shard);
-        Ids values = new Ids(ends);
+
         for (long row = 0; row < ends.rows(); row++) {
-          out.next().putLong(before + values.get(row));
+          out.next().putLong(before + ends.getLong(row, 0));
         }
       }
       before += edges.sources().shardRows().get(shard);

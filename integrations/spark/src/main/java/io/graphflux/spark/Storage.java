@@ -2,16 +2,11 @@ package io.graphflux.spark;
 
 import static java.util.Objects.requireNonNull;
 
-import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
-import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.graph.CscGraph;
-import io.graphflux.internal.kernels.Adjacency;
-import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.items.ItemSet;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
@@ -106,20 +101,19 @@ record Storage(
 
   private Graph openGraph() {
     if (edgeServers != null) {
-      ShardedEdges edges = new ShardedEdges(manifest, edgeServers);
-      return new CscGraph(manifest.nodeCounts(), edges, new TensorLease());
+      return Graph.of(new ShardedEdges(manifest, edgeServers));
     }
     LocalCopy copy = LocalCopy.lasting(folder);
-    Map<String, Adjacency> adjacencies = new LinkedHashMap<>();
-    Map<FeatureKey, Tensor> attributes = new LinkedHashMap<>();
+    Graph.Builder graph = Graph.builder();
+    manifest.nodeCounts().forEach(graph::nodes);
     for (String type : manifest.edges().keySet()) {
       Manifest.EdgeTables edges = requireNonNull(manifest.edges().get(type));
-      adjacencies.put(
-          type, copy.adjacency(edges, manifest.nodesOf(EdgeType.of(type).source()).count()));
+      graph.compressedEdges(
+          type, copy.indptr(edges), copy.whole(edges.sources()), copy.edgeIds(edges));
       if (edges.weights() != null) {
-        attributes.put(FeatureKey.edge(type, "weight"), copy.whole(edges.weights()));
+        graph.edgeAttribute(type, "weight", copy.whole(edges.weights()));
       }
     }
-    return new CscGraph(manifest.nodeCounts(), adjacencies, attributes, new TensorLease());
+    return graph.build();
   }
 }

@@ -7,8 +7,7 @@ import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
-import io.graphflux.internal.features.FeatureRows;
-import io.graphflux.internal.memory.Ids;
+import io.graphflux.features.FeatureRows;
 import io.graphflux.internal.valkey.ValkeyShards;
 import java.lang.foreign.MemorySegment;
 import java.util.HashMap;
@@ -64,7 +63,7 @@ record StoredFeature(long rows, int columns, DataType dataType, BiConsumer<Tenso
 
   @Override
   public void read(Tensor ids, Tensor out) {
-    Ids _ = FeatureRows.checkedIds("read", this, ids, out);
+    Tensor _ = FeatureRows.checkedIds("read", this, ids, out);
     reader.accept(ids, out);
   }
 
@@ -82,13 +81,13 @@ record StoredFeature(long rows, int columns, DataType dataType, BiConsumer<Tenso
   }
 
   private static void fetch(Servers servers, Table table, Tensor ids, Tensor out) {
-    Ids wanted = new Ids(ids);
+
     MemorySegment memory = out.segment();
     int step = Math.max(1, MOST_BYTES / table.rowBytes());
     for (long done = 0; done < ids.rows(); ) {
       List<ValkeyShards.RowKey> keys =
           LongStream.range(done, Math.min(ids.rows(), done + step))
-              .mapToObj(i -> new ValkeyShards.RowKey(table.name(), wanted.get(i)))
+              .mapToObj(i -> new ValkeyShards.RowKey(table.name(), ids.getLong(i, 0)))
               .toList();
       for (byte[] row : servers.read(keys)) {
         MemorySegment.copy(row, 0, memory, JAVA_BYTE, done++ * table.rowBytes(), table.rowBytes());

@@ -3,7 +3,6 @@ package io.graphflux.spark;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.valkey.ValkeyShards;
 import io.graphflux.internal.valkey.ValkeyShards.RowKey;
 import java.io.Serializable;
@@ -42,12 +41,13 @@ record ValkeyLoad(Folder folder, Servers servers) implements Serializable {
         spark,
         edges.ends(),
         (copy, shard) -> {
-          Ids ends = new Ids(copy.shard(edges.ends(), shard));
+          Tensor ends = copy.shard(edges.ends(), shard);
           Tensor sources = copy.shard(edges.sources(), shard);
           long before = edges.sources().firstRow(shard);
           return row -> {
-            long start = row == 0 ? 0 : ends.get(row - 1);
-            return ShardedEdges.encode(before + start, sources.slice(start, ends.get(row) - start));
+            long start = row == 0 ? 0 : ends.getLong(row - 1, 0);
+            return ShardedEdges.encode(
+                before + start, sources.slice(start, ends.getLong(row, 0) - start));
           };
         });
   }

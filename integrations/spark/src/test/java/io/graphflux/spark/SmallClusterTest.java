@@ -25,6 +25,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -264,7 +265,7 @@ class SmallClusterTest extends OnCluster {
         .hasMessageContaining("for 1000 workers");
     assertThatThrownBy(() -> trainer(data, 1).fit(path("first")))
         .hasMessageContaining("trained with workers 2, not 1");
-    SparkDataset sharded = data.edgesInValkey(valkeys.first(1), 0);
+
     assertThatThrownBy(
             () -> {
               for (int fanout : new int[] {2, 3}) {
@@ -278,15 +279,22 @@ class SmallClusterTest extends OnCluster {
               }
             })
         .hasMessageContaining("other stages");
-    assertThatThrownBy(
-            () ->
-                SparkTrainer.of(
-                        sharded,
-                        builder -> settings(builder).architecture(Architecture.GCN),
-                        shard -> loader(shard, Sampler.uniform(), 2, 2))
-                    .workers(1, valkeys.first(1))
-                    .fit(path("gcn")))
-        .hasMessageContaining("which a sharded graph does not give");
+  }
+
+  @Test
+  void aModelThatReadsDegreesTrainsAlikeOnAShardedGraph() {
+    BiFunction<SparkDataset, String, String> weights =
+        (on, name) ->
+            SparkTrainer.of(
+                    on,
+                    builder -> settings(builder).architecture(Architecture.GCN),
+                    shard -> loader(shard, Sampler.uniform(), 2, 2))
+                .workers(1, valkeys.first(1))
+                .epochs(1)
+                .fit(path(name))
+                .weightsSha256();
+    assertThat(weights.apply(data.edgesInValkey(valkeys.first(1), 0), "gcn-sharded"))
+        .isEqualTo(weights.apply(data, "gcn"));
   }
 
   /** Last, because the sample needs the cores of this JVM's session. */

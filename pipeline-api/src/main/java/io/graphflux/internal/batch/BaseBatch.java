@@ -32,6 +32,7 @@ public abstract sealed class BaseBatch implements Batch permits Seeded, PickedLa
     return core;
   }
 
+  @Override
   public final TensorLease lease() {
     return core.lease();
   }

@@ -1,7 +1,9 @@
 package io.graphflux.internal.batch;
 
 import io.graphflux.batch.Batch;
-import io.graphflux.internal.kernels.Draw;
+import io.graphflux.device.Tensor;
+import io.graphflux.internal.kernels.Nodes;
+import io.graphflux.internal.memory.TensorLease;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -12,10 +14,15 @@ import java.util.Map;
  * @param source the item set that its seeds were cut from
  * @param sight what the newest of the steps let it see
  * @param steps the stages that chose its links and edges, with their settings
- * @param filters by edge type, what its newest layer was drawn under, on the device that drew it
+ * @param degrees by edge type, under all that its newest layer was drawn under
  */
-public record Trail(
-    Object source, Object sight, List<String> steps, Map<String, Draw.Filter> filters) {
+public record Trail(Object source, Object sight, List<String> steps, Map<String, Degrees> degrees) {
+  /** Counts, as int32, the edges from other nodes that a layer could have drawn for each node. */
+  public interface Degrees {
+    /** {@code loops} false promises that the graph has no self-loop. */
+    Tensor of(Nodes nodes, boolean loops, TensorLease lease);
+  }
+
   public static Trail of(Batch batch) {
     return BaseBatch.of(batch).core().trail();
   }
@@ -24,10 +31,10 @@ public record Trail(
   public Trail then(String step, Object seen) {
     List<String> longer = new ArrayList<>(steps);
     longer.add(step);
-    return new Trail(source, seen, longer, filters);
+    return new Trail(source, seen, longer, degrees);
   }
 
-  public Trail drawnUnder(Map<String, Draw.Filter> newest) {
+  public Trail drawnUnder(Map<String, Degrees> newest) {
     return new Trail(source, sight, steps, newest);
   }
 }

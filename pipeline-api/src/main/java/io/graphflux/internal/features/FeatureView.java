@@ -1,6 +1,8 @@
 package io.graphflux.internal.features;
 
 import io.graphflux.device.DataType;
+import io.graphflux.device.Lease;
+import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 
 /** A feature with the shape of another. */
@@ -13,6 +15,19 @@ public abstract class FeatureView implements Feature {
 
   protected final Feature source() {
     return source;
+  }
+
+  /** Such a view of a version of the source. One that keeps rows of its own has none. */
+  protected Feature over(Feature version) {
+    throw Checks.refuse(
+        "a cache would mix the versions of %s, which has snapshots; fetch from that feature itself",
+        source);
+  }
+
+  @Override
+  public final Feature snapshot(Lease lease) {
+    Feature version = source.snapshot(lease);
+    return version.equals(source) ? this : over(version);
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
+import io.graphflux.features.FeatureRows;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
 
@@ -28,6 +29,11 @@ public final class WidenedFeature extends FeatureView {
   private WidenedFeature(Feature source, float scale) {
     super(source);
     this.scale = scale;
+  }
+
+  @Override
+  protected Feature over(Feature version) {
+    return new WidenedFeature(version, scale);
   }
 
   @Override

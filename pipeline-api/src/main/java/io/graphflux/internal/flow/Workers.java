@@ -33,8 +33,12 @@ public final class Workers {
   private static final AtomicInteger NUMBERS = new AtomicInteger();
   private static final ScopedValue<Integer> NUMBER = ScopedValue.newInstance();
 
-  /** What a prefetch lends the stages upstream, which find it in the Reactor context. */
-  public record Loan(Workers workers, int batches) {}
+  /**
+   * What a prefetch lends the stages upstream, which find it in the Reactor context.
+   *
+   * @param waiters for stages that block, which may be more than there are cores
+   */
+  public record Loan(Workers workers, Workers waiters, int batches) {}
 
   private record Task(long order, Runnable work) {}
 

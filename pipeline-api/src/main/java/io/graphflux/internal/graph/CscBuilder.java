@@ -70,6 +70,57 @@ public final class CscBuilder {
     return new Adjacency(indptr, indices, edgeIds, null, sourceCount);
   }
 
+  /**
+   * The indices of {@code keys} in their stable order, in the low halves. Ranks stand in for the
+   * keys, so that both fit one primitive.
+   */
+  public static long[] stableOrder(long[] keys) {
+    long[] sorted = keys.clone();
+    Arrays.sort(sorted);
+    long[] order = new long[keys.length];
+    Arrays.setAll(order, i -> (long) Arrays.binarySearch(sorted, keys[i]) << 32 | i);
+    Arrays.sort(order);
+    return order;
+  }
+
+  /** Takes edges that are in an adjacency's order already, after checking all of them. */
+  static Adjacency adopt(String origin, Adjacency edges, int destinationCount) {
+    requireIdVectors(origin, edges.indices(), edges.edgeIds());
+    Tensor indptr = edges.indptr();
+    long count = edges.edgeCount();
+    if (indptr.dataType() != DataType.INT64
+        || indptr.columns() != 1
+        || indptr.rows() != destinationCount + 1L
+        || indptr.getLong(0, 0) != 0
+        || indptr.getLong(destinationCount, 0) != count
+        || edges.indices().dataType() != DataType.INT32) {
+      throw Checks.refuse(
+          "%s: indptr is %s and the sources %s; give %d int64 values from 0 to %d, and int32 sources",
+          origin, indptr, edges.indices(), destinationCount + 1L, count);
+    }
+    Ids ends = new Ids(indptr);
+    Ids sources = new Ids(edges.indices());
+    Ids ids = new Ids(edges.edgeIds());
+    for (long node = 0, at = 0; node < destinationCount; node++) {
+      long end = ends.get(node + 1);
+      if (end < at || end > count || end - at > MAX_DEGREE) {
+        throw Checks.refuse(
+            "%s: indptr goes from %d to %d at node %d; give ascending values",
+            origin, at, end, node);
+      }
+      for (long before = 0; at < end; at++) {
+        long source = requireInRange(origin, "source", at, sources.get(at), edges.sourceCount());
+        requireInRange(origin, "edge", at, ids.get(at), count);
+        if (source < before) {
+          throw Checks.refuse(
+              "%s: the sources of node %d are not ascending; sort each node's edges", origin, node);
+        }
+        before = source;
+      }
+    }
+    return edges;
+  }
+
   private static void sortRows(MemorySegment offsets, int rows, MemorySegment neighbors, Ids ids) {
     long[] keys = new long[0];
     long[] oldIds = new long[0];
@@ -104,7 +155,7 @@ public final class CscBuilder {
     }
   }
 
-  private static long requireInRange(String origin, String end, long edge, long id, int count) {
+  private static long requireInRange(String origin, String end, long edge, long id, long count) {
     if (id < 0 || id >= count) {
       throw Checks.refuse(
           "%s: row %d has the %s id %d, outside the range %s; correct the id or the node count",

@@ -6,39 +6,52 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
+import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
+import io.graphflux.graph.GraphStore;
 import io.graphflux.graph.Neighbors;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A graph held as one {@link Adjacency} per edge type, with the tables that samplers derive from
- * it.
+ * A graph held as one {@link Adjacency} per edge type, or left in a store, with the tables that
+ * samplers derive from it.
  */
 public final class CscGraph implements Graph {
+  /** Not closeable, so that a lease leaves a version that other batches share open. */
+  private record Version(GraphStore store) {}
+
   private final Map<String, Integer> nodeCounts;
   private final Map<String, Adjacency> adjacencies;
   private final Map<String, Long> edgeCounts;
   private final List<EdgeType> edgeTypes;
-  private final Map<FeatureKey, Tensor> attributes;
+  private final Map<FeatureKey, Tensor> tables;
+  private final Set<FeatureKey> attributes;
   private final Device device;
   private final TensorLease lease;
   private final @Nullable CscGraph host;
-  private final @Nullable RemoteEdges remote;
+  private final @Nullable StoredEdges stored;
   private final CscGraph whole;
   private final Map<Object, Object> derived = new HashMap<>();
   private volatile @Nullable Object origin;
+
+  /** The graph that this one is a snapshot of, or a view of a snapshot; else its whole. */
+  private volatile CscGraph root;
+
+  private volatile @Nullable CscGraph latest;
 
   /** A graph on the CPU. Attributes are in the order of node and edge ids. */
   public CscGraph(
@@ -47,36 +60,49 @@ public final class CscGraph implements Graph {
       Map<FeatureKey, Tensor> attributes,
       TensorLease lease) {
     this(nodeCounts, adjacencies, attributes, Device.cpu(), lease, null, null, null);
-    attributes.forEach((key, values) -> requireRows(key, values.rows()));
   }
 
-  /** A sharded graph: it holds no edges, and sampling fetches those of each layer. */
-  public CscGraph(Map<String, Integer> nodeCounts, RemoteEdges remote, TensorLease lease) {
-    this(nodeCounts, Map.of(), Map.of(), Device.cpu(), lease, null, remote, null);
+  CscGraph(StoredEdges stored) {
+    this(stored, new TensorLease(), null);
+  }
+
+  private CscGraph(StoredEdges stored, TensorLease lease, @Nullable CscGraph whole) {
+    this(
+        stored.nodeCounts(),
+        Map.of(),
+        stored.nodeAttributes(),
+        Device.cpu(),
+        lease,
+        null,
+        stored,
+        whole);
   }
 
   private CscGraph(
       Map<String, Integer> nodeCounts,
       Map<String, Adjacency> adjacencies,
-      Map<FeatureKey, Tensor> attributes,
+      Map<FeatureKey, Tensor> tables,
       Device device,
       TensorLease lease,
       @Nullable CscGraph host,
-      @Nullable RemoteEdges remote,
+      @Nullable StoredEdges stored,
       @Nullable CscGraph whole) {
-    this.remote = remote;
+    this.stored = stored;
     this.whole = whole == null ? this : whole;
+    this.root = whole == null ? this : whole.root;
     this.edgeCounts =
-        remote == null
-            ? Ordered.mapValues(adjacencies, Adjacency::edgeCount)
-            : Ordered.copy(remote.edgeCounts());
+        stored == null ? Ordered.mapValues(adjacencies, Adjacency::edgeCount) : stored.edgeCounts();
     this.nodeCounts = Ordered.copy(nodeCounts);
     this.adjacencies = Ordered.copy(adjacencies);
     this.edgeTypes = edgeCounts.keySet().stream().map(EdgeType::of).toList();
-    this.attributes = Ordered.copy(attributes);
+    this.tables = Ordered.copy(tables);
+    Set<FeatureKey> keys = new LinkedHashSet<>(tables.keySet());
+    keys.addAll(stored == null ? Set.of() : stored.columns().keySet());
+    this.attributes = Collections.unmodifiableSet(keys);
     this.device = device;
     this.lease = lease;
     this.host = host;
+    tables.forEach((key, values) -> requireRows(key, values.rows()));
   }
 
   public static CscGraph of(Graph graph) {
@@ -115,7 +141,7 @@ public final class CscGraph implements Graph {
 
   @Override
   public Neighbors inEdges(String edgeType, int node) {
-    return rows(edgeType).row(node);
+    return CscRows.of(host(), edgeType, new long[] {node}).getFirst();
   }
 
   @Override
@@ -123,12 +149,41 @@ public final class CscGraph implements Graph {
     if (!Ids.canHold(nodes) || nodes.columns() != 1) {
       throw Checks.refuse("inEdges: the nodes are %s; give an int32 or int64 vector", nodes);
     }
-    return LongStream.of(nodes.toLongArray()).mapToObj(rows(edgeType)::row).toList();
+    return CscRows.of(host(), edgeType, nodes.toLongArray());
   }
 
-  private CscRows rows(String edgeType) {
-    Adjacency edges = host().adjacency(edgeType);
-    return new CscRows(this, EdgeType.of(edgeType), edges);
+  @Override
+  public Set<FeatureKey> attributes() {
+    return attributes;
+  }
+
+  @Override
+  public Feature attribute(FeatureKey key) {
+    Checks.requireKnown("attribute", key, attributes);
+    return Feature.of(requireNonNull(table(key)));
+  }
+
+  @Override
+  public CscGraph snapshot(Lease owner) {
+    StoredEdges edges = stored;
+    if (edges == null || !root.equals(whole)) {
+      return this;
+    }
+    Supplier<Version> ask = () -> new Version(edges.store().snapshot(owner));
+    GraphStore version = owner.once(List.of(whole), Version.class, ask).store();
+    return version.equals(edges.store())
+        ? this
+        : owner.once(List.of(this, Version.class), CscGraph.class, () -> at(edges, version));
+  }
+
+  private CscGraph at(StoredEdges edges, GraphStore version) {
+    CscGraph graph = latest;
+    if (graph == null || !requireNonNull(graph.stored).store().equals(version)) {
+      graph = new CscGraph(edges.at(version), lease, null);
+      graph.root = root;
+      latest = graph;
+    }
+    return graph;
   }
 
   @Override
@@ -138,14 +193,13 @@ public final class CscGraph implements Graph {
 
   @Override
   public CscGraph to(Device target, Lease owner) {
-    if (target.equals(device)) {
+    if (target.equals(device) || stored != null) {
       return this;
     }
-    requireLocal("moving it to " + target.name());
     TensorLease into = TensorLease.of(owner);
     Map<String, Adjacency> placed =
         Ordered.mapValues(host().adjacencies, edges -> edges.place(target, into));
-    return new CscGraph(nodeCounts, placed, attributes, target, into, host(), null, whole);
+    return new CscGraph(nodeCounts, placed, tables, target, into, host(), null, whole);
   }
 
   /** A {@link #view} of this graph's host, placed as this one is and sharing what is the same. */
@@ -157,47 +211,75 @@ public final class CscGraph implements Graph {
             placed.put(type, edges.place(device, lease));
           }
         });
-    return new CscGraph(nodeCounts, placed, view.attributes, device, lease, view, null, whole);
+    return new CscGraph(nodeCounts, placed, view.tables, device, lease, view, null, whole);
   }
 
-  /** Where the edges of a sharded graph are; null if they are here. */
-  public @Nullable RemoteEdges remote() {
-    return remote;
+  /** Null if the edges are here. */
+  public @Nullable StoredEdges stored() {
+    return stored;
   }
 
-  /** Refuses {@code work}, which needs all edges at hand, on a sharded graph. */
-  public void requireLocal(String work) {
-    if (remote != null) {
-      throw Checks.refuse(
-          "a sharded graph does not support %s; it serves neighbour sampling without weights or times, so keep the graph local for anything else",
-          work);
-    }
+  /** Whether this graph is on a store, or was read from one, and so is sampled on the CPU. */
+  public boolean isFromStore() {
+    return whole.stored != null;
   }
 
+  /** This graph with its edges at hand, for work that needs them all. A store is read once. */
+  public CscGraph loaded() {
+    StoredEdges edges = stored;
+    return edges == null ? this : derived(StoredEdges.class, CscGraph.class, () -> read(edges));
+  }
+
+  private CscGraph read(StoredEdges edges) {
+    TensorLease own = new TensorLease();
+    Map<String, Adjacency> all = new LinkedHashMap<>();
+    Map<FeatureKey, Tensor> values = new LinkedHashMap<>(tables);
+    edgeTypes.forEach(type -> all.put(type.name(), edges.readAll(type, values, own)));
+    return new CscGraph(nodeCounts, all, values, Device.cpu(), own, null, null, whole);
+  }
+
+  /** Of the {@link #loaded} graph. */
   public Adjacency adjacency(String edgeType) {
-    requireLocal("work that reads all edges, such as negatives, walks or partitioning");
-    return Checks.known("edge type", edgeType, adjacencies);
+    return Checks.known("edge type", edgeType, loaded().adjacencies);
   }
 
-  /** Host tensors with one row per node or edge id. */
-  public Map<FeatureKey, Tensor> attributes() {
-    return attributes;
+  /** An attribute on the host, by id. Those of edges are the {@link #loaded} graph's. */
+  public @Nullable Tensor table(FeatureKey key) {
+    return attributes.contains(key) && !tables.containsKey(key)
+        ? loaded().table(key)
+        : tables.get(key);
   }
 
   /** This graph on the CPU with one more attribute. It shares the topology. */
   public CscGraph withAttribute(FeatureKey key, Tensor values) {
-    requireLocal("attributes");
-    requireRows(key, values.rows());
-    return view(host().adjacencies, Ordered.with(attributes, key, values));
+    CscGraph graph = host().loaded();
+    return graph.view(graph.adjacencies, Ordered.with(graph.tables, key, values));
   }
 
-  /** This graph on the CPU with only some edges of one type. They keep their ids. */
+  /** This graph on the CPU with the attribute {@code same} under a second name. */
+  public CscGraph withAlias(FeatureKey key, FeatureKey same) {
+    return stored == null
+        ? withAttribute(key, requireNonNull(table(same)))
+        : new CscGraph(stored.withAlias(key, same), lease, whole);
+  }
+
+  /** This loaded graph on the CPU with only some edges of one type. They keep their ids. */
   public CscGraph withOnly(String edgeType, Adjacency edges) {
-    return view(Ordered.with(host().adjacencies, edgeType, edges), attributes);
+    return view(Ordered.with(host().adjacencies, edgeType, edges), tables);
+  }
+
+  /** This graph on a store without some edges. */
+  public CscGraph hiding(Map<String, StoredEdges.Hidden> edges) {
+    return new CscGraph(requireNonNull(stored).hiding(edges), lease, whole);
   }
 
   private CscGraph view(Map<String, Adjacency> edges, Map<FeatureKey, Tensor> values) {
     return new CscGraph(nodeCounts, edges, values, Device.cpu(), host().lease, null, null, whole);
+  }
+
+  /** Where to keep what is {@link #derived} for all versions of this graph. */
+  public CscGraph root() {
+    return root;
   }
 
   /** The graph as it was built or opened, from which this one was made; or this one. */

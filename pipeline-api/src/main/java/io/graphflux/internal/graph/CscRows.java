@@ -6,21 +6,49 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Neighbors;
 import io.graphflux.internal.kernels.Adjacency;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 
-/** Shows users the rows of an adjacency on the host, with no way to write to them. */
-public record CscRows(CscGraph graph, EdgeType type, Adjacency edges) {
-  /** All in-edges of a node. */
-  Neighbors row(long node) {
-    if (node < 0 || node >= edges.destinationCount()) {
-      throw Checks.refuse(
-          "inEdges: the id %d is outside the range %s of nodes%s; use ids of this graph",
-          node, Checks.range(edges.destinationCount()), Checks.ofType(type.destination()));
+/**
+ * Shows users the rows of an adjacency on the host, with no way to write to them.
+ *
+ * @param byPosition the edge attributes of an excerpt; others are the graph's, by id
+ */
+public record CscRows(
+    CscGraph graph, EdgeType type, Adjacency edges, Map<FeatureKey, Tensor> byPosition) {
+  /** Refuses an attribute that has not one value a row. */
+  public static Tensor single(Object what, Tensor values) {
+    if (values.columns() != 1) {
+      throw Checks.refuse("%s has %d values per row; sampling needs one", what, values.columns());
     }
-    long start = edges.indptr().getLong(node, 0);
-    int count = Math.toIntExact(edges.indptr().getLong(node + 1, 0) - start);
-    return some((int) node, count, edge -> start + edge);
+    return values;
+  }
+
+  /** All in-edges of each node, with one request if the graph is on a store. */
+  static List<Neighbors> of(CscGraph graph, String edgeType, long[] nodes) {
+    long _ = graph.edgeCount(edgeType);
+    EdgeType type = EdgeType.of(edgeType);
+    int count = graph.nodeCount(type.destination());
+    int[] ids = new int[nodes.length];
+    for (int i = 0; i < ids.length; i++) {
+      if (nodes[i] < 0 || nodes[i] >= count) {
+        throw Checks.refuse(
+            "inEdges: the id %d is outside the range %s of nodes%s; use ids of this graph",
+            nodes[i], Checks.range(count), Checks.ofType(type.destination()));
+      }
+      ids[i] = (int) nodes[i];
+    }
+    StoredEdges stored = graph.stored();
+    if (stored == null) {
+      CscRows rows = new CscRows(graph, type, graph.adjacency(edgeType), Map.of());
+      return IntStream.of(ids).mapToObj(node -> rows.all(node, node)).toList();
+    }
+    Excerpt some = stored.inEdges(edgeType, ids, (kind, size) -> Tensor.zeros(kind, size, 1));
+    CscRows rows = new CscRows(graph, type, some.edges(), some.values());
+    return IntStream.of(ids).mapToObj(node -> rows.all(node, some.rowOf(node))).toList();
   }
 
   /** The {@code count} in-edges of a node that are at these positions. */
@@ -28,13 +56,19 @@ public record CscRows(CscGraph graph, EdgeType type, Adjacency edges) {
     return new Row(this, node, count, positions);
   }
 
+  private Neighbors all(int node, int row) {
+    long start = edges.indptr().getLong(row, 0);
+    int count = Math.toIntExact(edges.indptr().getLong(row + 1L, 0) - start);
+    return some(node, count, edge -> start + edge);
+  }
+
   private FeatureKey keyOf(String attribute) {
     FeatureKey key = FeatureKey.edge(type.name(), attribute);
-    key = graph.attributes().containsKey(key) ? key : FeatureKey.node(type.source(), attribute);
-    if (!graph.attributes().containsKey(key)) {
+    key = graph.attributes().contains(key) ? key : FeatureKey.node(type.source(), attribute);
+    if (!graph.attributes().contains(key)) {
       throw Checks.refuse(
           "the graph has no edge or source node attribute \"%s\"%s, only %s; add it as an attribute of the graph",
-          attribute, Checks.ofType(type.name()), graph.attributes().keySet());
+          attribute, Checks.ofType(type.name()), graph.attributes());
     }
     return key;
   }
@@ -78,15 +112,15 @@ public record CscRows(CscGraph graph, EdgeType type, Adjacency edges) {
     }
 
     private long idFor(FeatureKey key, int edge) {
-      return key.domain() == FeatureKey.Domain.EDGE ? edgeId(edge) : source(edge);
+      if (key.domain() == FeatureKey.Domain.NODE) {
+        return source(edge);
+      }
+      return rows.byPosition.containsKey(key) ? position(edge) : edgeId(edge);
     }
 
     private Tensor values(FeatureKey key) {
-      Tensor values = Objects.requireNonNull(rows.graph.attributes().get(key));
-      if (values.columns() != 1) {
-        throw Checks.refuse("the %s has %d values per row; give it one", key, values.columns());
-      }
-      return values;
+      Tensor own = rows.byPosition.get(key);
+      return own != null ? own : single(key, Objects.requireNonNull(rows.graph.table(key)));
     }
   }
 }

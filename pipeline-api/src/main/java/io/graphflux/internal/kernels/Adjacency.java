@@ -15,23 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param edgeIds int32 or int64, the edge id at each position
  * @param times int64, the time at each position, in an adjacency made for temporal sampling
  * @param sourceCount the nodes of the source type
- * @param fetched whether this is one layer's excerpt of a remote graph, whose row {@code i} belongs
- *     to the layer's destination {@code i}, whatever its id. Never on a GPU.
  */
 public record Adjacency(
-    Tensor indptr,
-    Tensor indices,
-    Tensor edgeIds,
-    @Nullable Tensor times,
-    int sourceCount,
-    boolean fetched) {
-
-  /** The rows of all nodes. */
-  public Adjacency(
-      Tensor indptr, Tensor indices, Tensor edgeIds, @Nullable Tensor times, int sourceCount) {
-    this(indptr, indices, edgeIds, times, sourceCount, false);
-  }
-
+    Tensor indptr, Tensor indices, Tensor edgeIds, @Nullable Tensor times, int sourceCount) {
   public int destinationCount() {
     return (int) (indptr.rows() - 1);
   }
@@ -46,7 +32,6 @@ public record Adjacency(
         lease.place(indices, device),
         lease.place(edgeIds, device),
         times == null ? null : lease.place(times, device),
-        sourceCount,
-        fetched);
+        sourceCount);
   }
 }

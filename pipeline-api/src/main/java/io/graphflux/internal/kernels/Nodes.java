@@ -9,8 +9,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ids int32 ids in the graph
  * @param trees int32, in disjoint sampling: the seed whose own subgraph each node belongs to
+ * @param rows int32, where an adjacency has the edges of each: its id, or its row in an excerpt,
+ *     which is only on the host
  */
-public record Nodes(Tensor ids, @Nullable Tensor trees) {
+public record Nodes(Tensor ids, @Nullable Tensor trees, Tensor rows) {
+  public Nodes(Tensor ids, @Nullable Tensor trees) {
+    this(ids, trees, ids);
+  }
+
   public int count() {
     return (int) ids.rows();
   }
@@ -20,6 +26,10 @@ public record Nodes(Tensor ids, @Nullable Tensor trees) {
   }
 
   public Nodes map(UnaryOperator<Tensor> function) {
-    return new Nodes(function.apply(ids), trees == null ? null : function.apply(trees));
+    Tensor mapped = function.apply(ids);
+    return new Nodes(
+        mapped,
+        trees == null ? null : function.apply(trees),
+        rows.equals(ids) ? mapped : function.apply(rows));
   }
 }

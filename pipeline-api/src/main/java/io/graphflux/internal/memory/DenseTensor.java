@@ -151,7 +151,12 @@ public final class DenseTensor implements Tensor {
 
   @Override
   public float getFloat(long row, int column) {
-    return (float) Elements.getDouble(segment(), type, index(row, column));
+    return (float) getDouble(row, column);
+  }
+
+  @Override
+  public double getDouble(long row, int column) {
+    return Elements.getDouble(segment(), type, index(row, column));
   }
 
   @Override

@@ -24,11 +24,6 @@ public final class HostTensors implements Device.Provider {
 
   @Override
   public Tensor newTensor(DataType type, long rows, int columns) {
-    return zeros(type, rows, columns);
-  }
-
-  /** A tensor that the garbage collector frees. */
-  public static Tensor zeros(DataType type, long rows, int columns) {
     return Tensor.wrap(
         Arena.ofAuto().allocate(DenseTensor.sizeOf(type, rows, columns), 64), type, rows, columns);
   }

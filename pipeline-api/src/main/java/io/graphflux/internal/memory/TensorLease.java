@@ -1,5 +1,7 @@
 package io.graphflux.internal.memory;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
@@ -10,7 +12,9 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Cleaner;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +36,7 @@ public final class TensorLease implements Lease {
 
   private final Cleaner.Cleanable cleanable;
   private final List<TableSlab> tables = new ArrayList<>();
+  private final Map<Object, Object> held = new HashMap<>();
   private @Nullable Device chunkDevice;
   private long chunkAddress;
   private long chunkEnd;
@@ -99,6 +104,23 @@ public final class TensorLease implements Lease {
     return CheckedByteBuf.wrap(buffer, type, rows, columns, this);
   }
 
+  @Override
+  public <T> T once(Object key, Class<T> type, Supplier<? extends T> make) {
+    // Not the lease's own lock, so that closing never waits for a store.
+    synchronized (held) {
+      requireOpen();
+      Object value = held.get(key);
+      if (value == null) {
+        value = requireNonNull(make.get());
+        if (value instanceof AutoCloseable resource) {
+          onClose(() -> close(resource));
+        }
+        held.put(key, value);
+      }
+      return type.cast(value);
+    }
+  }
+
   /** The tensor itself if it is on {@code device}, otherwise a copy there. */
   public Tensor on(Device device, Tensor tensor) {
     return tensor.device().equals(device) ? tensor : copy(tensor, device);
@@ -130,10 +152,7 @@ public final class TensorLease implements Lease {
     return holdings.arena;
   }
 
-  /**
-   * Runs {@code action} after this lease has closed and the work on it has ended; last in, first
-   * run.
-   */
+  @Override
   public void onClose(Runnable action) {
     holdings.add(action);
   }
@@ -167,6 +186,14 @@ public final class TensorLease implements Lease {
   public synchronized void close() {
     holdings.close();
     cleanable.clean();
+  }
+
+  private static void close(AutoCloseable resource) {
+    try {
+      resource.close();
+    } catch (Exception e) {
+      throw new IllegalStateException("cannot close " + resource + ", which a lease held", e);
+    }
   }
 
   private Slab take(Device device, long size) {

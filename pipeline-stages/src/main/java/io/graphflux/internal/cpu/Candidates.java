@@ -36,7 +36,7 @@ final class Candidates {
     excluded = segment(filter.excluded());
   }
 
-  /** {@code row} is where the adjacency has the node: its id, unless the rows were fetched. */
+  /** {@code row} is where the adjacency has the node: its id, unless that is an excerpt. */
   void load(int row, int node, int tree) {
     start = rows.start(row);
     long end = rows.end(row);

@@ -58,8 +58,7 @@ final class NeighborSampler {
     int keptEdges = kept == null ? 0 : kept.sources().count();
     Nodes fresh = nodes.slice(keptNodes, nodes.count() - keptNodes);
     Candidates candidates = new Candidates(graph, draw.filter());
-    MemorySegment rows =
-        graph.fetched() ? countFrom(keptNodes, fresh.count(), lease) : fresh.ids().segment();
+    MemorySegment rows = fresh.rows().segment();
     measure(graph, rows, fresh, draw, candidates);
     if (draw.method() instanceof Draw.Own rule) {
       ask(rule, rows, fresh, draw, candidates);
@@ -154,14 +153,6 @@ final class NeighborSampler {
             job.indices().getAtIndex(Layouts.INT, job.positions().getAtIndex(Layouts.LONG, at)));
       }
     }
-  }
-
-  private static MemorySegment countFrom(int first, int count, TensorLease lease) {
-    MemorySegment rows = lease.allocate(Device.cpu(), DataType.INT32, count, 1).segment();
-    for (int i = 0; i < count; i++) {
-      rows.setAtIndex(Layouts.INT, i, first + i);
-    }
-    return rows;
   }
 
   private void measure(

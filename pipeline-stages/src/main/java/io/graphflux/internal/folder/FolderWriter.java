@@ -35,10 +35,10 @@ public record FolderWriter(FolderDraft draft, Listing listing) {
     for (EdgeType type : graph.edgeTypes()) {
       listing.edges(type.name(), edges(graph.adjacency(type.name())));
     }
-    for (Map.Entry<FeatureKey, Tensor> entry : graph.attributes().entrySet()) {
-      Feature values = Feature.of(entry.getValue());
-      String path = draft.table(entry.getKey().domain() + "-feature", values, true);
-      mark(values, listing.attribute(entry.getKey(), path));
+    for (FeatureKey key : graph.attributes()) {
+      Feature values = graph.attribute(key);
+      String path = draft.table(key.domain() + "-feature", values, true);
+      mark(values, listing.attribute(key, path));
     }
     for (FeatureKey key : contents.features().keys()) {
       Feature values = contents.features().get(key);

@@ -3,10 +3,9 @@ package io.graphflux.internal.store;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
+import io.graphflux.features.FeatureRows;
 import io.graphflux.files.Io;
 import io.graphflux.files.NpyFile;
-import io.graphflux.internal.features.FeatureRows;
-import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.EOFException;
 import java.io.IOException;
@@ -89,7 +88,7 @@ public final class DiskFeature implements StoredFeature {
   @Override
   public void read(Tensor ids, Tensor out) {
     lease.requireOpen();
-    Ids _ = FeatureRows.checkedIds("read", this, ids, out);
+    Tensor _ = FeatureRows.checkedIds("read", this, ids, out);
     for (long first = 0; first < ids.rows() && columns() > 0; first += ReadPlan.MOST_ROWS) {
       long count = Math.min(ReadPlan.MOST_ROWS, ids.rows() - first);
       ReadPlan plan = new ReadPlan(geometry, ids.slice(first, count));

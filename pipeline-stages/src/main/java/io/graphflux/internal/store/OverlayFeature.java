@@ -6,7 +6,7 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
-import io.graphflux.internal.features.FeatureRows;
+import io.graphflux.features.FeatureRows;
 import io.graphflux.internal.features.FeatureView;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
@@ -41,7 +41,7 @@ public final class OverlayFeature extends FeatureView {
   @Override
   public void update(Tensor ids, Tensor values) {
     try (TensorLease lease = new TensorLease()) {
-      Ids targets = FeatureRows.checkedIds("update", this, lease.onHost(ids), values);
+      Ids targets = new Ids(FeatureRows.checkedIds("update", this, lease.onHost(ids), values));
       Tensor rows = lease.onHost(values);
       for (long i = 0; i < ids.rows(); i++) {
         changed.put(targets.get(i), rows.slice(i, 1).segment().toArray(JAVA_BYTE));

@@ -8,7 +8,7 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
-import io.graphflux.internal.features.FeatureRows;
+import io.graphflux.features.FeatureRows;
 import io.graphflux.internal.features.FeatureView;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Ids;
@@ -68,7 +68,7 @@ public final class SparseFeature extends FeatureView {
       source().read(ids, out);
       return;
     }
-    Ids wanted = FeatureRows.checkedIds("read", this, ids, out);
+    Ids wanted = new Ids(FeatureRows.checkedIds("read", this, ids, out));
     MemorySegment into = out.segment();
     int[] row = new int[words];
     for (long i = 0; i < ids.rows(); i++) {

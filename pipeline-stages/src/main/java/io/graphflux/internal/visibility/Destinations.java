@@ -6,8 +6,8 @@ import static io.graphflux.features.FeatureKey.Domain.NODE;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.cpu.Rows;
 import io.graphflux.internal.cpu.Search;
+import io.graphflux.internal.graph.CscBuilder;
 import io.graphflux.internal.graph.CscGraph;
-import io.graphflux.internal.kernels.Adjacency;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
@@ -26,24 +26,24 @@ import java.util.stream.LongStream;
  */
 record Destinations(LongUnaryOperator countAt, LongToIntFunction node, IntToLongFunction since) {
   static Destinations of(Times times, EdgeType type, boolean byDegree) {
-    Adjacency edges = times.graph().adjacency(type.name());
-    long count = byDegree ? edges.edgeCount() : edges.destinationCount();
-    LongToIntFunction node = byDegree ? new Rows(edges)::rowHolding : ticket -> (int) ticket;
+    CscGraph graph = times.graph();
+    int nodeCount = graph.nodeCount(type.destination());
+    long count = byDegree ? graph.edgeCount(type.name()) : nodeCount;
+    LongToIntFunction node =
+        byDegree ? new Rows(graph.adjacency(type.name()))::rowHolding : ticket -> (int) ticket;
     if (times.name() == null) {
       return new Destinations(_ -> count, node, _ -> Times.TIMELESS);
     }
     Supplier<long[]> arrivals =
         () -> byDegree ? ofEdges(times, type) : ofNodes(times, type.destination());
-    return times
-        .graph()
-        .derived(
-            List.of(times, type, byDegree),
-            Destinations.class,
-            () -> inOrderOf(arrivals.get(), node, edges.destinationCount()));
+    return graph.derived(
+        List.of(times, type, byDegree),
+        Destinations.class,
+        () -> inOrderOf(arrivals.get(), node, nodeCount));
   }
 
   private static Destinations inOrderOf(long[] arrivals, LongToIntFunction node, int nodeCount) {
-    long[] order = Timeline.stableOrder(arrivals);
+    long[] order = CscBuilder.stableOrder(arrivals);
     int[] nodes = new int[order.length];
     long[] sorted = new long[order.length];
     long[] first = never(nodeCount);

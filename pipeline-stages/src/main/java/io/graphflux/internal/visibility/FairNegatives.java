@@ -5,6 +5,7 @@ import io.graphflux.internal.Hash;
 import io.graphflux.internal.Permutation;
 import io.graphflux.internal.cpu.Rows;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.graph.EdgeTest;
 import io.graphflux.sampling.Negatives;
 import java.util.function.IntPredicate;
 import java.util.function.LongUnaryOperator;
@@ -20,15 +21,16 @@ public final class FairNegatives {
   private final int count;
   private final boolean heldOut;
   private final Destinations destinations;
-  private final Links.@Nullable Test known;
+  private final @Nullable EdgeTest known;
 
-  /** {@code graph} is what the seeds may see, on the host. */
-  public FairNegatives(Sight sight, CscGraph graph, String type, Negatives options) {
+  /** {@code graph} is what the seeds may see, on the host, and {@code edges} are those of it. */
+  public FairNegatives(
+      Sight sight, CscGraph graph, String type, Negatives options, EdgeTest edges) {
     count = options.perPositive();
     heldOut = sight.role() == Sight.Role.HELD_OUT;
     Times times = Times.of(graph, sight.time());
     destinations = Destinations.of(times, EdgeType.of(type), options.byDegree());
-    known = heldOut || options.noEdges() ? knownLinks(sight, times, type) : null;
+    known = heldOut || options.noEdges() ? knownLinks(sight, times, type, edges) : null;
   }
 
   public static boolean areNeeded(Sight sight, Negatives options) {
@@ -64,25 +66,27 @@ public final class FairNegatives {
    * Where links recur, a pair is one only at its own times: were it never a negative, a model could
    * tell the pairs that ever occur. For the same reason, training must not avoid held-out links.
    */
-  private static Links.Test knownLinks(Sight sight, Times all, String type) {
+  private static EdgeTest knownLinks(Sight sight, Times all, String type, EdgeTest edges) {
     Times times = all.recur(type, sight.task()) ? all : Times.of(all.graph(), null);
-    Rows rows = new Rows(times.graph().adjacency(type));
-    LongUnaryOperator edgeTime = times.ofEdges(type);
-    Links.Test edge =
-        (source, node, time) ->
-            rows.contains(node, source)
-                && rows.positions(node, source)
-                    .map(edgeTime)
-                    .anyMatch(own -> own == time || own == Times.TIMELESS);
+    EdgeTest edge = times.name() == null ? edges : atTheirTimes(times, type);
     TaskSets task = sight.task();
     if (task == null) {
       return edge;
     }
-    Links.Test training = task.known(times.name(), 0, 1).ofType(type);
-    Links.Test later = task.known(times.name(), 1, TaskSets.SPLITS).ofType(type);
+    EdgeTest training = task.known(times.name(), 0, 1).ofType(type);
+    EdgeTest later = task.known(times.name(), 1, TaskSets.SPLITS).ofType(type);
     boolean avoidsLater = sight.role() != Sight.Role.TRAINING;
     return (source, node, time) ->
         training.holds(source, node, time)
             || (later.holds(source, node, time) ? avoidsLater : edge.holds(source, node, time));
+  }
+
+  private static EdgeTest atTheirTimes(Times times, String type) {
+    Rows rows = new Rows(times.graph().adjacency(type));
+    LongUnaryOperator edgeTime = times.ofEdges(type);
+    return (source, node, time) ->
+        rows.positions(node, source)
+            .map(edgeTime)
+            .anyMatch(own -> own == time || own == Times.TIMELESS);
   }
 }

@@ -3,6 +3,7 @@ package io.graphflux.internal.visibility;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
 
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
@@ -13,6 +14,8 @@ import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.cpu.Rows;
 import io.graphflux.internal.graph.CscBuilder;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.graph.CscRows;
+import io.graphflux.internal.graph.Excerpt;
 import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.Elements;
 import io.graphflux.internal.memory.Ids;
@@ -21,7 +24,8 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.LongStream;
+import java.util.function.IntUnaryOperator;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,11 +42,16 @@ public final class GraphTables {
         host -> transpose(host.adjacency(edgeType), host.lease()));
   }
 
+  /** Whether the edges of a type, or their sources, have the attribute {@code time}. */
+  public static boolean isTimed(CscGraph graph, EdgeType type, @Nullable String time) {
+    return time != null
+        && (graph.attributes().contains(FeatureKey.edge(type.name(), time))
+            || graph.attributes().contains(FeatureKey.node(type.source(), time)));
+  }
+
   /** The in-edges ordered by time, or as they are for a type without times. */
-  public static Adjacency byTime(CscGraph graph, EdgeType type, String attribute) {
-    FeatureKey edgeKey = FeatureKey.edge(type.name(), attribute);
-    FeatureKey nodeKey = FeatureKey.node(type.source(), attribute);
-    if (!graph.attributes().containsKey(edgeKey) && !graph.attributes().containsKey(nodeKey)) {
+  public static Adjacency byTime(CscGraph graph, EdgeType type, @Nullable String attribute) {
+    if (attribute == null || !isTimed(graph, type, attribute)) {
       return graph.adjacency(type.name());
     }
     return placed(
@@ -62,19 +71,31 @@ public final class GraphTables {
                 .lease()
                 .place(weights(host, type, attribute, timeAttribute), graph.device());
           }
-          Adjacency edges =
-              timeAttribute == null
-                  ? host.adjacency(type.name())
-                  : byTime(host, type, timeAttribute);
-          return alignedWeights(host, edges, FeatureKey.edge(type.name(), attribute));
+          Adjacency edges = byTime(host, type, timeAttribute);
+          FeatureKey key = FeatureKey.edge(type.name(), attribute);
+          Tensor out =
+              host.lease().allocateTable(Device.cpu(), DataType.FLOAT32, edges.edgeCount(), 1);
+          Tensor given =
+              CscRows.single(
+                  key, requireNonNull(Origin.withAttributes(host, attribute).table(key)));
+          return align(key, edges, row -> row, given, new Ids(edges.edgeIds())::get, out);
         });
   }
 
-  public static Tensor single(String what, Tensor values) {
-    if (values.columns() != 1) {
-      throw Checks.refuse("%s has %d values per row; sampling needs one", what, values.columns());
+  /** float32 weights by position in an excerpt. */
+  public static Tensor weights(Excerpt excerpt, FeatureKey key, TensorLease lease) {
+    Tensor given = requireNonNull(excerpt.values().get(key));
+    Tensor out = lease.allocate(Device.cpu(), DataType.FLOAT32, given.rows(), 1);
+    return align(key, excerpt.edges(), excerpt::nodeOf, given, at -> at, out);
+  }
+
+  /** A data set may list weights among its features. */
+  public static void requireWeights(CscGraph graph, FeatureKey key) {
+    if (!graph.attributes().contains(key) && !Origin.features(graph).keys().contains(key)) {
+      throw Checks.refuse(
+          "the graph has no %s, only %s; add it as an attribute of the graph",
+          key, graph.attributes());
     }
-    return values;
   }
 
   private static Adjacency placed(CscGraph graph, Object key, Function<CscGraph, Adjacency> build) {
@@ -109,43 +130,30 @@ public final class GraphTables {
     }
   }
 
-  private static Tensor alignedWeights(CscGraph host, Adjacency edges, FeatureKey key) {
-    Tensor given = host.attributes().get(key);
-    if (given == null) {
-      throw Checks.refuse(
-          "the graph has no %s, only %s; add it as an attribute of the graph",
-          key, host.attributes().keySet());
-    }
-    MemorySegment values = single(key.toString(), given).segment();
-    for (long edge = 0; edge < given.rows(); edge++) {
-      double weight = Elements.getDouble(values, given.dataType(), edge);
-      if (!(weight >= 0 && weight <= Float.MAX_VALUE)) {
-        throw Checks.refuse(
-            "%s is %s for edge %d%s; weights must be finite and 0 or more",
-            key, weight, edge, describe(edges, edge));
-      }
-    }
-    Tensor weights =
-        host.lease().allocateTable(Device.cpu(), DataType.FLOAT32, edges.edgeCount(), 1);
+  /** {@code place} is where {@code given} has the weight of the edge at a position. */
+  private static Tensor align(
+      FeatureKey key,
+      Adjacency edges,
+      IntUnaryOperator nodeOf,
+      Tensor given,
+      LongUnaryOperator place,
+      Tensor weights) {
+    MemorySegment values = given.segment();
     MemorySegment out = weights.segment();
-    Ids edgeIds = new Ids(edges.edgeIds());
-    for (long position = 0; position < edges.edgeCount(); position++) {
-      out.setAtIndex(
-          JAVA_FLOAT,
-          position,
-          (float) Elements.getDouble(values, given.dataType(), edgeIds.get(position)));
+    for (long at = 0; at < edges.edgeCount(); at++) {
+      double weight = Elements.getDouble(values, given.dataType(), place.applyAsLong(at));
+      if (!(weight >= 0 && weight <= Float.MAX_VALUE)) {
+        Rows rows = new Rows(edges);
+        throw Checks.refuse(
+            "%s is %s for edge %d (%d>%d); weights must be finite and 0 or more",
+            key,
+            weight,
+            edges.edgeIds().getLong(at, 0),
+            rows.neighbor(at),
+            nodeOf.applyAsInt(rows.rowHolding(at)));
+      }
+      out.setAtIndex(JAVA_FLOAT, at, (float) weight);
     }
     return weights;
-  }
-
-  private static String describe(Adjacency edges, long edge) {
-    Ids edgeIds = new Ids(edges.edgeIds());
-    return LongStream.range(0, edges.edgeCount())
-        .filter(at -> edgeIds.get(at) == edge)
-        .mapToObj(
-            at ->
-                " (" + edges.indices().getLong(at, 0) + ">" + new Rows(edges).rowHolding(at) + ")")
-        .findFirst()
-        .orElse("");
   }
 }

@@ -5,14 +5,19 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.graph.EdgeTest;
+import io.graphflux.internal.graph.StoredEdges;
 import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Ids;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the edges that are a task's validation and test links, or their reverses. Their labels play
@@ -27,11 +32,23 @@ record HeldOutLinks(TaskSets task, Times times, long trainedUntil) {
   }
 
   HeldOutLinks(TaskSets task, Times times) {
-    this(task, times, lastTrainingTime(task, times));
+    this(
+        task,
+        times,
+        times
+            .graph()
+            .root()
+            .derived(
+                Arrays.asList(task, times.name(), Long.class),
+                Long.class,
+                () -> lastTrainingTime(task, times)));
   }
 
   /** The graph without those edges. Only a type that has any is copied. */
   CscGraph hide() {
+    if (times.graph().stored() != null) {
+      return hideOnReading();
+    }
     Map<String, LongStream.Builder> found = new TreeMap<>();
     for (Listed links : task.listed(1, TaskSets.SPLITS)) {
       find(links, (_, type, at) -> found.computeIfAbsent(type, _ -> LongStream.builder()).add(at));
@@ -49,6 +66,31 @@ record HeldOutLinks(TaskSets task, Times times, long trainedUntil) {
     BitSet rows = new BitSet();
     find(links, (row, _, _) -> rows.set(row));
     return rows.cardinality();
+  }
+
+  /** The same rule, as a test of each edge that is read from a store. */
+  private CscGraph hideOnReading() {
+    Map<String, StoredEdges.Hidden> hidden = new HashMap<>();
+    for (EdgeType type : times.graph().edgeTypes()) {
+      EdgeTest ever = heldOut(null).ofType(type.name());
+      EdgeTest then = heldOut(times.name()).ofType(type.name());
+      EdgeTest edges =
+          (source, node, time) ->
+              time == Times.TIMELESS
+                  ? ever.holds(source, node, time)
+                  : then.holds(source, node, time < trainedUntil ? time : Times.TIMELESS);
+      hidden.put(type.name(), new StoredEdges.Hidden(edges, times.name()));
+    }
+    return times.graph().hiding(hidden);
+  }
+
+  private Links heldOut(@Nullable String time) {
+    CscGraph root = times.graph().root();
+    return root.derived(
+        Arrays.asList(task, time, Links.class),
+        Links.class,
+        () ->
+            Links.of(task.listed(1, TaskSets.SPLITS), true, type -> Mirrors.of(root, type), time));
   }
 
   private void find(Listed links, Sink sink) {

@@ -2,6 +2,7 @@ package io.graphflux.internal.visibility;
 
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.Hash;
+import io.graphflux.internal.graph.EdgeTest;
 import io.graphflux.internal.memory.Elements;
 import java.util.Arrays;
 import java.util.List;
@@ -12,11 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A set of items, as ascending hashes of their type, ends and time. A label is no part of it. */
 public record Links(long[] identities) {
-  /** Whether two nodes are linked at a time. */
-  public interface Test {
-    boolean holds(int source, int destination, long time);
-  }
-
   /** The items of the sets, with their reverses in each type that {@code mirrors} gives. */
   static Links of(
       List<Listed> sets,
@@ -35,7 +31,7 @@ public record Links(long[] identities) {
   }
 
   /** A link that is listed with no time is one at all times. */
-  public Test ofType(String type) {
+  public EdgeTest ofType(String type) {
     long kind = Hash.of(0, type);
     return (source, destination, time) -> {
       long pair = Hash.of(kind, (long) destination << 32 | source);

@@ -1,10 +1,13 @@
 package io.graphflux.internal.visibility;
 
+import io.graphflux.device.Tensor;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
+import io.graphflux.graph.Neighbors;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.cpu.Rows;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.graph.EdgeTest;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -23,7 +26,7 @@ public final class Mirrors {
    * node, or most of its edges are the reverses of known links.
    */
   public static List<String> of(Graph graph, String type) {
-    CscGraph whole = CscGraph.of(graph).whole();
+    CscGraph whole = CscGraph.of(graph).root();
     return List.of(
         whole.derived(
             List.of(Mirrors.class, type), String[].class, () -> find(whole, EdgeType.of(type))));
@@ -39,7 +42,7 @@ public final class Mirrors {
             .flatMap(task -> task.listed(0, TaskSets.SPLITS).stream())
             .filter(set -> set.type().equals(type.name()))
             .toList();
-    Links.Test known = Links.of(sets, true, _ -> List.of(), null).ofType(type.name());
+    EdgeTest known = Links.of(sets, true, _ -> List.of(), null).ofType(type.name());
     Predicate<EdgeType> unnamed =
         other ->
             !isNamedAfterAnother(graph, other)
@@ -65,9 +68,12 @@ public final class Mirrors {
   }
 
   private static boolean mostlyReverses(
-      CscGraph graph, EdgeType other, EdgeType type, Links.Test known) {
-    if (graph.remote() != null || graph.edgeCount(other.name()) == 0) {
+      CscGraph graph, EdgeType other, EdgeType type, EdgeTest known) {
+    if (graph.edgeCount(other.name()) == 0) {
       return false;
+    }
+    if (graph.stored() != null) {
+      return graph.edgeTypes().contains(type) && mostlyReversesOnStore(graph, other, type);
     }
     Rows rows = new Rows(graph.adjacency(other.name()));
     Rows forward = graph.edgeTypes().contains(type) ? new Rows(graph.adjacency(type.name())) : null;
@@ -83,5 +89,27 @@ public final class Mirrors {
               : 0;
     }
     return 2 * found > EDGES_TRIED;
+  }
+
+  /** A store cannot give edges at random, so this takes one from each of many nodes. */
+  private static boolean mostlyReversesOnStore(CscGraph graph, EdgeType other, EdgeType type) {
+    Tensor nodes =
+        Tensor.of(TrainingChecks.spreadOver(graph.nodeCount(other.destination()), 8 * EDGES_TRIED));
+    List<Neighbors> rows =
+        graph.inEdges(other.name(), nodes).stream().filter(row -> row.count() > 0).toList();
+    long found =
+        EdgeLookup.run(
+            graph,
+            type.name(),
+            edges ->
+                rows.stream()
+                    .filter(
+                        row ->
+                            edges.holds(
+                                row.node(),
+                                row.source((int) Hash.below(Hash.key(row.node()), row.count())),
+                                Times.TIMELESS))
+                    .count());
+    return 2 * found > rows.size();
   }
 }

@@ -4,10 +4,10 @@ import io.graphflux.device.Device;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
+import io.graphflux.features.FeatureRows;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Hash;
-import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.graph.CscGraph;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,7 +44,7 @@ public record Origin(
     FeatureStore features = features(host);
     CscGraph graph = host;
     for (FeatureKey key : features.keys()) {
-      if (key.name().equals(name) && !graph.attributes().containsKey(key)) {
+      if (key.name().equals(name) && !graph.attributes().contains(key)) {
         Feature loaded = FeatureRows.copyTo(features.get(key), Device.cpu(), host.lease());
         graph = graph.withAttribute(key, loaded.asTensor().orElseThrow());
       }

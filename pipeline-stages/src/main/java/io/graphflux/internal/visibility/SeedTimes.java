@@ -7,6 +7,7 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.batch.Uploads;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.graph.CscRows;
 import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.sampling.Temporal;
@@ -39,16 +40,15 @@ public record SeedTimes(Temporal bound) {
     Optional<Tensor> column =
         Times.column(BaseBatch.of(batch).core().columns(seeds.itemType()), bound.attribute());
     if (column.isPresent()) {
-      return GraphTables.single("the column of times", lease.onHost(column.get())).toLongArray();
+      return CscRows.single("the column of times", lease.onHost(column.get())).toLongArray();
     }
     FeatureKey key = FeatureKey.node(seeds.itemType(), bound.attribute());
-    Tensor own = seeds.areLinks() ? null : graph.attributes().get(key);
+    Tensor own = seeds.areLinks() ? null : graph.table(key);
     if (own == null) {
       throw Checks.refuse(
           "the seeds%s have no time; add a column \"%s\" to the item set, or use ItemSet.ignoringTimes(), --ignore-times or ignore_times=True",
           Checks.ofType(seeds.itemType()), bound.attribute());
     }
-    return RowKernels.select(GraphTables.single(key.toString(), own), seeds.ids(), lease)
-        .toLongArray();
+    return RowKernels.select(CscRows.single(key.toString(), own), seeds.ids(), lease).toLongArray();
   }
 }

@@ -2,15 +2,15 @@ package io.graphflux.internal.visibility;
 
 import static io.graphflux.features.FeatureKey.Domain.EDGE;
 
+import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.cpu.Rows;
-import io.graphflux.internal.cpu.Search;
-import io.graphflux.internal.kernels.Adjacency;
+import io.graphflux.graph.Neighbors;
+import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.items.ItemSet;
 import io.graphflux.sampling.Negatives;
 import io.graphflux.sampling.Temporal;
-import java.lang.foreign.MemorySegment;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
@@ -25,36 +25,54 @@ record TimeChecks(Times times, Temporal bound) {
   /** Seeds that have edges up to their time must not lose them all to strictness or a window. */
   void requireEdges(Listed items, List<String> ends) {
     Temporal widest = Temporal.before(bound.attribute()).inclusive(ends.size() == 1);
-    int[] had = items.sample().filter(row -> seesAnEdge(items, ends, row, widest)).toArray();
-    long lost = IntStream.of(had).filter(row -> !seesAnEdge(items, ends, row, bound)).count();
-    if (had.length >= TrainingChecks.FEWEST && nearlyAll(lost, had.length)) {
+    BitSet had = seeAnEdge(items, ends, widest);
+    BitSet lost = (BitSet) had.clone();
+    lost.andNot(seeAnEdge(items, ends, bound));
+    if (had.cardinality() >= TrainingChecks.FEWEST
+        && nearlyAll(lost.cardinality(), had.cardinality())) {
       throw Checks.refuse(
           "nearly all seeds%s see no edge %s; widen the time window if there is one, or let nodes see the edges at their own time, with --equal-times, Temporal's inclusive() or equal_times=True",
           Checks.ofType(items.type()), bound);
     }
   }
 
-  private boolean seesAnEdge(Listed items, List<String> ends, int row, Temporal limit) {
-    long time = times.ofItems(items).applyAsLong(row);
+  /** By place in the items' sample. */
+  private BitSet seeAnEdge(Listed items, List<String> ends, Temporal limit) {
+    int[] rows = items.sample().toArray();
+    BitSet seeing = new BitSet();
     for (EdgeType type : times.graph().edgeTypes()) {
       for (int end = 0; end < ends.size(); end++) {
         if (type.destination().equals(ends.get(end))) {
-          Adjacency edges = GraphTables.byTime(times.graph(), type, bound.attribute());
-          int node = (int) items.seeds().getLong(row, end);
-          long from = new Rows(edges).start(node);
-          long to = new Rows(edges).end(node);
-          if (edges.times() != null) {
-            MemorySegment sorted = edges.times().segment();
-            from = Search.firstLongAtLeast(sorted, from, to, limit.earliest(time));
-            to = Search.firstLongAbove(sorted, from, to, limit.includesEqual() ? time : time - 1);
-          }
-          if (from < to) {
-            return true;
+          int column = end;
+          long[] nodes =
+              IntStream.of(rows).mapToLong(row -> items.seeds().getLong(row, column)).toArray();
+          List<Neighbors> all = times.graph().inEdges(type.name(), Tensor.ofLongs(nodes));
+          for (int i = 0; i < rows.length; i++) {
+            seeing.set(
+                i,
+                seeing.get(i)
+                    || hasOne(all.get(i), times.ofItems(items).applyAsLong(rows[i]), limit));
           }
         }
       }
     }
-    return false;
+    return seeing;
+  }
+
+  private boolean hasOne(Neighbors edges, long time, Temporal limit) {
+    if (!GraphTables.isTimed(times.graph(), edges.type(), bound.attribute())) {
+      return edges.count() > 0;
+    }
+    LongUnaryOperator born = times.ofNodes(edges.type().source());
+    return IntStream.range(0, edges.count())
+        .mapToLong(
+            edge ->
+                Math.max(
+                    edges.getLong(bound.attribute(), edge), born.applyAsLong(edges.source(edge))))
+        .anyMatch(
+            own ->
+                own >= limit.earliest(time)
+                    && (own < time || (own == time && limit.includesEqual())));
   }
 
   /** Only equal times hide a link from itself. A reverse in its own type may be a mere reply. */
@@ -92,8 +110,13 @@ record TimeChecks(Times times, Temporal bound) {
     for (String type : set.types()) {
       Listed links = new Listed(split, type, set.columns(type));
       if (!links.columns().containsKey("labels")) {
+        CscGraph graph = times.graph().loaded();
         FairNegatives negatives =
-            new FairNegatives(sight, times.graph(), type, new Negatives(1, false, true));
+            EdgeLookup.run(
+                graph,
+                type,
+                edges ->
+                    new FairNegatives(sight, graph, type, new Negatives(1, false, true), edges));
         for (int row : links.sample().toArray()) {
           long key = links.key(row, false);
           long time = times.ofItems(links).applyAsLong(row);

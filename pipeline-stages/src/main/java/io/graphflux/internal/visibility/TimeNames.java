@@ -137,7 +137,7 @@ final class TimeNames {
   }
 
   private static Stream<FeatureKey> keys(Graph graph) {
-    Stream<FeatureKey> attributes = CscGraph.of(graph).attributes().keySet().stream();
+    Stream<FeatureKey> attributes = CscGraph.of(graph).attributes().stream();
     return Stream.concat(attributes, Origin.features(graph).keys().stream());
   }
 }

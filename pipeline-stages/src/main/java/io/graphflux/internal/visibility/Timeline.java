@@ -4,6 +4,7 @@ import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.graph.EdgeType;
+import io.graphflux.internal.graph.CscBuilder;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.Ids;
@@ -12,7 +13,7 @@ import java.util.Arrays;
 import java.util.function.LongUnaryOperator;
 
 /** Orders each node's in-edges by time, so that a seed's past is a range found by binary search. */
-public final class Timeline {
+final class Timeline {
   private Timeline() {}
 
   static Adjacency sort(CscGraph host, EdgeType type, String attribute) {
@@ -39,7 +40,7 @@ public final class Timeline {
               Math.max(
                   edgeTime.applyAsLong(start + i),
                   nodeTime.applyAsLong(oldSources.get(start + i))));
-      long[] order = stableOrder(rowTimes);
+      long[] order = CscBuilder.stableOrder(rowTimes);
       for (int i = 0; i < order.length; i++) {
         int from = (int) order[i];
         newSources.set(start + i, oldSources.get(start + from));
@@ -48,17 +49,5 @@ public final class Timeline {
       }
     }
     return new Adjacency(edges.indptr(), indices, edgeIds, times, edges.sourceCount());
-  }
-
-  /**
-   * Indices in the low halves. Ranks stand in for times, so that both fit one primitive sort key.
-   */
-  public static long[] stableOrder(long[] times) {
-    long[] sorted = times.clone();
-    Arrays.sort(sorted);
-    long[] order = new long[times.length];
-    Arrays.setAll(order, i -> (long) Arrays.binarySearch(sorted, times[i]) << 32 | i);
-    Arrays.sort(order);
-    return order;
   }
 }

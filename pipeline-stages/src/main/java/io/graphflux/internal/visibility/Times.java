@@ -12,6 +12,7 @@ import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.cpu.Rows;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.graph.CscRows;
 import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.Elements;
 import io.graphflux.internal.memory.Ids;
@@ -77,7 +78,7 @@ public record Times(CscGraph graph, @Nullable String name, Map<String, String> u
 
   /** The attribute of a node or edge type. */
   public @Nullable Tensor table(FeatureKey.Domain domain, String type) {
-    return name == null ? null : graph.attributes().get(new FeatureKey(domain, type, name));
+    return name == null ? null : graph.table(new FeatureKey(domain, type, name));
   }
 
   /** By node. */
@@ -153,9 +154,9 @@ public record Times(CscGraph graph, @Nullable String name, Map<String, String> u
   /** The first time that is after all of these. */
   public long end() {
     return 1
-        + graph.attributes().entrySet().stream()
-            .filter(entry -> entry.getKey().name().equals(name))
-            .map(Map.Entry::getValue)
+        + graph.attributes().stream()
+            .filter(key -> key.name().equals(name))
+            .map(graph::table)
             .flatMapToLong(table -> LongStream.range(0, table.rows()).map(reader(table)))
             .max()
             .orElse(0);
@@ -165,7 +166,7 @@ public record Times(CscGraph graph, @Nullable String name, Map<String, String> u
     if (times == null) {
       return _ -> TIMELESS;
     }
-    MemorySegment memory = GraphTables.single("\"" + name + "\"", times).segment();
+    MemorySegment memory = CscRows.single("\"" + name + "\"", times).segment();
     return id -> {
       try {
         return Elements.getLong(memory, times.dataType(), id);
@@ -180,19 +181,19 @@ public record Times(CscGraph graph, @Nullable String name, Map<String, String> u
     CscGraph graph = host;
     for (String part : name.split(",", -1)) {
       graph = Origin.withAttributes(graph, part);
-      for (Map.Entry<FeatureKey, Tensor> own : graph.attributes().entrySet()) {
-        FeatureKey key = new FeatureKey(own.getKey().domain(), own.getKey().type(), name);
-        if (own.getKey().name().equals(part) && !graph.attributes().containsKey(key)) {
-          graph = graph.withAttribute(key, own.getValue());
+      for (FeatureKey own : graph.attributes()) {
+        FeatureKey key = new FeatureKey(own.domain(), own.type(), name);
+        if (own.name().equals(part) && !graph.attributes().contains(key)) {
+          graph = graph.withAlias(key, own);
         }
       }
     }
     Times given = new Times(graph, name, new HashMap<>());
     for (EdgeType type : host.edgeTypes()) {
-      if (given.table(EDGE, type.name()) != null) {
+      if (given.graph.attributes().contains(FeatureKey.edge(type.name(), name))) {
         for (String mirror : Mirrors.of(host, type.name())) {
           FeatureKey key = FeatureKey.edge(mirror, name);
-          if (!graph.attributes().containsKey(key)) {
+          if (!graph.attributes().contains(key)) {
             graph = graph.withAttribute(key, given.mirrored(type.name(), mirror));
           }
         }
@@ -209,7 +210,7 @@ public record Times(CscGraph graph, @Nullable String name, Map<String, String> u
   private Tensor mirrored(String type, String mirror) {
     Adjacency edges = graph.adjacency(mirror);
     long count = graph.whole().edgeCount(mirror);
-    Tensor times = graph.lease().allocateTable(Device.cpu(), DataType.INT64, count, 1);
+    Tensor times = graph.loaded().lease().allocateTable(Device.cpu(), DataType.INT64, count, 1);
     LongUnaryOperator timeAt = ofEdges(type);
     Rows originals = new Rows(graph.adjacency(type));
     Rows rows = new Rows(edges);
@@ -238,8 +239,7 @@ public record Times(CscGraph graph, @Nullable String name, Map<String, String> u
 
   /** In the graph or its data set. Those of another store are checked when they are fetched. */
   private boolean hasValues(String type) {
-    return Stream.concat(
-            graph.attributes().keySet().stream(), Origin.features(graph).keys().stream())
+    return Stream.concat(graph.attributes().stream(), Origin.features(graph).keys().stream())
         .anyMatch(key -> key.equals(FeatureKey.edge(type, key.name())));
   }
 

@@ -4,11 +4,11 @@ import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
+import io.graphflux.features.FeatureRows;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.cpu.Rows;
-import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.items.ItemSet;
 import io.graphflux.sampling.Temporal;
@@ -91,19 +91,21 @@ public final class TrainingChecks {
         graph.edgeTypes().stream().filter(type -> graph.edgeCount(type.name()) > 0).toList();
     boolean blind =
         !used.isEmpty() && used.stream().noneMatch(type -> type.destination().equals(nodeType));
-    if (!blind && graph.remote() == null && seeds.rows() >= FEWEST) {
+    if (!blind && seeds.rows() >= FEWEST) {
       BitSet nodes = new BitSet();
       IntStream.of(seeds.toIntArray()).forEach(nodes::set);
       boolean into = false;
       for (EdgeType type : used) {
-        Rows rows = new Rows(graph.adjacency(type.name()));
-        into |=
-            type.destination().equals(nodeType)
-                && nodes.stream().anyMatch(node -> rows.end(node) > rows.start(node));
+        for (long at = 0;
+            !into && type.destination().equals(nodeType) && at < seeds.rows();
+            at += FEWEST) {
+          Tensor some = seeds.slice(at, Math.min(FEWEST, seeds.rows() - at));
+          into = IntStream.of(graph.inDegrees(type.name(), some)).anyMatch(degree -> degree > 0);
+        }
       }
       for (EdgeType type : into ? List.<EdgeType>of() : used) {
         Rows rows = new Rows(graph.adjacency(type.name()));
-        LongStream edges = LongStream.range(0, graph.edgeCount(type.name()));
+        LongStream edges = LongStream.range(0, graph.loaded().edgeCount(type.name()));
         blind |=
             type.source().equals(nodeType) && edges.anyMatch(at -> nodes.get(rows.neighbor(at)));
       }

@@ -11,7 +11,6 @@ import io.graphflux.internal.autograd.Shape;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
 import io.graphflux.internal.kernels.MathKernels.Activation;
-import io.graphflux.internal.memory.HostTensors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -47,7 +46,7 @@ public final class Gat extends DeepNetwork {
       int heads = index == shape.layers() - 1 ? 1 : HEADS;
       String name = "gat" + index;
       Init attention = Init.glorot(heads, out / heads);
-      Tensor membership = HostTensors.zeros(DataType.FLOAT32, out, heads);
+      Tensor membership = Tensor.zeros(DataType.FLOAT32, out, heads);
       for (int column = 0; column < out; column++) {
         membership.setFloat(column, column / (out / heads), 1);
       }

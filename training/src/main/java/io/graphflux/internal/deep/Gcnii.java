@@ -12,7 +12,6 @@ import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
 import io.graphflux.internal.kernels.MathKernels.Activation;
 import io.graphflux.internal.memory.DenseTensor;
-import io.graphflux.internal.memory.HostTensors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -42,7 +41,7 @@ public final class Gcnii extends DeepNetwork {
       weights.add(parameters.add("gcnii" + index + "/weights", hidden, hidden, init, decay));
     }
     last = Linear.add(parameters, "gcnii/out", hidden, shape.outputs(), END_DECAY * decay);
-    Tensor ones = HostTensors.zeros(DataType.FLOAT32, hidden, hidden);
+    Tensor ones = Tensor.zeros(DataType.FLOAT32, hidden, hidden);
     for (int i = 0; i < hidden; i++) {
       ones.setFloat(i, i, 1);
     }

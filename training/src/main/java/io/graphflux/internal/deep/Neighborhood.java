@@ -6,7 +6,7 @@ import io.graphflux.batch.BlockBatch;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
-import io.graphflux.errors.Checks;
+import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.batch.CscBlock;
 import io.graphflux.internal.batch.CscEdges;
 import io.graphflux.internal.batch.Layered;
@@ -21,7 +21,6 @@ import io.graphflux.internal.kernels.Nodes;
 import io.graphflux.internal.kernels.Picks;
 import io.graphflux.internal.kernels.PropagationKernels;
 import io.graphflux.internal.kernels.RowKernels;
-import io.graphflux.internal.kernels.SamplingKernels;
 import io.graphflux.internal.memory.TensorLease;
 import java.util.HashMap;
 import java.util.Map;
@@ -121,21 +120,9 @@ public final class Neighborhood {
 
   /** Counts what the sampler could have drawn: a count of hidden edges would give them away. */
   private Tensor degrees() {
-    if (graph.remote() != null) {
-      throw Checks.refuse(
-          "this model needs the degree of every input node, which a sharded graph does not give; use sage or gat, or keep the graph local");
-    }
-    CscEdges edges = (CscEdges) block.edges();
-    Device sampler = edges.positions().device();
-    Tensor degrees =
-        SamplingKernels.on(sampler)
-            .degrees(
-                edges.adjacency(),
-                block.nodes(edges.type().source()).map(column -> lease.on(sampler, column)),
-                requireNonNull(trail.filters().get(edges.type().name())),
-                mayHaveLoops(),
-                lease);
-    return lease.on(device, degrees);
+    EdgeType type = block.edges().type();
+    Trail.Degrees degrees = requireNonNull(trail.degrees().get(type.name()));
+    return lease.on(device, degrees.of(block.nodes(type.source()), mayHaveLoops(), lease));
   }
 
   private Picks withoutLoops(CscEdges edges) {
@@ -151,7 +138,7 @@ public final class Neighborhood {
   }
 
   private boolean mayHaveLoops() {
-    return graph.remote() != null
+    return graph.stored() != null
         || graph.derived(
             Neighborhood.class,
             Boolean.class,

@@ -6,9 +6,9 @@ import io.graphflux.batch.SeedBatch;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
+import io.graphflux.features.FeatureRows;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.batch.Trail;
-import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.fit.CheckpointFile;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.kernels.Adjacency;
@@ -96,8 +96,12 @@ public final class Fingerprints {
   }
 
   private static String of(CscGraph graph) {
-    List<Tensor> tables = new ArrayList<>(graph.attributes().values());
-    for (EdgeType type : graph.remote() == null ? graph.edgeTypes() : List.<EdgeType>of()) {
+    if (graph.stored() != null) {
+      return graph.edgeCount() + " with " + checksum(List.of());
+    }
+    List<Tensor> tables = new ArrayList<>();
+    graph.attributes().forEach(key -> tables.add(graph.table(key)));
+    for (EdgeType type : graph.edgeTypes()) {
       Adjacency edges = graph.adjacency(type.name());
       tables.addAll(List.of(edges.indptr(), edges.indices()));
     }

@@ -15,7 +15,6 @@ import io.graphflux.internal.autograd.Value;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.inference.Sweep;
 import io.graphflux.internal.kernels.MathKernels;
-import io.graphflux.internal.memory.HostTensors;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,7 +44,7 @@ final class Inputs {
         CscGraph.of(graph).requireRows(key, features.get(key).rows());
         widths.put(type, features.get(key).columns());
       } else if (embeddingWidth == 0) {
-        Tensor ones = HostTensors.zeros(DataType.FLOAT32, graph.nodeCount(type), 1);
+        Tensor ones = Tensor.zeros(DataType.FLOAT32, graph.nodeCount(type), 1);
         MathKernels.on(Device.cpu()).fill(ones, 1);
         constants.put(type, Feature.of(ones));
         widths.put(type, 1);

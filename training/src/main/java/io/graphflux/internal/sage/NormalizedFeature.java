@@ -4,7 +4,7 @@ import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
-import io.graphflux.internal.features.FeatureRows;
+import io.graphflux.features.FeatureRows;
 import io.graphflux.internal.features.FeatureView;
 import io.graphflux.internal.kernels.PropagationKernels;
 
@@ -16,6 +16,11 @@ public final class NormalizedFeature extends FeatureView {
 
   Feature plain() {
     return source();
+  }
+
+  @Override
+  protected Feature over(Feature version) {
+    return new NormalizedFeature(version);
   }
 
   @Override

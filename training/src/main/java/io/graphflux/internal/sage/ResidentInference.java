@@ -84,7 +84,7 @@ final class ResidentInference {
         && graph.nodeTypes().size() == 1
         && graph.nodeCount() >= MIN_NODES
         && graph.edgeCount() > 0
-        && graph.remote() == null
+        && graph.stored() == null
         && adjacencies(graph).stream().noneMatch(edges -> edges.indices().segment().isMapped())
         && inputs.values().stream().allMatch(ResidentInference::isLoaded);
   }

@@ -20,7 +20,6 @@ import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
 import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.kernels.RowKernels;
-import io.graphflux.internal.memory.HostTensors;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
@@ -55,7 +54,7 @@ class DeepNetworkTest {
   private static final Graph GRAPH = Graph.of(NODES, SOURCES, DESTINATIONS);
 
   private final Parameters parameters = new Parameters(Device.cpu(), 5);
-  private final Tensor features = HostTensors.zeros(DataType.FLOAT32, NODES, 5);
+  private final Tensor features = Tensor.zeros(DataType.FLOAT32, NODES, 5);
 
   @BeforeEach
   void drawFeatures() {
@@ -131,7 +130,7 @@ class DeepNetworkTest {
           new Input.Sparse(
               Tensor.of(new SplittableRandom(4).ints(rows * 5, 0, 5).toArray()).reshape(rows, 5),
               features.slice(0, rows));
-      Tensor halo = HostTensors.zeros(DataType.FLOAT32, rows - 4, network.width());
+      Tensor halo = Tensor.zeros(DataType.FLOAT32, rows - 4, network.width());
       new Init(0, 1).fill(halo, 9);
       checkGradients(
           tape ->

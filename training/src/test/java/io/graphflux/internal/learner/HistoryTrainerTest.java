@@ -16,7 +16,6 @@ import io.graphflux.graph.Graph;
 import io.graphflux.history.History;
 import io.graphflux.internal.autograd.Init;
 import io.graphflux.internal.fit.PartPlan;
-import io.graphflux.internal.memory.HostTensors;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.partition.Partition;
@@ -209,7 +208,7 @@ class HistoryTrainerTest {
             nodes,
             IntStream.range(0, nodes).toArray(),
             IntStream.range(0, nodes).map(node -> (node + 9) % nodes).toArray());
-    Tensor rows = HostTensors.zeros(DataType.FLOAT32, nodes, 64);
+    Tensor rows = Tensor.zeros(DataType.FLOAT32, nodes, 64);
     new Init(0, 1).fill(rows, 1);
     FeatureStore features = FeatureStore.empty().with(FeatureKey.node("feat"), Feature.of(rows));
     Partition arcs = Partition.of(IntStream.range(0, nodes).map(node -> node / 500).toArray());

@@ -3,9 +3,8 @@ package io.graphflux.internal.pyg;
 import io.graphflux.dataset.Task;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
+import io.graphflux.features.FeatureRows;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.features.FeatureRows;
-import io.graphflux.internal.memory.HostTensors;
 import io.graphflux.items.ItemSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -52,7 +51,7 @@ record LabelTables(Feature nodes, boolean byRow) {
   }
 
   private static Feature unlabelled(int nodes, Tensor like) {
-    Tensor table = HostTensors.zeros(like.dataType(), nodes, like.columns());
+    Tensor table = Tensor.zeros(like.dataType(), nodes, like.columns());
     table.segment().fill((byte) -1); // All ones is both -1 and a NaN.
     return Feature.of(table);
   }

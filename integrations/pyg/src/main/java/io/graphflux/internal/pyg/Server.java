@@ -5,8 +5,7 @@ import io.graphflux.dataset.Dataset;
 import io.graphflux.dataset.NodeIds;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.flow.Failures;
-import io.graphflux.internal.memory.HostTensors;
+import io.graphflux.pipeline.Failures;
 import io.graphflux.pipeline.StageException;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -144,7 +143,7 @@ public final class Server {
   }
 
   private static Tensor column(long rows) throws IOException {
-    Tensor column = HostTensors.zeros(DataType.INT64, rows, 1);
+    Tensor column = Tensor.zeros(DataType.INT64, rows, 1);
     DataInputStream data = new DataInputStream(System.in);
     byte[] chunk = new byte[CHUNK];
     for (long at = 0; at < column.bytes(); at += CHUNK) {

@@ -7,9 +7,9 @@ import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
+import io.graphflux.features.FeatureRows;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.features.FeatureRows;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.visibility.Sight;
 import io.graphflux.internal.visibility.Times;
@@ -169,7 +169,7 @@ final class Source {
   /** The features, and the graph's own attributes such as weights and times. */
   private Map<FeatureKey, Feature> stored() {
     Map<FeatureKey, Feature> stored = new LinkedHashMap<>();
-    CscGraph.of(graph()).attributes().forEach((key, table) -> stored.put(key, Feature.of(table)));
+    graph().attributes().forEach(key -> stored.put(key, graph().attribute(key)));
     dataset.features().keys().forEach(key -> stored.put(key, dataset.features().get(key)));
     return stored;
   }

@@ -2,18 +2,18 @@ package io.graphflux.internal.valkey;
 
 import io.graphflux.dataset.Dataset;
 import io.graphflux.device.Device;
+import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
+import io.graphflux.features.FeatureRows;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.files.Draft;
 import io.graphflux.files.Io;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.Hash;
-import io.graphflux.internal.features.FeatureRows;
-import io.graphflux.internal.graph.CscGraph;
-import io.graphflux.internal.kernels.Adjacency;
-import io.graphflux.internal.memory.TensorLease;
+import io.graphflux.graph.Graph;
+import io.graphflux.graph.Neighbors;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.TreeSet;
@@ -39,13 +39,9 @@ public record Owner(long place, long graph) {
         throw Io.cannotRead(file, e);
       }
     }
-    long graph = 0;
-    for (EdgeType type : data.graph().edgeTypes()) {
-      Adjacency edges = CscGraph.of(data.graph()).adjacency(type.name());
-      graph = Hash.of(graph, digest(Feature.of(edges.indptr())));
-      graph = Hash.of(graph, digest(Feature.of(edges.indices())));
-    }
-    return new Owner(Hash.of(0, folders.toString()), graph);
+    CRC32C place = new CRC32C();
+    place.update(folders.toString().getBytes(StandardCharsets.UTF_8));
+    return new Owner(place.getValue(), digest(data.graph()));
   }
 
   /** Whether {@code stored} has each of these features, with the same rows. */
@@ -57,14 +53,36 @@ public record Owner(long place, long graph) {
   private static long digest(Feature feature) {
     long rows = feature.rows();
     long fit = Math.clamp(MOST_BYTES / Math.max(1, FeatureRows.bytesPerRow(feature)), 1, MOST_ROWS);
-    long count = Math.min(rows, fit);
-    Tensor ids = Tensor.ofLongs(LongStream.range(0, count).map(i -> i * rows / count).toArray());
-    try (TensorLease lease = new TensorLease()) {
-      Tensor sample = FeatureRows.read(lease, Device.cpu(), feature, ids);
+
+    try (Lease lease = Lease.open()) {
+      Tensor sample = FeatureRows.read(lease, Device.cpu(), feature, spread(rows, fit));
       CRC32C sum = new CRC32C();
       sum.update(sample.segment().asByteBuffer());
-      return Hash.of(Hash.of(rows, feature.columns()), sum.getValue());
+      return mix(mix(rows, feature.columns()), sum.getValue());
     }
+  }
+
+  /** Of each node's degree, and its first and last source. */
+  private static long digest(Graph graph) {
+    long sum = 0;
+    for (EdgeType type : graph.edgeTypes()) {
+      sum = mix(sum, graph.edgeCount(type.name()));
+      for (Neighbors edges :
+          graph.inEdges(type.name(), spread(graph.nodeCount(type.destination()), MOST_ROWS))) {
+        int count = edges.count();
+        sum = mix(mix(sum, count), count == 0 ? 0 : mix(edges.source(0), edges.source(count - 1)));
+      }
+    }
+    return sum;
+  }
+
+  private static Tensor spread(long rows, long most) {
+    long count = Math.min(rows, most);
+    return Tensor.ofLongs(LongStream.range(0, count).map(i -> i * rows / count).toArray());
+  }
+
+  private static long mix(long sum, long value) {
+    return Long.rotateLeft(sum * 0x9E3779B97F4A7C15L, 29) + value;
   }
 
   @Override

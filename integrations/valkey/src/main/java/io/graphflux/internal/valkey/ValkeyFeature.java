@@ -3,11 +3,11 @@ package io.graphflux.internal.valkey;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.graphflux.device.DataType;
+import io.graphflux.device.Device;
+import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
-import io.graphflux.internal.features.FeatureRows;
-import io.graphflux.internal.memory.Ids;
-import io.graphflux.internal.memory.TensorLease;
+import io.graphflux.features.FeatureRows;
 import io.lettuce.core.KeyValue;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -49,7 +49,7 @@ record ValkeyFeature(Connection connection, String keyPrefix, Manifest.Table tab
 
   @Override
   public void read(Tensor ids, Tensor out) {
-    Ids wanted = FeatureRows.checkedIds("read", this, ids, out);
+    long[] wanted = FeatureRows.checkedIds("read", this, ids, out).toLongArray();
     MemorySegment rows = out.segment();
     Deque<CompletableFuture<List<KeyValue<byte[], byte[]>>>> pending = new ArrayDeque<>();
     try {
@@ -57,12 +57,12 @@ record ValkeyFeature(Connection connection, String keyPrefix, Manifest.Table tab
         for (; sent < ids.rows() && pending.size() < IN_FLIGHT; sent += step()) {
           byte[][] keys =
               LongStream.range(sent, Math.min(ids.rows(), sent + step()))
-                  .mapToObj(i -> key(wanted.get(i)))
+                  .mapToObj(i -> key(wanted[(int) i]))
                   .toArray(byte[][]::new);
           pending.add(connection.start(redis -> redis.mget(keys).collectList()));
         }
         for (KeyValue<byte[], byte[]> answer : connection.await(pending.remove())) {
-          byte[] row = checked(wanted.get(done), answer);
+          byte[] row = checked(wanted[(int) done], answer);
           MemorySegment.copy(row, 0, rows, JAVA_BYTE, done++ * row.length, row.length);
         }
       }
@@ -73,9 +73,10 @@ record ValkeyFeature(Connection connection, String keyPrefix, Manifest.Table tab
 
   @Override
   public void update(Tensor ids, Tensor values) {
-    try (TensorLease lease = new TensorLease()) {
-      Ids targets = FeatureRows.checkedIds("update", this, lease.onHost(ids), values);
-      write(targets::get, lease.onHost(values));
+    try (Lease lease = Lease.open()) {
+      Tensor targets =
+          FeatureRows.checkedIds("update", this, lease.copy(ids, Device.cpu()), values);
+      write(row -> targets.getLong(row, 0), lease.copy(values, Device.cpu()));
     }
   }
 

@@ -1,4 +1,4 @@
-package io.graphflux.internal.flow;
+package io.graphflux.pipeline;
 
 import io.graphflux.device.OutOfDeviceMemoryException;
 import io.graphflux.errors.Refusal;

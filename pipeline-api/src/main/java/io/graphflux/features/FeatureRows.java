@@ -1,20 +1,17 @@
-package io.graphflux.internal.features;
+package io.graphflux.features;
 
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
-import io.graphflux.features.Feature;
-import io.graphflux.features.FeatureKey;
-import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What features that work in Java on the host have in common. */
+/** Checks and whole reads, for those who implement features or copy them elsewhere. */
 public final class FeatureRows {
   private static final long CHUNK_BYTES = 8 << 20;
 
@@ -43,21 +40,24 @@ public final class FeatureRows {
     return List.copyOf(keys);
   }
 
+  /** The size of one row. */
   public static long bytesPerRow(Feature feature) {
     return (long) feature.columns() * feature.dataType().bytes();
   }
 
+  /** Refuses ids and rows that do not fit each other or the feature. */
   public static void requireShapes(String action, Feature feature, Tensor ids, Tensor rows) {
     Ids.requireFit(action, feature.dataType(), feature.columns(), ids, rows);
   }
 
-  /** The ids of a read or update, once they and the shape of its rows are checked. */
-  public static Ids checkedIds(String action, Feature feature, Tensor ids, Tensor rows) {
+  /** The ids of a read or update, on the host, once they and the shape of its rows are checked. */
+  public static Tensor checkedIds(String action, Feature feature, Tensor ids, Tensor rows) {
     requireShapes(action, feature, ids, rows);
     Ids.requireInRange(action, ids, feature.rows());
-    return new Ids(ids);
+    return ids;
   }
 
+  /** Refuses a feature that Java code cannot read. */
   public static void requireOnHost(String what, Feature feature) {
     if (!Device.cpu().canRead(feature.device())) {
       throw Checks.refuse(
@@ -67,11 +67,11 @@ public final class FeatureRows {
   }
 
   /** The rows {@code ids} of {@code feature}, on {@code preferred} if that can read them. */
-  public static Tensor read(TensorLease lease, Device preferred, Feature feature, Tensor ids) {
+  public static Tensor read(Lease lease, Device preferred, Feature feature, Tensor ids) {
     Device reader = readerOf(feature.device(), preferred);
     Tensor rows = lease.allocate(reader, feature.dataType(), ids.rows(), feature.columns());
     if (rows.rows() > 0) {
-      feature.read(lease.on(reader, ids), rows);
+      feature.read(TensorLease.of(lease).on(reader, ids), rows);
     }
     return rows;
   }
@@ -83,7 +83,13 @@ public final class FeatureRows {
 
   /** A copy of some rows, on the CPU, that the garbage collector frees. */
   public static Tensor read(Feature feature, int[] rows) {
-    return FeatureStore.empty().with(FeatureKey.node(""), feature).read(FeatureKey.node(""), rows);
+    Tensor ids = Tensor.of(rows);
+    Ids.requireInRange("read", ids, feature.rows());
+    Tensor copy = Tensor.zeros(feature.dataType(), rows.length, feature.columns());
+    try (Lease lease = Lease.open()) {
+      DenseTensor.of(copy).copyFrom(read(lease, Device.cpu(), feature, ids));
+    }
+    return copy;
   }
 
   /** Reads a whole feature in order, a few megabytes at a time. */

@@ -1,0 +1,112 @@
+package io.graphflux.stages;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.graphflux.device.Tensor;
+import io.graphflux.fixtures.CopiedStore;
+import io.graphflux.fixtures.Pipelines;
+import io.graphflux.graph.EdgeRequest;
+import io.graphflux.graph.Graph;
+import io.graphflux.sampling.Fanouts;
+import io.graphflux.sampling.Sampler;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** What a user gives as edges is checked before any kernel reads it. */
+class BadStoreTest {
+  private static Graph answering(Consumer<EdgeRequest> answer) {
+    Graph shape =
+        Graph.builder()
+            .nodes("", 5)
+            .edges("", new int[4], new int[4])
+            .edgeAttribute("", "w", Tensor.ofFloats(new float[4]))
+            .edgeAttribute("", "t", Tensor.of(new int[4]))
+            .build();
+    return Graph.of(
+        new CopiedStore(shape) {
+          @Override
+          public void inEdges(List<EdgeRequest> requests) {
+            answer.accept(requests.getFirst());
+          }
+        });
+  }
+
+  private static List<List<String>> sample(Consumer<EdgeRequest> answer) {
+    return Pipelines.first(
+        Pipelines.seeds(3)
+            .transform(
+                Stages.sampleNeighbors(
+                    answering(answer), Fanouts.fromSeeds(2), Sampler.uniform().weightedBy("w"))),
+        batch -> List.of(Pipelines.edges(batch.blocks().getFirst(), "")));
+  }
+
+  private static void assertRefused(String message, Consumer<EdgeRequest> answer) {
+    assertThatThrownBy(() -> sample(answer))
+        .hasMessageStartingWith("sampleNeighbors")
+        .hasMessageContaining(message);
+  }
+
+  @Test
+  void edgesOutOfRangeOrNotAskedForAreRefused() {
+    assertRefused("gave the edge 5>3 with the id 0", request -> request.add(5, 3, 0));
+    assertRefused("gave the edge -1>3", request -> request.add(-1, 3, 0));
+    assertRefused("give only edges into the nodes asked for", request -> request.add(3, 1, 0));
+    assertRefused("with the id 4", request -> request.add(1, 3, 4));
+    assertRefused(
+        "the id 2 twice",
+        request ->
+            IntStream.range(0, 2).forEach(_ -> request.add(1, 3, 2).with("w", 1).with("t", 1)));
+  }
+
+  @Test
+  void badAttributesAreRefused() {
+    assertRefused(
+        "gave no \"t\" for the edge with the id 2", request -> request.add(1, 3, 2).with("w", 1));
+    assertRefused("no declared edge attribute \"v\"", request -> request.add(1, 3, 2).with("v", 1));
+    assertRefused("gave 1.5 as \"t\"", request -> request.add(1, 3, 2).with("t", 1.5));
+    assertRefused("for no edge", request -> request.with("t", 1));
+    assertRefused(
+        "is NaN for edge 2 (1>3)",
+        request -> request.add(1, 3, 2).with("t", 1).with("w", Float.NaN));
+  }
+
+  @Test
+  void aLateAnswerIsRefusedAndTheNodesAreACopy() {
+    List<EdgeRequest> kept = new ArrayList<>();
+    assertThat(
+            sample(
+                request -> {
+                  request.nodes()[0] = 99;
+                  kept.add(request.add(1, 3, 2).with("t", 1).with("w", 1));
+                }))
+        .containsExactly(List.of("1>3"));
+    assertThatThrownBy(() -> kept.getFirst().add(2, 3, 1))
+        .hasMessageContaining("after its call had returned");
+  }
+
+  @Test
+  void compressedEdgesAreTakenAsTheyAreOrRefused() {
+    assertThat(compressed(new long[] {0, 2, 2, 3}, 1, 2, 0).inEdges(2).edgeId(0)).isEqualTo(2);
+    assertThatThrownBy(() -> compressed(new long[] {0, 2, 3}, 1, 2, 0))
+        .hasMessageContaining("give 4 int64 values from 0 to 3");
+    assertThatThrownBy(() -> compressed(new long[] {0, 2, 1, 3}, 1, 2, 0))
+        .hasMessageContaining("from 2 to 1 at node 1");
+    assertThatThrownBy(() -> compressed(new long[] {0, 9, 9, 3}, 1, 2, 0))
+        .hasMessageContaining("from 0 to 9");
+    assertThatThrownBy(() -> compressed(new long[] {0, 2, 2, 3}, 2, 1, 0))
+        .hasMessageContaining("sources of node 0 are not ascending");
+    assertThatThrownBy(() -> compressed(new long[] {0, 2, 2, 3}, 1, 3, 0))
+        .hasMessageContaining("source id 3");
+  }
+
+  private static Graph compressed(long[] indptr, int... sources) {
+    return Graph.builder()
+        .nodes("", 3)
+        .compressedEdges("", Tensor.ofLongs(indptr), Tensor.of(sources), Tensor.of(0, 1, 2))
+        .build();
+  }
+}
