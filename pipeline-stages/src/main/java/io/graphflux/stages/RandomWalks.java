@@ -101,7 +101,7 @@ final class RandomWalks implements Function<SeedBatch, SeedBatch> {
                   .filter(node -> node >= 0)
                   .toArray();
           return Optional.ofNullable(seen.stored())
-              .flatMap(stored -> stored.outEdges(steps.get(step), nodes, Excerpt.Memory.of(lease)))
+              .flatMap(stored -> stored.outEdges(steps.get(step), nodes, Excerpt.Memory.COLLECTED))
               .map(some -> new Walker(new Rows(some.edges()), some::rowOf, bias))
               .orElseGet(
                   () -> new Walker(GraphTables.outEdges(seen.loaded(), steps.get(step)), bias));

@@ -18,16 +18,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * A graph in the table {@code edges(id, source, destination, weight)}, which has an index on each
  * of its first three columns. Each batch reads in a transaction of its own.
- *
- * @param database a pool with a connection for each batch that is open at once
- * @param transaction null outside a batch
  */
-public record PostgresStore(DataSource database, int nodes, @Nullable Connection transaction)
-    implements GraphStore {
+public final class PostgresStore implements GraphStore {
   private interface Row {
     void read(ResultSet row) throws SQLException;
   }
 
+  private final DataSource database;
+  private final int nodes;
+
+  /** Null outside a batch. */
+  private final @Nullable Connection transaction;
+
+  private PostgresStore(DataSource database, int nodes, @Nullable Connection transaction) {
+    this.database = database;
+    this.nodes = nodes;
+    this.transaction = transaction;
+  }
+
+  /** {@code database} is a pool with a connection for each batch that is open at once. */
   public static Graph graph(DataSource database, int nodes) {
     return Graph.of(new PostgresStore(database, nodes, null));
   }

@@ -46,7 +46,7 @@ public record CscRows(
       CscRows rows = new CscRows(graph, type, graph.adjacency(edgeType), Map.of());
       return IntStream.of(ids).mapToObj(node -> rows.all(node, node)).toList();
     }
-    Excerpt some = stored.inEdges(edgeType, ids, (kind, size) -> Tensor.zeros(kind, size, 1));
+    Excerpt some = stored.inEdges(edgeType, ids, Excerpt.Memory.COLLECTED);
     CscRows rows = new CscRows(graph, type, some.edges(), some.values());
     return IntStream.of(ids).mapToObj(node -> rows.all(node, some.rowOf(node))).toList();
   }

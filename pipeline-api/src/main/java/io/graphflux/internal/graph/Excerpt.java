@@ -21,6 +21,9 @@ import java.util.stream.IntStream;
 public final class Excerpt {
   /** Where an excerpt's tensors come from. */
   public interface Memory {
+    /** Freed by the garbage collector. */
+    Memory COLLECTED = (type, rows) -> Tensor.zeros(type, rows, 1);
+
     static Memory of(Lease lease) {
       return (type, rows) -> lease.allocate(Device.cpu(), type, rows, 1);
     }
