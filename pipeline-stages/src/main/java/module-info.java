@@ -20,13 +20,9 @@ module io.graphflux.stages {
   exports io.graphflux.testing;
   exports io.graphflux.internal.cpu to
       io.graphflux.training;
-  exports io.graphflux.internal.csc to
-      io.graphflux.importer;
   exports io.graphflux.internal.files to
-      io.graphflux.importer,
       io.graphflux.training;
   exports io.graphflux.internal.folder to
-      io.graphflux.importer,
       io.graphflux.training;
   exports io.graphflux.internal.store to
       io.graphflux.training;

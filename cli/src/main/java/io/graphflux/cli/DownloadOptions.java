@@ -2,9 +2,9 @@ package io.graphflux.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.dataset.Dataset;
 import io.graphflux.errors.Checks;
 import io.graphflux.importer.BuiltinDatasets;
-import io.graphflux.internal.folder.Metadata;
 import java.io.PrintWriter;
 import java.net.URI;
 import java.nio.file.Files;
@@ -44,12 +44,12 @@ final class DownloadOptions {
   Path resolve(Path dataset) {
     Optional<String> name =
         BuiltinDatasets.names().stream().filter(dataset.toString()::equalsIgnoreCase).findFirst();
-    if (name.isEmpty() || Files.exists(dataset.resolve(Metadata.FILE))) {
+    if (name.isEmpty() || Files.exists(dataset.resolve(Dataset.METADATA_FILE))) {
       if (dataset.getNameCount() == 1 && !Files.exists(dataset)) {
         throw Checks.refuse(
             "%s does not exist; give a folder with a %s in it, or one of the names %s, %s",
             dataset,
-            Metadata.FILE,
+            Dataset.METADATA_FILE,
             OpenOptions.BUILT_IN,
             String.join(", ", BuiltinDatasets.names()));
       }

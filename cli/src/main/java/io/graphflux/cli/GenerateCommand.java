@@ -1,8 +1,6 @@
 package io.graphflux.cli;
 
 import io.graphflux.dataset.CommunityGraph;
-import io.graphflux.dataset.Dataset;
-import io.graphflux.internal.folder.FolderDraft;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
@@ -52,13 +50,10 @@ final class GenerateCommand implements Runnable {
     graph = communities == null ? graph : graph.communities(communities);
     graph = degree == null ? graph : graph.degree(degree);
     graph = width == null ? graph : graph.featureWidth(width);
-    FolderDraft.requireFree(out);
-    try (Dataset data = graph.generate()) {
-      data.writeTo(out);
-      long edges = data.graph().edgeCount();
-      Map<String, Object> fields =
-          new TreeMap<>(Map.of("out", out.toString(), "nodes", nodes, "edges", edges));
-      common.output().result(fields, "Wrote %,d nodes and %,d edges to %s", nodes, edges, out);
-    }
+    graph.writeTo(out);
+    long edges = graph.edgeCount();
+    Map<String, Object> fields =
+        new TreeMap<>(Map.of("out", out.toString(), "nodes", nodes, "edges", edges));
+    common.output().result(fields, "Wrote %,d nodes and %,d edges to %s", nodes, edges, out);
   }
 }

@@ -90,7 +90,7 @@ final class InfoCommand extends DatasetCommand {
   }
 
   private Map<String, Object> task(Task task) {
-    String items = task.isLink() ? "links" : "nodes";
+    String items = task.isLink() ? "links" : task.isGraphLevel() ? "graphs" : "nodes";
     line(
         "  task \"%s\": %,d training, %,d validation and %,d test %s%s%s%s",
         task.name(),

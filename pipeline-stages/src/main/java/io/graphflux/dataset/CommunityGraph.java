@@ -10,23 +10,19 @@ import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Hash;
-import io.graphflux.internal.Ordered;
 import io.graphflux.internal.Permutation;
-import io.graphflux.internal.folder.Contents;
-import io.graphflux.internal.folder.FolderDraft;
 import io.graphflux.internal.graph.CscBuilder;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.HostMemory;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
-import io.graphflux.internal.visibility.TaskData;
+import io.graphflux.items.ItemSet;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
 import java.util.Map;
-import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /**
  * A seeded random graph whose nodes are labelled with their community. Immutable.
@@ -86,6 +82,11 @@ public final class CommunityGraph {
     return new CommunityGraph(nodes, communities, degree, width, value);
   }
 
+  /** The edges that it will have. */
+  public long edgeCount() {
+    return (long) nodes * degree / 2 * 2;
+  }
+
   /** The data set, in memory. The caller closes it. */
   public Dataset generate() {
     double bytes = (double) nodes * (16.0 * degree + 4.0 * width + 32);
@@ -100,19 +101,19 @@ public final class CommunityGraph {
           // The node at each rank. Rank r is in community r % communities,
           // so ids give nothing away.
           int[] order = Permutation.shuffled(nodes, key("order"));
+          long[] labels = new long[nodes];
+          IntStream.range(0, nodes).forEach(rank -> labels[order[rank]] = rank % communities);
           FeatureStore features =
               FeatureStore.empty()
                   .with(FeatureKey.node("feat"), Feature.of(features(order, lease)));
-          return new Contents(
-              "communities-" + nodes,
-              graph(order, lease),
-              features,
-              Map.of(),
-              List.of(task(order, lease)),
-              Map.of(),
-              List.of(),
-              List.of(),
-              lease);
+          return new DatasetBuilder("communities-" + nodes, graph(order, lease))
+              .features(features)
+              .task(
+                  TaskSpec.of("node_classification").classes(communities).metric("accuracy"),
+                  items(labels, 0, 3),
+                  items(labels, 3, 4),
+                  items(labels, 4, 5))
+              .contents(lease);
         });
   }
 
@@ -126,7 +127,7 @@ public final class CommunityGraph {
 
   private CscGraph graph(int[] order, TensorLease lease) {
     try (TensorLease scratch = new TensorLease()) {
-      long pairs = (long) nodes * degree / 2;
+      long pairs = edgeCount() / 2;
       Tensor sources = scratch.allocateTable(Device.cpu(), DataType.INT32, 2 * pairs, 1);
       Tensor destinations = scratch.allocateTable(Device.cpu(), DataType.INT32, 2 * pairs, 1);
       Ids from = new Ids(sources);
@@ -174,28 +175,12 @@ public final class CommunityGraph {
     return table;
   }
 
-  private TaskData task(int[] order, TensorLease lease) {
-    Tensor seeds = lease.allocateTable(Device.cpu(), DataType.INT32, nodes, 1);
-    Tensor labels = lease.allocateTable(Device.cpu(), DataType.INT64, nodes, 1);
-    Ids seedIds = new Ids(seeds);
-    Ids labelIds = new Ids(labels);
-    for (int rank = 0; rank < nodes; rank++) {
-      seedIds.set(rank, rank);
-      labelIds.set(order[rank], rank % communities);
-    }
-    long[] cuts = {0, nodes * 3L / 5, nodes * 4L / 5, nodes};
-    List<Supplier<Map<String, Map<String, Tensor>>>> splits = new ArrayList<>();
-    for (int split = 0; split < 3; split++) {
-      long count = cuts[split + 1] - cuts[split];
-      Map<String, Tensor> columns =
-          Ordered.with(
-              Map.of("seeds", seeds.slice(cuts[split], count)),
-              "labels",
-              labels.slice(cuts[split], count));
-      splits.add(() -> Map.of("", columns));
-    }
-    return new TaskData(
-        "node_classification", communities, List.of(), false, false, "accuracy", splits);
+  /** The nodes from one fifth of them up to another. */
+  private ItemSet items(long[] labels, long fromFifth, long toFifth) {
+    int from = (int) (nodes * fromFifth / 5);
+    int to = (int) (nodes * toFifth / 5);
+    return ItemSet.of(IntStream.range(from, to).toArray())
+        .withColumn("labels", Tensor.ofLongs(Arrays.copyOfRange(labels, from, to)));
   }
 
   /** Nearly normal, with mean 0 and variance 1: the sum of a draw's four 16-bit parts. */

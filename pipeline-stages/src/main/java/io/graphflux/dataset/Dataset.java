@@ -4,8 +4,6 @@ import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Ordered;
-import io.graphflux.internal.folder.Contents;
-import io.graphflux.internal.folder.FolderWriter;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.internal.visibility.Origin;
@@ -17,29 +15,31 @@ import java.util.function.Function;
 
 /**
  * A graph with its features and tasks, from a folder in the layout of GraphBolt's {@code
- * OnDiskDataset} or from a {@link CommunityGraph}.
+ * OnDiskDataset}, from a {@link #builder} or from a {@link CommunityGraph}.
  *
  * <p>Any thread may use it. Whoever opens it closes it, from any thread, after the pipelines that
  * read it have ended; its graph, features and item sets then throw {@link IllegalStateException}.
  * Updates to its features last until then, and never reach its files.
  */
 public final class Dataset implements AutoCloseable {
+  /** The file that makes a folder a data set. */
+  public static final String METADATA_FILE = "metadata.yaml";
+
   private final Contents contents;
-  private final Origin origin;
   private final List<Task> tasks;
 
   private Dataset(Contents contents) {
     this.contents = contents;
     CscGraph graph = contents.graph();
-    origin =
+    List<TaskSets> sets = contents.tasks().stream().map(task -> new TaskSets(task, graph)).toList();
+    graph.attach(
         new Origin(
             graph,
             contents.features(),
             contents.columnNames(),
             Ordered.mapValues(contents.ids(), table -> table::id),
-            contents.tasks().stream().map(task -> new TaskSets(task, graph)).toList());
-    graph.attach(origin);
-    this.tasks = origin.tasks().stream().map(Task::new).toList();
+            sets.stream().filter(task -> !task.data().graphLevel()).toList()));
+    this.tasks = sets.stream().map(Task::new).toList();
   }
 
   /**
@@ -54,6 +54,11 @@ public final class Dataset implements AutoCloseable {
   /** As {@link #open(Path)}, with a choice of what stays on disk. */
   public static Dataset open(Path folder, DatasetOptions options) {
     return owning(lease -> FolderReader.read(folder, options, lease));
+  }
+
+  /** Starts a data set of a graph in memory. */
+  public static DatasetBuilder builder(String name, Graph graph) {
+    return new DatasetBuilder(name, graph);
   }
 
   static Dataset owning(Function<TensorLease, Contents> fill) {
@@ -103,7 +108,8 @@ public final class Dataset implements AutoCloseable {
   public Task task() {
     if (tasks.isEmpty()) {
       throw Checks.refuse(
-          "the data set \"%s\" has no task; add one under tasks in its metadata.yaml", name());
+          "the data set \"%s\" has no task; add one under tasks in its metadata.yaml, or to its builder",
+          name());
     }
     return tasks.getFirst();
   }
@@ -122,7 +128,7 @@ public final class Dataset implements AutoCloseable {
    */
   public List<String> warnings() {
     List<String> warnings = new ArrayList<>(contents.warnings());
-    origin.tasks().forEach(task -> warnings.addAll(task.warnings()));
+    tasks.forEach(task -> warnings.addAll(task.warnings()));
     return List.copyOf(warnings);
   }
 

@@ -1,6 +1,7 @@
 package io.graphflux.dataset;
 
 import io.graphflux.errors.Checks;
+import io.graphflux.files.Io;
 import io.graphflux.internal.csc.CscCache;
 import io.graphflux.internal.csc.CscWriter;
 import java.nio.file.Path;
@@ -71,7 +72,7 @@ public final class DatasetOptions {
     List<Path> folders =
         cacheFolder
             .map(folder -> List.of(CscCache.folderUnder(folder, dataset)))
-            .orElseGet(() -> CscCache.defaultFolders(dataset, CscCache.userCache()));
+            .orElseGet(() -> CscCache.defaultFolders(dataset, Io.userCache()));
     long heap = Math.max(CscWriter.LEAST_BUDGET, Runtime.getRuntime().maxMemory() / 2);
     return new CscCache(folders, Math.min(buildMemory, heap));
   }

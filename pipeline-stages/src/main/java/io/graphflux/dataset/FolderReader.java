@@ -11,12 +11,8 @@ import io.graphflux.files.NpyFile;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.csc.CscCache;
 import io.graphflux.internal.csc.EdgeFile;
-import io.graphflux.internal.folder.Contents;
 import io.graphflux.internal.folder.FileFeature;
-import io.graphflux.internal.folder.IdTable;
 import io.graphflux.internal.folder.Lazy;
-import io.graphflux.internal.folder.Metadata;
-import io.graphflux.internal.folder.TaskFiles;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.TensorLease;
@@ -24,6 +20,7 @@ import io.graphflux.internal.store.DiskFeature;
 import io.graphflux.internal.store.OverlayFeature;
 import io.graphflux.internal.store.SparseFeature;
 import io.graphflux.internal.visibility.TaskData;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -42,13 +39,33 @@ record FolderReader(
     return new FolderReader(metadata, options, lease, warnings).read(options.cache(folder));
   }
 
+  /** Refuses what opening would, but builds and loads nothing. */
+  static void check(Path folder) throws IOException {
+    Metadata metadata = Metadata.read(folder);
+    Map<String, Long> edgeCounts = new LinkedHashMap<>();
+    for (EdgeFile edges : metadata.edges()) {
+      edgeCounts.put(edges.type(), edges.checkedCount());
+    }
+    try (TensorLease lease = new TensorLease()) {
+      FolderReader reader =
+          new FolderReader(metadata, DatasetOptions.defaults(), lease, new ArrayList<>());
+      requireRows(reader.open(metadata.features()), FeatureKey.Domain.EDGE, edgeCounts);
+      requireRows(reader.open(metadata.attributes()), FeatureKey.Domain.EDGE, edgeCounts);
+      List<TaskData> _ = reader.tasks();
+      Map<String, IdTable> _ = IdTable.open(metadata, lease);
+    }
+  }
+
+  private List<TaskData> tasks() {
+    return metadata.tasks().stream()
+        .map(task -> TaskLoader.open(task, metadata.nodeCounts(), lease, warnings))
+        .toList();
+  }
+
   private Contents read(CscCache cache) {
     Map<FeatureKey, NpyFile> featureFiles = open(metadata.features());
     Map<FeatureKey, NpyFile> attributeFiles = open(metadata.attributes());
-    List<TaskData> tasks =
-        metadata.tasks().stream()
-            .map(task -> TaskFiles.open(task, metadata, lease, warnings))
-            .toList();
+    List<TaskData> tasks = tasks();
 
     Map<String, Adjacency> adjacencies = new LinkedHashMap<>();
     for (EdgeFile edges : metadata.edges()) {
@@ -58,9 +75,9 @@ record FolderReader(
         warnings.add(edges.path() + " lists no edges");
       }
     }
-    CscGraph topology = new CscGraph(metadata.nodeCounts(), adjacencies, Map.of(), lease);
-    featureFiles.forEach((key, file) -> requireRows(topology, key, file));
-    attributeFiles.forEach((key, file) -> requireRows(topology, key, file));
+    Map<String, Long> edgeCounts = Ordered.mapValues(adjacencies, Adjacency::edgeCount);
+    requireRows(featureFiles, FeatureKey.Domain.EDGE, edgeCounts);
+    requireRows(attributeFiles, FeatureKey.Domain.EDGE, edgeCounts);
 
     FeatureStore features = FeatureStore.empty();
     for (Map.Entry<FeatureKey, NpyFile> entry : featureFiles.entrySet()) {
@@ -89,14 +106,8 @@ record FolderReader(
 
   private Map<FeatureKey, NpyFile> open(Map<FeatureKey, Metadata.ArrayEntry> entries) {
     Map<FeatureKey, NpyFile> files = Ordered.mapValues(entries, Metadata.ArrayEntry::open);
-    CscGraph nodes = new CscGraph(metadata.nodeCounts(), Map.of(), Map.of(), lease);
-    files.forEach(
-        (key, file) -> {
-          int _ = file.width();
-          if (key.domain() == FeatureKey.Domain.NODE) {
-            requireRows(nodes, key, file);
-          }
-        });
+    files.values().forEach(NpyFile::width);
+    requireRows(files, FeatureKey.Domain.NODE, metadata.nodeCounts());
     return files;
   }
 
@@ -120,11 +131,25 @@ record FolderReader(
     return new FileFeature(file, new Lazy<>(owner, open));
   }
 
-  private static void requireRows(CscGraph graph, FeatureKey key, NpyFile file) {
-    try {
-      graph.requireRows(key, file.rows());
-    } catch (IllegalArgumentException e) {
-      throw Checks.refuse("%s: %s", file.path(), e.getMessage());
-    }
+  private static void requireRows(
+      Map<FeatureKey, NpyFile> files,
+      FeatureKey.Domain domain,
+      Map<String, ? extends Number> counts) {
+    files.forEach(
+        (key, file) -> {
+          if (key.domain() == domain) {
+            Number count = counts.get(key.type());
+            if (count == null) {
+              String fault =
+                  Checks.unknown(domain + " type", key.type(), counts.keySet()).getMessage();
+              throw Checks.refuse("%s: %s", file.path(), fault);
+            }
+            if (file.rows() != count.longValue()) {
+              throw Checks.refuse(
+                  "%s: %s has %d rows but the graph has %s %ss%s; store one row per %s",
+                  file.path(), key, file.rows(), count, domain, Checks.ofType(key.type()), domain);
+            }
+          }
+        });
   }
 }

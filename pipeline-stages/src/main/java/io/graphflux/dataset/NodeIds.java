@@ -2,7 +2,6 @@ package io.graphflux.dataset;
 
 import io.graphflux.errors.Checks;
 import io.graphflux.files.Io;
-import io.graphflux.internal.folder.IdTable;
 import org.jspecify.annotations.Nullable;
 
 /**

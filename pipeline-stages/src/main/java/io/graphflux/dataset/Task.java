@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What is to be learnt on a data set: three sets of nodes or links, with their labels.
+ * What is to be learnt on a data set: three sets of nodes, links or graphs, with their labels.
  *
  * <p>Seeds are int32. Class ids are int32 or int64; all other labels are float32. A set is loaded
  * on first use, by any thread, and is valid until its data set closes. One that the data set does
@@ -20,6 +20,10 @@ public final class Task {
 
   Task(TaskSets sets) {
     this.sets = sets;
+  }
+
+  List<String> warnings() {
+    return sets.warnings();
   }
 
   public String name() {
@@ -56,6 +60,15 @@ public final class Task {
   /** Whether the seeds are pairs of a source and a destination. */
   public boolean isLink() {
     return sets.isLink();
+  }
+
+  /**
+   * Whether the items are whole graphs, which the data set's one graph holds side by side. A seed
+   * is then a graph's number, and the int32 column {@code nodes} has its first node and one past
+   * its last. Of a graph's several labels, a missing one is NaN.
+   */
+  public boolean isGraphLevel() {
+    return sets.data().graphLevel();
   }
 
   /**

@@ -15,7 +15,9 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.zip.ZipException;
 
-/** Checks and failures of files, worded as the file, what is wrong and the remedy. */
+/**
+ * Checks, places and failures of files, which are worded as the file, what is wrong and the remedy.
+ */
 public final class Io {
   private Io() {}
 
@@ -72,6 +74,14 @@ public final class Io {
     return Checks.refuse(
         "%s has version %s, and this release reads version %d; use the GraphFlux that wrote it, or a newer one",
         what, excerpt(found.toString()), known);
+  }
+
+  /** {@code $XDG_CACHE_HOME}, or {@code ~/.cache}. */
+  public static Path userCache() {
+    String configured = System.getenv("XDG_CACHE_HOME");
+    return configured == null || configured.isEmpty()
+        ? Path.of(System.getProperty("user.home"), ".cache")
+        : Path.of(configured);
   }
 
   /** The start of a user's text, short and printable enough for a message. */

@@ -2,7 +2,7 @@ package io.graphflux.partition;
 
 import io.graphflux.errors.Checks;
 import io.graphflux.files.Io;
-import io.graphflux.internal.files.LineLimit;
+import io.graphflux.files.LineLimit;
 import java.io.BufferedReader;
 import java.io.BufferedWriter;
 import java.io.IOException;

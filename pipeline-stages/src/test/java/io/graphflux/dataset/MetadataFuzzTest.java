@@ -3,7 +3,6 @@ package io.graphflux.dataset;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.graphflux.fixtures.FuzzTarget;
-import io.graphflux.internal.folder.Metadata;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -2,18 +2,14 @@ package io.graphflux.importer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.graphflux.dataset.DatasetDraft;
 import io.graphflux.device.DataType;
+import io.graphflux.device.Lease;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.files.NpyFile;
 import io.graphflux.files.NpyStream;
-import io.graphflux.internal.folder.FolderDraft;
-import io.graphflux.internal.folder.IdTable;
-import io.graphflux.internal.folder.Listing;
-import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.LongStream;
 import org.duckdb.DuckDBReadableVector;
 
@@ -22,11 +18,11 @@ import org.duckdb.DuckDBReadableVector;
  *
  * @param blankRows how many rows of zeros follow those that are given
  */
-record ArrayWriter(Context context, FolderDraft draft, Listing listing, long blankRows) {
+record ArrayWriter(Context context, DatasetDraft draft, long blankRows) {
   private static final String FEATURE = "node-feature";
 
   ArrayWriter padded(long rows) {
-    return new ArrayWriter(context, draft, listing, rows);
+    return new ArrayWriter(context, draft, rows);
   }
 
   /** One column of a relation as int32, int64 or float32; of lists if {@code width} is over 1. */
@@ -39,12 +35,12 @@ record ArrayWriter(Context context, FolderDraft draft, Listing listing, long bla
 
   /** Writes such a column as an attribute, which it is called after. */
   void attribute(FeatureKey key, String from, DataType type, int width) throws IOException {
-    listing.attribute(key, values(key.domain() + "-" + key.name(), key.name(), from, type, width));
+    draft.attribute(key, values(key.domain() + "-" + key.name(), key.name(), from, type, width));
   }
 
   /** The {@code s} and {@code d} of a table, in the shape (2, E). */
   String edges(Table table) throws IOException {
-    FolderDraft.Body ends =
+    DatasetDraft.Body ends =
         out -> {
           append(out, "SELECT s FROM " + table, DataType.INT32);
           append(out, "SELECT d FROM " + table, DataType.INT32);
@@ -57,7 +53,7 @@ record ArrayWriter(Context context, FolderDraft draft, Listing listing, long bla
     Database db = context.db();
     long[] missingAndUnfit = {0, 0};
     String query = "SELECT unnest(%s)::DOUBLE FROM %s".formatted(vectors.sql(), table);
-    FolderDraft.Body values =
+    DatasetDraft.Body values =
         out ->
             db.scan(
                 query,
@@ -82,13 +78,13 @@ record ArrayWriter(Context context, FolderDraft draft, Listing listing, long bla
           "%s: %,d values of the feature are missing, and are stored as 0",
           table.origin(), missingAndUnfit[0]);
     }
-    listing.feature(key, name, table.named() ? Column.names(vectors.columns()) : List.of());
+    draft.feature(key, name, table.named() ? Column.names(vectors.columns()) : List.of());
   }
 
   /** An array as a matrix in C order and this machine's byte order, which can be mapped. */
   String copy(Source.Dense array) throws IOException {
     NpyFile file = array.file();
-    try (TensorLease lease = new TensorLease()) {
+    try (Lease lease = Lease.open()) {
       Elementwise values = Elementwise.of(file, lease);
       long floats = file.type().isFloat() ? values.size() : 0;
       long unfit =
@@ -102,7 +98,7 @@ record ArrayWriter(Context context, FolderDraft draft, Listing listing, long bla
         return write(
             FEATURE, file.type(), file.rows(), file.width(), out -> out.write(values.memory()));
       }
-      FolderDraft.Body narrowed =
+      DatasetDraft.Body narrowed =
           out -> {
             for (long i = 0; i < values.size(); i++) {
               out.next().putFloat((float) values.real(i));
@@ -119,7 +115,7 @@ record ArrayWriter(Context context, FolderDraft draft, Listing listing, long bla
     String query =
         "SELECT (c0 - %1$s) * %2$s + c1 - %1$s AS place, sum(c2 ORDER BY rowid) FROM %3$s GROUP BY place ORDER BY place"
             .formatted(matrix.firstId(), matrix.columns(), entries);
-    FolderDraft.Body values =
+    DatasetDraft.Body values =
         out -> {
           Database.Sink entry =
               (chunk, row) -> {
@@ -132,21 +128,21 @@ record ArrayWriter(Context context, FolderDraft draft, Listing listing, long bla
     return write(FEATURE, DataType.FLOAT32, matrix.rows(), (int) matrix.columns(), values);
   }
 
-  /** The ids in a table of {@link NodeSet}'s, in the form of {@link IdTable}. */
-  IdTable.Entry ids(String table, boolean text) throws IOException {
+  /** Writes the ids in a table of {@link NodeSet}'s. */
+  void ids(String type, String table, boolean text) throws IOException {
     String numbers = text ? "sum(strlen(" + NodeSet.ID + ")) OVER (ORDER BY node)" : "id_k";
     String from = "(SELECT %s AS v FROM %s ORDER BY node)".formatted(numbers, table);
-    Path first = Path.of(values(text ? "id-ends" : "ids", "v", from, DataType.INT64, 1));
+    String first = values(text ? "id-ends" : "ids", "v", from, DataType.INT64, 1);
     if (!text) {
-      return new IdTable.Entry(first, Optional.empty());
+      draft.nodeIds(type, first);
+      return;
     }
     Database db = context.db();
     long bytes = db.numbers("SELECT sum(strlen(%s)) FROM %s", NodeSet.ID, table)[0];
     String query = "SELECT " + NodeSet.ID + " FROM " + table;
-    FolderDraft.Body ids =
+    DatasetDraft.Body ids =
         out -> db.scan(query, (chunk, i) -> out.put(chunk.vector(0).getString(i).getBytes(UTF_8)));
-    return new IdTable.Entry(
-        first, Optional.of(Path.of(write("id-text", DataType.UINT8, bytes, 0, ids))));
+    draft.nodeIds(type, first, write("id-text", DataType.UINT8, bytes, 0, ids));
   }
 
   private void append(NpyStream out, String query, DataType type) throws IOException {
@@ -160,10 +156,10 @@ record ArrayWriter(Context context, FolderDraft draft, Listing listing, long bla
     }
   }
 
-  private String write(String kind, DataType type, long rows, int width, FolderDraft.Body body)
+  private String write(String kind, DataType type, long rows, int width, DatasetDraft.Body body)
       throws IOException {
     long all = rows + blankRows;
-    FolderDraft.Body padded =
+    DatasetDraft.Body padded =
         out -> {
           body.write(out);
           out.padTo(blankRows > 0 ? Long.MAX_VALUE : 0);

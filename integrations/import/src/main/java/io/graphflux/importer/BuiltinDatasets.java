@@ -8,8 +8,6 @@ import io.graphflux.dataset.Dataset;
 import io.graphflux.errors.Checks;
 import io.graphflux.files.Draft;
 import io.graphflux.files.Io;
-import io.graphflux.internal.csc.CscCache;
-import io.graphflux.internal.folder.Metadata;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.URI;
@@ -75,7 +73,7 @@ public final class BuiltinDatasets {
   /** From their publishers, into {@code graphflux/datasets} in the user's cache folder. */
   public static BuiltinDatasets defaults() {
     return new BuiltinDatasets(
-        CscCache.userCache().resolve("graphflux").resolve("datasets"), Optional.empty());
+        Io.userCache().resolve("graphflux").resolve("datasets"), Optional.empty());
   }
 
   /** Keeps archives and data sets under {@code folder}. */
@@ -102,7 +100,7 @@ public final class BuiltinDatasets {
     Archive archive = Checks.known("built-in data set", name, ARCHIVES);
     Path home = cache.toAbsolutePath().normalize().resolve(VERSION);
     Path folder = home.resolve(name);
-    if (Files.exists(folder.resolve(Metadata.FILE))) {
+    if (Files.exists(folder.resolve(Dataset.METADATA_FILE))) {
       return folder;
     }
     Path turn = home.resolve(name + ".lock");
@@ -110,7 +108,7 @@ public final class BuiltinDatasets {
       try (FileChannel lock =
               FileChannel.open(Files.createDirectories(home).resolve(turn), CREATE, WRITE);
           FileLock _ = lock.lock()) {
-        if (!Files.exists(folder.resolve(Metadata.FILE))) {
+        if (!Files.exists(folder.resolve(Dataset.METADATA_FILE))) {
           make(archive, folder, listener);
         }
       } catch (IOException e) {

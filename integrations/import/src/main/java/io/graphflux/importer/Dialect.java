@@ -1,10 +1,8 @@
 package io.graphflux.importer;
 
-import de.siegmar.fastcsv.reader.CsvParseException;
-import de.siegmar.fastcsv.reader.StringArrayHandler;
 import io.graphflux.errors.Checks;
+import io.graphflux.files.Cells;
 import io.graphflux.importer.Table.Commas;
-import io.graphflux.internal.files.Cells;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -153,13 +151,7 @@ record Dialect(
 
   private static Row row(int number, String line, String delimiter) {
     String text = delimiter.equals(" ") ? Lines.singleSpaced(line) : line;
-    List<String> raw;
-    try {
-      StringArrayHandler cells = StringArrayHandler.builder().maxFields(line.length() + 1).build();
-      raw = List.of(Cells.separatedBy(delimiter).ofSingleCsvRecord(cells, text));
-    } catch (CsvParseException _) {
-      raw = List.of(line);
-    }
+    List<String> raw = Cells.split(text, delimiter).orElse(List.of(line));
     return new Row(number, line, raw, raw.stream().map(String::strip).toList());
   }
 

@@ -1,11 +1,12 @@
 package io.graphflux.importer;
 
+import io.graphflux.dataset.DatasetDraft;
+import io.graphflux.dataset.TaskSpec;
 import io.graphflux.device.DataType;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.importer.ImportReport.EdgeCounts;
-import io.graphflux.internal.folder.Listing;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -28,7 +29,7 @@ final class EdgeImport {
   private final Context context;
   private final Database db;
   private final ArrayWriter arrays;
-  private final Listing.@Nullable Task task;
+  private final DatasetDraft.@Nullable Sets task;
   private final Map<String, EdgeCounts> counts = new TreeMap<>();
 
   /** The links that have been split, each with its {@code part}. */
@@ -39,7 +40,7 @@ final class EdgeImport {
     this.context = context;
     this.db = context.db();
     this.arrays = arrays;
-    this.task = links ? arrays.listing().task("link_prediction", 0, List.of(), false, true) : null;
+    this.task = links ? arrays.draft().task(TaskSpec.of("link_prediction")) : null;
   }
 
   Map<String, EdgeCounts> counts() {
@@ -115,7 +116,7 @@ final class EdgeImport {
   }
 
   /** Adds the sets, and gives the edges that stay in the graph. */
-  private String split(EdgeRows rows, EdgeType type, String edges, Listing.Task into)
+  private String split(EdgeRows rows, EdgeType type, String edges, DatasetDraft.Sets into)
       throws IOException {
     boolean byTime = context.settings().byTime;
     if (byTime && !rows.values().containsKey(EdgeRows.TIME)) {
@@ -169,7 +170,7 @@ final class EdgeImport {
     String columns = values.isEmpty() ? "" : ", r, " + String.join(", ", values);
     String sorted = db.store("SELECT s, d%s FROM (%s) ORDER BY %smirror, r", columns, query, order);
     Table edges = rows.table().reorderedIn(sorted);
-    arrays.listing().edges(type.name(), arrays.edges(edges));
+    arrays.draft().edges(type.name(), arrays.edges(edges));
     for (String name : values) {
       FeatureKey key = FeatureKey.edge(type.name(), name);
       if (name.equals(Plan.FEATURE)) {

@@ -1,24 +1,34 @@
 package io.graphflux.importer;
 
 import io.graphflux.device.DataType;
+import io.graphflux.device.Lease;
+import io.graphflux.device.Tensor;
 import io.graphflux.files.NpyFile;
-import io.graphflux.internal.memory.Elements;
-import io.graphflux.internal.memory.TensorLease;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 
 /** The elements of a NumPy file in C order, whatever its order and byte order. */
-record Elementwise(MemorySegment memory, DataType type, long size) {
+record Elementwise(Tensor values, MemorySegment memory, DataType type, long size) {
   /** Valid until {@code lease} closes. */
-  static Elementwise of(NpyFile file, TensorLease lease) {
-    NpyFile flat = file.flattened();
-    return new Elementwise(flat.view(lease).segment(), file.type(), flat.rows());
+  static Elementwise of(NpyFile file, Lease lease) {
+    Tensor values = file.flattened().view(lease);
+    return new Elementwise(values, values.segment(), file.type(), values.rows());
   }
 
   long whole(long index) {
-    return type.isFloat() ? (long) real(index) : Elements.getLong(memory, type, index);
+    return switch (type) {
+      case INT32 -> memory.getAtIndex(ValueLayout.JAVA_INT, index);
+      case INT64 -> memory.getAtIndex(ValueLayout.JAVA_LONG, index);
+      default -> (long) real(index);
+    };
   }
 
   double real(long index) {
-    return Elements.getDouble(memory, type, index);
+    return switch (type) {
+      case FLOAT32 -> memory.getAtIndex(ValueLayout.JAVA_FLOAT, index);
+      case FLOAT64 -> memory.getAtIndex(ValueLayout.JAVA_DOUBLE, index);
+      case INT32, INT64 -> (double) whole(index);
+      default -> values.getFloat(index, 0);
+    };
   }
 }

@@ -2,22 +2,21 @@ package io.graphflux.importer;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.dataset.Dataset;
+import io.graphflux.dataset.DatasetDraft;
 import io.graphflux.errors.Checks;
 import io.graphflux.files.Io;
-import io.graphflux.internal.folder.FolderDraft;
-import io.graphflux.internal.folder.Listing;
-import io.graphflux.internal.folder.Metadata;
-import io.graphflux.internal.folder.TaskFiles;
-import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** One import, from the inputs to the finished folder. */
 final class ImportJob {
@@ -25,39 +24,36 @@ final class ImportJob {
 
   static ImportReport run(Importer settings, Path folder) {
     settings.paths().stream().filter(path -> !Files.isDirectory(path)).forEach(Io::regularFile);
-    if (!settings.overwrite && Files.exists(folder.resolve(Metadata.FILE))) {
+    if (!settings.overwrite && Files.exists(folder.resolve(Dataset.METADATA_FILE))) {
       throw Checks.refuse(
           "%s already holds a data set; choose a new folder, or replace it with --overwrite",
           folder);
     }
-    try (FolderDraft draft = FolderDraft.open(folder, settings.overwrite, settings.paths());
+    try (DatasetDraft draft =
+            settings.overwrite
+                ? DatasetDraft.replacing(folder, settings.paths())
+                : DatasetDraft.in(folder);
         Database db = new Database(draft.scratch(), settings)) {
       Times times = new Times(settings.timeFormat, new ArrayList<>());
       Context context =
           new Context(settings, db, settings.columns, new ArrayList<>(), new HashSet<>(), times);
       Plan plan = new Planner(context, new Sources(context), new Plan()).openAll();
-      Listing listing = new Listing(draft);
-      ArrayWriter arrays = new ArrayWriter(context, draft, listing, 0);
-      Map<String, ImportReport.EdgeCounts> edges = write(context, plan, arrays);
-      listing.demotePartialAttributes();
-      Metadata written = listing.write(draft.name());
-      try (TensorLease lease = new TensorLease()) {
-        written.tasks().forEach(task -> TaskFiles.open(task, written, lease, new ArrayList<>()));
-      }
+      ImportReport report = write(context, plan, new ArrayWriter(context, draft, 0));
+      draft.demotePartialAttributes();
       List<String> kept = draft.publish();
       if (!kept.isEmpty()) {
         context.note(
             "%s: the old files %s stay, as they may be yours; nothing uses them any more",
             folder, Context.list(kept));
       }
-      return new ImportReport(listing.nodeCounts(), edges, List.copyOf(context.notes()));
+      return new ImportReport(report.nodes(), report.edges(), List.copyOf(context.notes()));
     } catch (IOException e) {
       throw Io.cannotWrite(folder, e);
     }
   }
 
-  private static Map<String, ImportReport.EdgeCounts> write(
-      Context context, Plan plan, ArrayWriter arrays) throws IOException {
+  private static ImportReport write(Context context, Plan plan, ArrayWriter arrays)
+      throws IOException {
     Context ofEdges = context.without(ColumnRole.ID, ColumnRole.LABEL, ColumnRole.SPLIT);
     Context ofNodes =
         context.without(
@@ -97,6 +93,8 @@ final class ImportJob {
       context.note(
           "there is no task to train on; add labels, or --split 0.8,0.1,0.1 to predict links");
     }
-    return writer.counts();
+    Map<String, Integer> counts = new TreeMap<>();
+    nodes.forEach((type, set) -> counts.put(type, set.count()));
+    return new ImportReport(Collections.unmodifiableMap(counts), writer.counts(), List.of());
   }
 }

@@ -1,10 +1,11 @@
 package io.graphflux.importer;
 
+import io.graphflux.dataset.DatasetDraft;
+import io.graphflux.dataset.TaskSpec;
 import io.graphflux.device.DataType;
 import io.graphflux.errors.Checks;
 import io.graphflux.errors.Refusal;
 import io.graphflux.features.FeatureKey;
-import io.graphflux.internal.folder.Listing;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,9 +39,9 @@ final class NodeImport {
   /** Reads all inputs, and writes the ids and features. */
   void writeFeatures() throws IOException {
     NodeSet nodes = inputs.reached;
-    arrays.listing().nodes(type, nodes.count());
+    arrays.draft().nodes(type, nodes.count());
     if (nodes.ids().isPresent()) {
-      arrays.listing().ids(type, arrays.ids(nodes.ids().get(), nodes.text()));
+      arrays.ids(type, nodes.ids().get(), nodes.text());
     }
     if (plan.labels != null) {
       readLabels(inputs.rows(plan.labels, false));
@@ -119,7 +120,7 @@ final class NodeImport {
         source instanceof Source.Dense array
             ? padded().copy(array)
             : padded().expand((Source.Sparse) source);
-    arrays.listing().feature(FeatureKey.node(type, name), path, List.of());
+    arrays.draft().feature(FeatureKey.node(type, name), path, List.of());
   }
 
   /** Takes the columns that have a role, and says whether the rest made a feature. */
@@ -169,8 +170,18 @@ final class NodeImport {
     boolean lists = known.width() > 1;
     DataType as = lists || !classes ? DataType.FLOAT32 : DataType.INT64;
     String name = (type.isEmpty() ? "node" : type) + (classes ? "_classification" : "_regression");
-    Listing.Task task =
-        arrays.listing().task(name, known.classCount(), known.names(), classes && lists, false);
+    DatasetDraft.Sets task =
+        arrays
+            .draft()
+            .task(
+                new TaskSpec(
+                    name,
+                    false,
+                    known.classCount(),
+                    known.names(),
+                    classes && lists,
+                    !classes,
+                    ""));
     Splits.Field seeds = new Splits.Field("seeds", "node", DataType.INT32, 1);
     Splits.Field answers = new Splits.Field("labels", "label", as, known.width());
     String sizes = Splits.write(arrays, task, type, parts, seeds, answers);

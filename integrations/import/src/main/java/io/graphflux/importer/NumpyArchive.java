@@ -1,10 +1,10 @@
 package io.graphflux.importer;
 
+import io.graphflux.device.Lease;
 import io.graphflux.errors.Checks;
 import io.graphflux.errors.Refusal;
 import io.graphflux.files.Io;
 import io.graphflux.files.NpyFile;
-import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -86,7 +86,7 @@ record NumpyArchive(Context context, Path file, List<String> names) {
 
   Source.Sparse sparse() {
     String format = format();
-    try (TensorLease lease = new TensorLease()) {
+    try (Lease lease = Lease.open()) {
       Elementwise shape = values("shape", lease);
       if (shape.size() != 2) {
         throw Checks.refuse("%s has %d dimensions; save a matrix", file, shape.size());
@@ -122,7 +122,7 @@ record NumpyArchive(Context context, Path file, List<String> names) {
     return format;
   }
 
-  private Database.Filler listed(Elementwise data, TensorLease lease) {
+  private Database.Filler listed(Elementwise data, Lease lease) {
     boolean stacked = names.contains("coords");
     Elementwise rows = values(stacked ? "coords" : "row", lease);
     Elementwise columns = stacked ? rows : values("col", lease);
@@ -136,8 +136,7 @@ record NumpyArchive(Context context, Path file, List<String> names) {
     };
   }
 
-  private Database.Filler compressed(
-      Elementwise data, boolean byRow, long lines, TensorLease lease) {
+  private Database.Filler compressed(Elementwise data, boolean byRow, long lines, Lease lease) {
     Elementwise starts = values("indptr", lease);
     Elementwise indices = values("indices", lease);
 
@@ -156,7 +155,7 @@ record NumpyArchive(Context context, Path file, List<String> names) {
     };
   }
 
-  private Elementwise values(String name, TensorLease lease) {
+  private Elementwise values(String name, Lease lease) {
     return Elementwise.of(array(name).file(), lease);
   }
 

@@ -1,8 +1,8 @@
 package io.graphflux.importer;
 
+import io.graphflux.dataset.Dataset;
 import io.graphflux.errors.Checks;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.folder.Metadata;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -88,7 +88,8 @@ record Planner(Context context, Sources sources, Plan plan) {
   }
 
   private boolean addLayout(Path path) {
-    if (Files.exists(path.resolve(Metadata.FILE)) || Sources.name(path).equals(Metadata.FILE)) {
+    if (Files.exists(path.resolve(Dataset.METADATA_FILE))
+        || Sources.name(path).equals(Dataset.METADATA_FILE)) {
       throw Checks.refuse(
           "%s is a data set already; give its folder to info, sample or train", path);
     }

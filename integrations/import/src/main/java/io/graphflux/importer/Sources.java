@@ -1,10 +1,10 @@
 package io.graphflux.importer;
 
 import io.graphflux.device.DataType;
+import io.graphflux.device.Lease;
 import io.graphflux.errors.Checks;
 import io.graphflux.files.Io;
 import io.graphflux.files.NpyFile;
-import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -176,7 +176,7 @@ record Sources(Context context) {
     DataType type = array.file().type();
     Database.Filler filler =
         out -> {
-          try (TensorLease lease = new TensorLease()) {
+          try (Lease lease = Lease.open()) {
             Elementwise values = Elementwise.of(array.file(), lease);
             for (long row = 0; row < Math.min(rows, values.size()); row++) {
               out.beginRow();

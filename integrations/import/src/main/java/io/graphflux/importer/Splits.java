@@ -1,7 +1,7 @@
 package io.graphflux.importer;
 
+import io.graphflux.dataset.DatasetDraft;
 import io.graphflux.device.DataType;
-import io.graphflux.internal.folder.Listing;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +51,7 @@ final class Splits {
 
   /** Writes the sets of items that have a part, any times included, and says their sizes. */
   static String write(
-      ArrayWriter arrays, Listing.Task task, String type, String parts, Field... own)
+      ArrayWriter arrays, DatasetDraft.Sets task, String type, String parts, Field... own)
       throws IOException {
     List<Field> fields = new ArrayList<>(List.of(own));
     if (arrays.context().settings().byTime) {

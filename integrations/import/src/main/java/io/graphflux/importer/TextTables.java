@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import io.graphflux.errors.Checks;
-import io.graphflux.internal.files.Cells;
+import io.graphflux.files.Cells;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -97,7 +97,7 @@ final class TextTables extends Cells {
       for (int line = 0; line < dialect.skipped(); line++) {
         comments += Lines.isComment(String.valueOf(text.readLine())) ? 1 : 0;
       }
-      read(separatedBy(dialect.delimiter()), text, dialect.isSpaced() ? " \t" : "");
+      read(text, dialect.delimiter(), dialect.isSpaced() ? " \t" : "", false);
     } catch (StrayQuote e) {
       throw Checks.refuse(
           "%s: line %d has a quote that does not end its cell; close it, or double a quote inside a cell",
@@ -112,7 +112,7 @@ final class TextTables extends Cells {
 
   /** Blanks around a cell are dropped if they lay a column out, or pad a whole number. */
   @Override
-  protected void handleField(int index, char[] text, int from, int length, boolean quoted) {
+  protected void cell(char[] text, int from, int length, boolean quoted) {
     if (length == 0 && !quoted && dialect.isSpaced()) {
       return;
     }
@@ -140,11 +140,7 @@ final class TextTables extends Cells {
     } else if (filled > width || (filled > 0 && cells.size() < width)) {
       throw Checks.refuse(
           "%s: line %d has %d cells, %s, and the table has %d; correct that line, quote cells that hold the delimiter, or give --delimiter, or --header to pass over a first line of counts",
-          file,
-          dialect.skipped() + getStartingLineNumber(),
-          cells.size(),
-          Context.list(cells),
-          width);
+          file, dialect.skipped() + line(), cells.size(), Context.list(cells), width);
     } else if (filled > 0) {
       List<String> row = cells.subList(0, width);
       try {

@@ -7,10 +7,10 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import io.graphflux.errors.Checks;
 import io.graphflux.files.Io;
-import io.graphflux.internal.Ordered;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -84,6 +84,8 @@ record Manifest(
   }
 
   Map<String, Integer> nodeCounts() {
-    return Ordered.mapValues(nodes, NodeTables::count);
+    Map<String, Integer> counts = new LinkedHashMap<>();
+    nodes.forEach((type, tables) -> counts.put(type, tables.count()));
+    return counts;
   }
 }

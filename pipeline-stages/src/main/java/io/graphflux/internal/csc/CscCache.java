@@ -50,14 +50,6 @@ public record CscCache(List<Path> folders, long budget) {
     return parent.resolve(hex(dataset.toAbsolutePath().normalize().toString()));
   }
 
-  /** {@code $XDG_CACHE_HOME}, or {@code ~/.cache}. */
-  public static Path userCache() {
-    String configured = System.getenv("XDG_CACHE_HOME");
-    return configured == null || configured.isEmpty()
-        ? Path.of(System.getProperty("user.home"), ".cache")
-        : Path.of(configured);
-  }
-
   /** The edges in CSC form, valid until {@code lease} closes. Edge ids are always mapped. */
   public Adjacency open(EdgeFile edges, boolean mapped, TensorLease lease) {
     long source = fingerprint(edges);

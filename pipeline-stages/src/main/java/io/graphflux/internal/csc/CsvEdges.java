@@ -1,11 +1,10 @@
 package io.graphflux.internal.csc;
 
-import de.siegmar.fastcsv.reader.CommentStrategy;
 import io.graphflux.errors.Checks;
+import io.graphflux.files.Cells;
 import io.graphflux.files.Io;
+import io.graphflux.files.LineLimit;
 import io.graphflux.files.NpyStream;
-import io.graphflux.internal.files.Cells;
-import io.graphflux.internal.files.LineLimit;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -52,13 +51,13 @@ final class CsvEdges extends Cells {
 
   private void copy() throws IOException {
     try (Reader text = open()) {
-      read(separatedBy(",").commentStrategy(CommentStrategy.READ), text, SEPARATORS);
+      read(text, ",", SEPARATORS, true);
     } catch (StrayQuote e) {
       throw refuse(e.line);
     } catch (LineLimit.Exceeded _) {
       throw Checks.refuse(
           "%s: line %d is longer than %d characters; write one edge a line, such as 0,1",
-          edges.path(), Math.max(1, getStartingLineNumber()), LONGEST_LINE);
+          edges.path(), Math.max(1, line()), LONGEST_LINE);
     } catch (UncheckedIOException e) {
       throw e.getCause();
     } catch (IOException e) {
@@ -68,7 +67,7 @@ final class CsvEdges extends Cells {
   }
 
   @Override
-  protected void handleField(int index, char[] text, int from, int length, boolean quoted) {
+  protected void cell(char[] text, int from, int length, boolean quoted) {
     int end = from + length;
     end -= length > 2 && text[end - 2] == '.' && text[end - 1] == '0' ? 2 : 0;
     int start = from + (end - from > 1 && (text[from] == '+' || text[from] == '-') ? 1 : 0);
@@ -86,7 +85,7 @@ final class CsvEdges extends Cells {
   }
 
   @Override
-  protected void handleComment(char[] text, int from, int length) {
+  protected void comment(char[] text, int from, int length) {
     words.append('#').append(text, from, length).append(',');
   }
 
@@ -97,7 +96,7 @@ final class CsvEdges extends Cells {
     } else if (found > 0 || !words.isEmpty()) {
       String text = words.toString();
       if (!text.matches(COMMENT) && !(total == 0 && found == 0 && text.matches(HEADER))) {
-        throw refuse(getStartingLineNumber());
+        throw refuse(line());
       }
       words.setLength(0);
     }
@@ -106,8 +105,7 @@ final class CsvEdges extends Cells {
 
   private void add(long source, long destination) {
     if (!edges.holds(source, destination)) {
-      throw edges.outOfRange(
-          "row " + total + " (line " + getStartingLineNumber() + ")", source, destination);
+      throw edges.outOfRange("row " + total + " (line " + line() + ")", source, destination);
     }
     total++;
     try {

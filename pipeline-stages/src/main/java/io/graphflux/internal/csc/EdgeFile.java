@@ -42,6 +42,12 @@ public record EdgeFile(
         Checks.range(first ? sourceCount : destinationCount));
   }
 
+  /** The number of edges in the array, once all their ids are checked. */
+  public long checkedCount() throws IOException {
+    scan((_, _, _) -> {});
+    return open(requireNonNull(array)).columns();
+  }
+
   /** Passes all edges in file order. An {@link IOException} is the sink's own. */
   void scan(Sink sink) throws IOException {
     NpyFile array = open(requireNonNull(this.array));

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columnNames the table's columns that a feature was made from, where they are known
  * @param ids by node type, the user's own id of each node, where there is one
+ * @param tasks those about nodes or links
  */
 public record Origin(
     CscGraph graph,

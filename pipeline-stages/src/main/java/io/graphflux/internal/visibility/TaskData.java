@@ -9,6 +9,7 @@ import java.util.function.Supplier;
  * A task whose sets are made on first use.
  *
  * @param classNames one per class, or none
+ * @param graphLevel whether the seeds number whole graphs, and so are no node ids
  * @param metric empty if none is named
  * @param splits training, validation and test: each has the columns by item type, then by name
  */
@@ -18,5 +19,6 @@ public record TaskData(
     List<String> classNames,
     boolean multilabel,
     boolean link,
+    boolean graphLevel,
     String metric,
     List<Supplier<Map<String, Map<String, Tensor>>>> splits) {}

@@ -45,6 +45,15 @@ public final class TaskSets {
     return data.link();
   }
 
+  /** Refuses work that would take the numbers of graphs for node ids. */
+  public void requireNodesOrLinks() {
+    if (data.graphLevel()) {
+      throw Checks.refuse(
+          "the task \"%s\" is about whole graphs, so its seeds are no nodes; choose a task about nodes or links, or batch its graphs in Java by their column \"nodes\"",
+          data.name());
+    }
+  }
+
   /** The training, validation or test set. */
   public ItemSet set(int split) {
     return graph.derived(List.of(this, split), ItemSet.class, () -> build(split));
@@ -66,7 +75,11 @@ public final class TaskSets {
     for (Listed items : listed(0, SPLITS)) {
       long count = items.seeds().rows();
       String of =
-          " of " + count + " " + NAMES.get(items.split()) + (isLink() ? " links" : " nodes");
+          " of "
+              + count
+              + " "
+              + NAMES.get(items.split())
+              + (isLink() ? " links" : data.graphLevel() ? " graphs" : " nodes");
       of += Checks.ofType(items.type()) + " are ";
       long dropped = count - set(items.split()).size(items.type());
       if (dropped > 0) {
@@ -100,6 +113,9 @@ public final class TaskSets {
 
   /** The bound that the sets obey unless told otherwise. It is a refusal if that is in doubt. */
   @Nullable Temporal time() {
+    if (data.graphLevel()) {
+      return null;
+    }
     Supplier<Optional<?>> find = () -> Optional.ofNullable(TimeNames.ofTask(this, graph));
     return (Temporal) graph.derived(this, Optional.class, find::get).orElse(null);
   }

@@ -1,4 +1,4 @@
-package io.graphflux.internal.folder;
+package io.graphflux.dataset;
 
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
@@ -18,11 +18,10 @@ import java.util.List;
 import java.util.Map;
 
 /** Writes what a data set holds as its folder. */
-public record FolderWriter(FolderDraft draft, Listing listing) {
-
-  public static void write(Contents contents, Path folder) {
-    try (FolderDraft draft = FolderDraft.open(folder, false, List.of())) {
-      new FolderWriter(draft, new Listing(draft)).write(contents);
+record FolderWriter(DatasetDraft draft) {
+  static void write(Contents contents, Path folder) {
+    try (DatasetDraft draft = DatasetDraft.in(folder)) {
+      new FolderWriter(draft).write(contents);
       draft.publish();
     } catch (IOException e) {
       throw Io.cannotWrite(folder, e);
@@ -31,48 +30,44 @@ public record FolderWriter(FolderDraft draft, Listing listing) {
 
   private void write(Contents contents) throws IOException {
     CscGraph graph = contents.graph();
-    graph.nodeTypes().forEach(type -> listing.nodes(type, graph.nodeCount(type)));
+    draft.name(contents.name());
+    graph.nodeTypes().forEach(type -> draft.nodes(type, graph.nodeCount(type)));
     for (EdgeType type : graph.edgeTypes()) {
-      listing.edges(type.name(), edges(graph.adjacency(type.name())));
+      draft.edges(type.name(), edges(graph.adjacency(type.name())));
     }
     for (FeatureKey key : graph.attributes()) {
-      Feature values = graph.attribute(key);
-      String path = draft.table(key.domain() + "-feature", values, true);
-      mark(values, listing.attribute(key, path));
+      draft.attribute(key, draft.array(key.domain() + "-feature", graph.attribute(key), true));
     }
     for (FeatureKey key : contents.features().keys()) {
-      Feature values = contents.features().get(key);
-      List<String> columns = contents.columnNames().getOrDefault(key, List.of());
-      mark(
-          values,
-          listing.feature(key, draft.table(key.domain() + "-feature", values, false), columns));
+      String array = draft.array(key.domain() + "-feature", contents.features().get(key), false);
+      draft.feature(key, array, contents.columnNames().getOrDefault(key, List.of()));
     }
     for (TaskData task : contents.tasks()) {
       task(task);
     }
     for (Map.Entry<String, IdTable> entry : contents.ids().entrySet()) {
-      listing.ids(entry.getKey(), entry.getValue().write(draft));
-    }
-    Metadata _ = listing.write(contents.name());
-  }
-
-  private static void mark(Feature feature, Map<String, Object> entry) {
-    if (feature.dataType() == DataType.BFLOAT16) {
-      entry.put("dtype", "bfloat16");
+      entry.getValue().write(entry.getKey(), draft);
     }
   }
 
   private void task(TaskData task) throws IOException {
-    Listing.Task entry =
-        listing.task(
-            task.name(), task.classCount(), task.classNames(), task.multilabel(), task.link());
-    entry.keys().putAll(Listing.mapping("metric", task.metric()));
+    boolean quantities = task.classCount() == 0 && !task.link();
+    DatasetDraft.Sets sets =
+        draft.task(
+            new TaskSpec(
+                task.name(),
+                task.graphLevel(),
+                task.classCount(),
+                task.classNames(),
+                task.multilabel(),
+                quantities,
+                task.metric()));
     for (int split = 0; split < Metadata.SPLITS.size(); split++) {
       for (Map.Entry<String, Map<String, Tensor>> set : task.splits().get(split).get().entrySet()) {
         for (Map.Entry<String, Tensor> column : set.getValue().entrySet()) {
-          String path =
-              draft.table(Metadata.SPLITS.get(split), Feature.of(column.getValue()), true);
-          entry.add(split, set.getKey(), column.getKey(), path);
+          String array =
+              draft.array(Metadata.SPLITS.get(split), Feature.of(column.getValue()), true);
+          sets.add(split, set.getKey(), column.getKey(), array);
         }
       }
     }

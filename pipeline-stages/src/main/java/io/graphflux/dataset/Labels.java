@@ -1,25 +1,24 @@
-package io.graphflux.internal.folder;
+package io.graphflux.dataset;
 
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.internal.memory.Elements;
 import java.lang.foreign.MemorySegment;
-import java.nio.file.Path;
 
 /** Checks the labels of all of a task's sets against each other, and learns what they are. */
 final class Labels {
-  private final Metadata.TaskEntry task;
+  private final TaskSpec task;
   private long width = -1;
   private boolean classes;
   private double largest = -1;
 
-  Labels(Metadata.TaskEntry task) {
+  Labels(TaskSpec task) {
     this.task = task;
     this.classes = !task.regression();
   }
 
-  void check(Path file, Tensor labels) {
+  void check(Object file, Tensor labels) {
     if (labels.rows() == 0) {
       return;
     }
@@ -46,6 +45,9 @@ final class Labels {
     DataType type = labels.dataType();
     for (long i = 0, count = labels.rows() * width; i < count; i++) {
       double value = Elements.getDouble(values, type, i);
+      if (Double.isNaN(value) && task.graphLevel() && width > 1) {
+        continue; // One of a graph's several labels is missing.
+      }
       if (!(value >= 0 && value < bound && value == Math.rint(value))) {
         if (declared || !Double.isFinite(value)) {
           throw Checks.refuse(

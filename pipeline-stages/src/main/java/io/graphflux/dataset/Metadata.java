@@ -1,4 +1,4 @@
-package io.graphflux.internal.folder;
+package io.graphflux.dataset;
 
 import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** What a metadata.yaml says, checked for form. No table has been opened yet. */
-public record Metadata(
+record Metadata(
     String name,
     Map<String, Integer> nodeCounts,
     List<EdgeFile> edges,
@@ -30,35 +30,33 @@ public record Metadata(
     Map<String, IdTable.Entry> ids,
     List<String> warnings,
     List<Path> files) {
-  public static final String FILE = "metadata.yaml";
+  static final String FILE = Dataset.METADATA_FILE;
+
+  /** GraphBolt and older releases would take graphs for nodes, and they ignore this key. */
+  static final String GRAPH_TASKS = "graph_tasks";
+
+  static final int GRAPH_TASKS_VERSION = 1;
 
   /** The keys of a task's training, validation and test sets. */
-  public static final List<String> SPLITS = List.of("train_set", "validation_set", "test_set");
+  static final List<String> SPLITS = List.of("train_set", "validation_set", "test_set");
 
   private static final int MOST_FEATURES = 4096;
   private static final int MOST_NODES = Integer.MAX_VALUE - 16;
 
   /** One listed .npy file, with the names of its columns if they are known. */
-  public record ArrayEntry(Path path, boolean inMemory, boolean bfloat16, List<String> columns) {
-    public NpyFile open() {
+  record ArrayEntry(Path path, boolean inMemory, boolean bfloat16, List<String> columns) {
+    NpyFile open() {
       return bfloat16 ? NpyFile.openBfloat16(path) : NpyFile.open(path);
     }
   }
 
   /** The columns of the items of one type, and where they are listed. */
-  public record SetEntry(YamlNode place, String type, Map<String, ArrayEntry> columns) {}
+  record SetEntry(String place, String type, Map<String, Supplier<SetColumn>> columns) {}
 
-  /** A task; {@code classCount} is 0 and {@code metric} empty if they are not given. */
-  public record TaskEntry(
-      String name,
-      int classCount,
-      List<String> classNames,
-      boolean multilabel,
-      boolean regression,
-      String metric,
-      List<List<SetEntry>> splits) {}
+  /** A task, with its training, validation and test sets. */
+  record TaskEntry(TaskSpec spec, List<List<SetEntry>> splits) {}
 
-  public static Metadata read(Path folder) {
+  static Metadata read(Path folder) {
     if (!Files.exists(folder.resolve(FILE))) {
       throw Checks.refuse(
           "%s %s; give a data set's folder, with a %s in it",
@@ -81,7 +79,7 @@ public record Metadata(
         edges(graph.get("edges"), nodeCounts),
         features(graph.get("feature_data"), warnings),
         features(root.get("feature_data"), warnings),
-        tasks(root.get("tasks")),
+        tasks(root),
         IdTable.listed(root.get(IdTable.KEY), nodeCounts),
         warnings,
         files(root).toList());
@@ -158,36 +156,48 @@ public record Metadata(
     return entries;
   }
 
-  private static List<TaskEntry> tasks(YamlNode list) {
+  private static List<TaskEntry> tasks(YamlNode root) {
     List<TaskEntry> tasks = new ArrayList<>();
-    for (YamlNode node : list.items()) {
-      YamlNode classes = node.get("num_classes");
-      tasks.add(
-          new TaskEntry(
-              node.get("name").textOr("task" + tasks.size()),
-              classes.isAbsent() ? 0 : classes.count(),
-              NameLists.read(node.get("class_names")),
-              node.get("multilabel").flagOr(false),
-              node.get("regression").flagOr(false),
-              node.get("metric").textOr(""),
-              SPLITS.stream().map(split -> sets(node.get(split))).toList()));
+    root.get("tasks").items().forEach(node -> tasks.add(task(node, tasks.size(), false)));
+    if (hasVersion(root.get(GRAPH_TASKS), GRAPH_TASKS_VERSION)) {
+      for (YamlNode node : root.get(GRAPH_TASKS).get("tasks").items()) {
+        tasks.add(task(node, tasks.size(), true));
+      }
     }
     return tasks;
+  }
+
+  private static TaskEntry task(YamlNode node, int number, boolean graphLevel) {
+    YamlNode classes = node.get("num_classes");
+    TaskSpec spec =
+        new TaskSpec(
+            node.get("name").textOr("task" + number),
+            graphLevel,
+            classes.isAbsent() ? 0 : classes.count(),
+            NameLists.read(node.get("class_names")),
+            node.get("multilabel").flagOr(false),
+            node.get("regression").flagOr(false),
+            node.get("metric").textOr(""));
+    return new TaskEntry(spec, SPLITS.stream().map(split -> sets(node.get(split))).toList());
   }
 
   private static List<SetEntry> sets(YamlNode list) {
     Map<String, SetEntry> sets = new LinkedHashMap<>();
     for (YamlNode node : list.items()) {
-      Map<String, ArrayEntry> columns = new LinkedHashMap<>();
+      Map<String, Supplier<SetColumn>> columns = new LinkedHashMap<>();
       for (YamlNode column : node.get("data").items()) {
         String name = column.get("name").text();
         boolean olderName = name.equals("seed_nodes") || name.equals("node_pairs");
-        addOnce(columns, olderName ? "seeds" : name, array(column), column, "the column");
+        ArrayEntry array = array(column);
+        Supplier<SetColumn> open = () -> SetColumn.of(array.open(), array.inMemory());
+        addOnce(columns, olderName ? "seeds" : name, open, column, "the column");
       }
       if (!columns.containsKey("seeds")) {
         throw node.refuse("this set has the columns " + columns.keySet() + "; add one named seeds");
       }
-      addOnce(sets, typeOf(node), new SetEntry(node, typeOf(node), columns), node, "the item type");
+      String place = node.file() + ", line " + node.line();
+      addOnce(
+          sets, typeOf(node), new SetEntry(place, typeOf(node), columns), node, "the item type");
     }
     return List.copyOf(sets.values());
   }
@@ -215,6 +225,15 @@ public record Metadata(
       throw format.expected(String.join(" or ", allowed));
     }
     return format.text();
+  }
+
+  /** Whether one of our own sections is there. Another version of it is refused. */
+  static boolean hasVersion(YamlNode section, int known) {
+    if (!section.isAbsent() && section.get("version").count() != known) {
+      throw Io.otherVersion(
+          section.file() + ": " + section.key(), section.get("version").count(), known);
+    }
+    return !section.isAbsent();
   }
 
   static Path path(YamlNode value) {

@@ -1,4 +1,4 @@
-package io.graphflux.internal.folder;
+package io.graphflux.dataset;
 
 import io.graphflux.device.DataType;
 import io.graphflux.errors.Checks;
@@ -44,15 +44,12 @@ final class NameLists {
     MemorySegment text = MemorySegment.ofArray(bytes.toByteArray());
     String file =
         draft.array("names", DataType.UINT8, new long[] {bytes.size()}, out -> out.write(text));
-    return Listing.mapping("version", VERSION, "path", file);
+    return DatasetDraft.mapping("version", VERSION, "path", file);
   }
 
   static List<String> read(YamlNode node) {
-    if (node.keys().isEmpty()) {
+    if (node.keys().isEmpty() || !Metadata.hasVersion(node, VERSION)) {
       return node.items().stream().map(name -> name.textOr("null")).toList();
-    }
-    if (node.get("version").count() != VERSION) {
-      throw Io.otherVersion(node.file() + ": " + node.key(), node.get("version").count(), VERSION);
     }
     NpyFile file = NpyFile.open(Metadata.path(node.get("path")));
     if (file.type() != DataType.UINT8 || file.rows() * file.columns() > MOST_BYTES) {

@@ -1,4 +1,4 @@
-package io.graphflux.internal.folder;
+package io.graphflux.dataset;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.util.Objects.requireNonNull;
@@ -12,13 +12,15 @@ import io.graphflux.files.Io;
 import io.graphflux.files.NpyFile;
 import io.graphflux.files.YamlNode;
 import io.graphflux.internal.Hash;
+import io.graphflux.internal.folder.Lazy;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,26 +28,26 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stored ids of one node type, mapped from their files.
+ * The stored ids of one node type.
  *
  * <p>Numbers are one int64 a node. Strings are their UTF-8 bytes end to end, with one int64 a node
  * that says where its bytes end. Both are plain arrays, so NumPy reads them without a pickle.
  */
-public final class IdTable {
+final class IdTable {
   /** The key in metadata.yaml, which GraphBolt ignores. */
-  public static final String KEY = "node_ids";
+  static final String KEY = "node_ids";
 
-  public static final int VERSION = 1;
+  static final int VERSION = 1;
 
-  private final Path file;
+  private final Object file;
   private final Tensor numbers;
   private final @Nullable Tensor text;
   private final Lazy<Tensor> index;
 
   /** The files of one type: {@code text} is present if {@code numbers} are the ends of strings. */
-  public record Entry(Path numbers, Optional<Path> text) {}
+  record Entry(Path numbers, Optional<Path> text) {}
 
-  private IdTable(Path file, Tensor numbers, @Nullable Tensor text, TensorLease lease) {
+  private IdTable(Object file, Tensor numbers, @Nullable Tensor text, TensorLease lease) {
     this.file = file;
     this.numbers = numbers;
     this.text = text;
@@ -55,11 +57,8 @@ public final class IdTable {
   /** The entries under {@link #KEY}, by node type. */
   static Map<String, Entry> listed(YamlNode section, Map<String, Integer> nodeCounts) {
     Map<String, Entry> entries = new LinkedHashMap<>();
-    if (section.isAbsent()) {
+    if (!Metadata.hasVersion(section, VERSION)) {
       return entries;
-    }
-    if (section.get("version").count() != VERSION) {
-      throw Io.otherVersion(section.file() + ": " + KEY, section.get("version").count(), VERSION);
     }
     for (YamlNode node : section.get("types").items()) {
       String type = node.get("type").textOr("");
@@ -74,23 +73,44 @@ public final class IdTable {
     return entries;
   }
 
-  /** What to list under {@link #KEY} for files in the data set's folder. */
-  static Map<String, Object> describe(Map<String, Entry> entries) {
-    List<Object> types = new ArrayList<>();
-    for (Map.Entry<String, Entry> type : entries.entrySet()) {
-      Entry files = type.getValue();
-      String key = files.text().isPresent() ? "ends" : "numbers";
-      String text = files.text().map(Path::toString).orElse("");
-      types.add(
-          Listing.mapping("type", type.getKey(), key, files.numbers().toString(), "text", text));
+  static IdTable of(long[] ids, TensorLease lease) {
+    Tensor numbers = copy(MemorySegment.ofArray(ids), DataType.INT64, lease);
+    return new IdTable("the ids", numbers, null, lease).distinct();
+  }
+
+  static IdTable of(List<String> ids, TensorLease lease) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    long[] ends = new long[ids.size()];
+    int node = 0;
+    for (String id : ids) {
+      bytes.writeBytes(id.getBytes(StandardCharsets.UTF_8));
+      ends[node++] = bytes.size();
     }
-    return types.isEmpty()
-        ? Map.of()
-        : Map.of(KEY, Listing.mapping("version", VERSION, "types", types));
+    Tensor numbers = copy(MemorySegment.ofArray(ends), DataType.INT64, lease);
+    Tensor text = copy(MemorySegment.ofArray(bytes.toByteArray()), DataType.UINT8, lease);
+    return new IdTable("the ids", numbers, text, lease).distinct();
+  }
+
+  private static Tensor copy(MemorySegment values, DataType type, TensorLease lease) {
+    Tensor table = lease.allocateTable(Device.cpu(), type, values.byteSize() / type.bytes(), 1);
+    table.segment().copyFrom(values);
+    return table;
+  }
+
+  private IdTable distinct() {
+    for (int node = 0; node < numbers.rows(); node++) {
+      String id = id(node).toString();
+      if (find(id) != node) {
+        throw Checks.refuse(
+            "Dataset: the nodes %d and %d both have the id \"%s\"; give each its own",
+            node, find(id), Io.excerpt(id));
+      }
+    }
+    return this;
   }
 
   /** The tables of a data set, valid until {@code lease} closes. */
-  public static Map<String, IdTable> open(Metadata metadata, TensorLease lease) {
+  static Map<String, IdTable> open(Metadata metadata, TensorLease lease) {
     Map<String, IdTable> tables = new LinkedHashMap<>();
     for (String type : metadata.ids().keySet()) {
       Entry entry = requireNonNull(metadata.ids().get(type));
@@ -116,17 +136,17 @@ public final class IdTable {
   }
 
   /** Copies the table into another data set. */
-  Entry write(FolderDraft draft) throws IOException {
-    Path first = copy(numbers, draft);
-    return new Entry(first, text == null ? Optional.empty() : Optional.of(copy(text, draft)));
-  }
-
-  private static Path copy(Tensor vector, FolderDraft draft) throws IOException {
-    return Path.of(draft.table("ids", Feature.of(vector), true));
+  void write(String type, DatasetDraft draft) throws IOException {
+    String first = draft.array("ids", Feature.of(numbers), true);
+    if (text == null) {
+      draft.nodeIds(type, first);
+    } else {
+      draft.nodeIds(type, first, draft.array("ids", Feature.of(text), true));
+    }
   }
 
   /** A String or a Long. */
-  public Object id(int node) {
+  Object id(int node) {
     Ids values = new Ids(numbers);
     long start = node == 0 ? 0 : values.get(node - 1);
     long end = values.get(node);
@@ -143,7 +163,7 @@ public final class IdTable {
   }
 
   /** The node with this id, or -1. */
-  public int find(String id) {
+  int find(String id) {
     Tensor slots = index.get();
     return (int) new Ids(slots).get(slotOf(id, slots));
   }

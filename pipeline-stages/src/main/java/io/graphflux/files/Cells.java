@@ -1,21 +1,26 @@
-package io.graphflux.internal.files;
+package io.graphflux.files;
 
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
+import de.siegmar.fastcsv.reader.CommentStrategy;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.RecordType;
+import de.siegmar.fastcsv.reader.StringArrayHandler;
 import java.io.FilterReader;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
 
-/**
- * Receives delimited text as FastCSV splits it: each cell in {@code handleField}, which must not
- * throw, and then the end of its row.
- */
-public abstract class Cells extends AbstractBaseCsvCallbackHandler<Cells> {
+/** Receives delimited text without copying it: each cell, and then the end of its row. */
+public abstract class Cells {
+  private final Handler handler = new Handler();
+
+  protected Cells() {}
+
   /**
    * The row that starts on a line has a quote that is not closed, or not at the end of its cell.
    */
@@ -32,7 +37,7 @@ public abstract class Cells extends AbstractBaseCsvCallbackHandler<Cells> {
    * A reader of rows of any length, empty ones included. Trimming also selects the one of FastCSV's
    * parsers that loses no row after a quoted carriage return.
    */
-  public static CsvReader.CsvReaderBuilder separatedBy(String delimiter) {
+  private static CsvReader.CsvReaderBuilder separatedBy(String delimiter) {
     return CsvReader.builder()
         .fieldSeparator(delimiter)
         .allowExtraFields(true)
@@ -41,16 +46,42 @@ public abstract class Cells extends AbstractBaseCsvCallbackHandler<Cells> {
         .skipEmptyLines(false);
   }
 
+  /** The cells of one line; none if its quotes do not match. */
+  public static Optional<List<String>> split(String line, String delimiter) {
+    StringArrayHandler cells = StringArrayHandler.builder().maxFields(line.length() + 1).build();
+    try {
+      return Optional.of(List.of(separatedBy(delimiter).ofSingleCsvRecord(cells, line)));
+    } catch (CsvParseException _) {
+      return Optional.empty();
+    }
+  }
+
+  /** Takes a cell, whose characters are valid during the call. It must not throw. */
+  protected abstract void cell(char[] text, int from, int length, boolean quoted);
+
+  /** Takes what follows the {@code #} that starts a line, if {@code comments} are read. */
+  protected void comment(char[] text, int from, int length) {}
+
+  /** The line on which the present row starts. */
+  protected final long line() {
+    return handler.line();
+  }
+
   /** Takes the row whose cells have just been given. */
   protected abstract void endRow() throws IOException;
 
   /** Reads all rows, with each character in {@code alike} taken for the first of them. */
-  public final void read(CsvReader.CsvReaderBuilder format, Reader text, String alike)
+  public final void read(Reader text, String delimiter, String alike, boolean comments)
       throws IOException {
-    Iterator<Cells> rows = format.build(this, new Source(text, alike)).iterator();
+    CommentStrategy strategy = comments ? CommentStrategy.READ : CommentStrategy.NONE;
+    Iterator<RecordType> rows =
+        separatedBy(delimiter)
+            .commentStrategy(strategy)
+            .build(handler, new Source(text, alike))
+            .iterator();
     long unclosed = 0;
     while (hasNext(rows)) {
-      unclosed = rows.next().getRecordType() == RecordType.EMPTY ? 0 : getStartingLineNumber();
+      unclosed = rows.next() == RecordType.EMPTY ? 0 : line();
       endRow();
     }
     if (unclosed > 0) {
@@ -58,22 +89,38 @@ public abstract class Cells extends AbstractBaseCsvCallbackHandler<Cells> {
     }
   }
 
-  private boolean hasNext(Iterator<Cells> rows) throws IOException {
+  private boolean hasNext(Iterator<RecordType> rows) throws IOException {
     try {
       return rows.hasNext();
     } catch (UncheckedIOException e) {
       throw e.getCause();
     } catch (CsvParseException e) {
       if (e.getCause() instanceof CsvParseException) {
-        throw new StrayQuote(getStartingLineNumber());
+        throw new StrayQuote(line());
       }
       throw e;
     }
   }
 
-  @Override
-  protected final Cells buildRecord() {
-    return this;
+  private final class Handler extends AbstractBaseCsvCallbackHandler<RecordType> {
+    @Override
+    protected void handleField(int index, char[] text, int from, int length, boolean quoted) {
+      cell(text, from, length, quoted);
+    }
+
+    @Override
+    protected void handleComment(char[] text, int from, int length) {
+      comment(text, from, length);
+    }
+
+    @Override
+    protected RecordType buildRecord() {
+      return getRecordType();
+    }
+
+    long line() {
+      return getStartingLineNumber();
+    }
   }
 
   /** Ends with an empty row, which only a quote that is never closed can swallow. */

@@ -1,4 +1,4 @@
-package io.graphflux.internal.folder;
+package io.graphflux.dataset;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.APPEND;
@@ -6,8 +6,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.device.DataType;
 import io.graphflux.errors.Checks;
-import io.graphflux.features.Feature;
-import io.graphflux.features.FeatureRows;
 import io.graphflux.files.Draft;
 import io.graphflux.files.NpyStream;
 import io.graphflux.internal.csc.CscCache;
@@ -22,18 +20,12 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A data set in the making. A new folder appears whole. One that exists stays where it is, with its
- * permissions and all else that it holds: the arrays get names that are free, and metadata.yaml
- * comes last. Arrays are numbered, so no name from the data becomes a path. The {@link Marks} at
- * the end of metadata.yaml say which files the next data set there may delete.
+ * The files of a data set in the making. A new folder appears whole. One that exists stays where it
+ * is, with its permissions and all else that it holds: the arrays get names that are free, and
+ * metadata.yaml comes last. Arrays are numbered, so no name from the data becomes a path. The
+ * {@link Marks} at the end of metadata.yaml say which files the next data set there may delete.
  */
-public final class FolderDraft implements AutoCloseable {
-  /** Writes an array's values. */
-  @FunctionalInterface
-  public interface Body {
-    void write(NpyStream out) throws IOException;
-  }
-
+final class FolderDraft implements AutoCloseable {
   private final Path target;
   private final boolean inPlace;
   private final List<Path> old;
@@ -51,8 +43,7 @@ public final class FolderDraft implements AutoCloseable {
   }
 
   /** Refuses to replace anything but a data set, or any of the {@code inputs}. */
-  public static FolderDraft open(Path folder, boolean overwrite, List<Path> inputs)
-      throws IOException {
+  static FolderDraft open(Path folder, boolean overwrite, List<Path> inputs) throws IOException {
     Path target = Draft.resolved(folder).normalize();
     if (!overwrite || !Files.exists(target.resolve(Metadata.FILE))) {
       requireFree(folder);
@@ -66,7 +57,7 @@ public final class FolderDraft implements AutoCloseable {
   }
 
   /** Refuses a path that holds anything. */
-  public static void requireFree(Path folder) {
+  static void requireFree(Path folder) {
     Draft.removeAbandoned(folder);
     String[] names = folder.toFile().list();
     if (names == null ? Files.exists(folder) : names.length > 0) {
@@ -87,7 +78,7 @@ public final class FolderDraft implements AutoCloseable {
   }
 
   /** The name of the data set's folder. */
-  public String name() {
+  String name() {
     return String.valueOf(target.getFileName());
   }
 
@@ -96,7 +87,7 @@ public final class FolderDraft implements AutoCloseable {
     return draft.result();
   }
 
-  public Path scratch() {
+  Path scratch() {
     return draft.scratch();
   }
 
@@ -110,7 +101,11 @@ public final class FolderDraft implements AutoCloseable {
   }
 
   /** Writes one more array, and gives its name. */
-  public String array(String kind, DataType type, long[] shape, Body body) throws IOException {
+  String array(String kind, DataType type, long[] shape, DatasetDraft.Body body)
+      throws IOException {
+    if (!kind.matches("\\w[\\w-]{0,63}")) {
+      throw Checks.refuse("an array's kind is \"%s\"; use a few letters, digits and dashes", kind);
+    }
     String name = add(kind, ".npy");
     try (NpyStream out = new NpyStream(folder().resolve(name), type, shape)) {
       body.write(out);
@@ -120,31 +115,16 @@ public final class FolderDraft implements AutoCloseable {
   }
 
   /**
-   * Writes a feature as an array, with one axis if it has one column and may be a {@code vector}.
-   */
-  String table(String kind, Feature feature, boolean vector) throws IOException {
-    long[] shape =
-        vector && feature.columns() == 1
-            ? new long[] {feature.rows()}
-            : new long[] {feature.rows(), feature.columns()};
-    return array(
-        kind,
-        feature.dataType(),
-        shape,
-        out -> FeatureRows.scan(feature, (_, rows) -> out.write(rows.segment())));
-  }
-
-  /**
    * Puts the described data set in its place. No array is more open than any that it replaces.
    * Gives the old data set's files that stay, as they are not known to be as they were written.
    */
-  public List<String> publish() throws IOException {
+  List<String> publish() throws IOException {
     Path index = folder().resolve(Metadata.FILE);
     for (String name : added) {
       Files.writeString(index, mark(folder().resolve(name)), APPEND);
     }
     Files.writeString(index, Marks.of(Files.newInputStream(index)), APPEND);
-    Metadata _ = Metadata.read(folder()); // The marks count towards its limit.
+    FolderReader.check(folder()); // The marks count towards the listing's limit.
     if (!inPlace) {
       draft.publishAs(target);
       return List.of();

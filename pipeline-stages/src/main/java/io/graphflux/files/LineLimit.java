@@ -1,4 +1,4 @@
-package io.graphflux.internal.files;
+package io.graphflux.files;
 
 import java.io.BufferedReader;
 import java.io.IOException;

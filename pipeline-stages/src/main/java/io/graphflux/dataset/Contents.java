@@ -1,4 +1,4 @@
-package io.graphflux.internal.folder;
+package io.graphflux.dataset;
 
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
@@ -14,7 +14,7 @@ import java.util.Map;
  *
  * @param columnNames the table's columns that a feature was made from, where they are known
  */
-public record Contents(
+record Contents(
     String name,
     CscGraph graph,
     FeatureStore features,
