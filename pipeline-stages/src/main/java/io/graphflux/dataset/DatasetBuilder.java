@@ -69,7 +69,7 @@ public final class DatasetBuilder {
   private DatasetBuilder ids(String type, int count, Function<TensorLease, IdTable> table) {
     if (count != graph.nodeCount(type) || ids.putIfAbsent(type, table) != null) {
       throw Checks.refuse(
-          "Dataset: there are %d more ids for the %d nodes%s; give one id a node, once",
+          "Dataset: %d ids are added for the %d nodes%s; add one id a node, once",
           count, graph.nodeCount(type), Checks.ofType(type));
     }
     return this;

@@ -140,7 +140,7 @@ final class EdgeImport {
     String parts = db.store("FROM %s ORDER BY r", Splits.deal(context, edges, key));
     split.put(type, parts);
     Splits.Field seeds = new Splits.Field("seeds", "[s, d]", DataType.INT32, 2);
-    String sizes = Splits.write(arrays, into, type.name(), parts, seeds);
+    String sizes = Splits.write(arrays, into, type.name(), parts, List.of(seeds));
     String left =
         byTime
             ? "all stay in the graph, as a link sees only earlier edges"

@@ -80,6 +80,10 @@ final class ImportJob {
     for (NodeImport writer : writers) {
       labelled |= writer.finish();
     }
+    for (Plan.Graphs graphs : plan.graphs) {
+      GraphImport.write(arrays, edges.getFirst().type().source(), graphs);
+      labelled = true;
+    }
     Importer settings = context.settings();
     if (!labelled && (settings.labelKind != null || settings.missingLabel != null)) {
       throw Checks.refuse("no labels were found; name their column with --label-column");

@@ -1,7 +1,5 @@
 package io.graphflux.importer;
 
-import io.graphflux.dataset.DatasetDraft;
-import io.graphflux.dataset.TaskSpec;
 import io.graphflux.device.DataType;
 import io.graphflux.errors.Checks;
 import io.graphflux.errors.Refusal;
@@ -11,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.StringJoiner;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -89,7 +86,11 @@ final class NodeImport {
     if (table.named() || !rows.taken().isEmpty()) {
       columns = rows.find(ColumnRole.LABEL).map(List::of).orElse(columns);
     }
-    labels = NodeLabels.read(rows, columns, plan.positional);
+    labels =
+        NodeLabels.read(
+            rows,
+            columns,
+            plan.positional ? NodeLabels.Meaning.NUMBERED : NodeLabels.Meaning.UNKNOWN);
     sets.putAll(Splits.inColumns(rows));
   }
 
@@ -136,7 +137,7 @@ final class NodeImport {
           "%s: the column %s is not imported, as the labels come from elsewhere",
           table.origin(), label);
     } else if (label != null) {
-      labels = NodeLabels.read(rows, List.of(label), false);
+      labels = NodeLabels.read(rows, List.of(label), NodeLabels.Meaning.UNKNOWN);
     }
     if (table.named()) {
       Times.column(rows).ifPresent(column -> readTimes(rows, column));
@@ -159,60 +160,15 @@ final class NodeImport {
           nodes);
     }
     String items = known.table() + (settings.byTime ? " JOIN " + times + " USING (node)" : "");
-    boolean given = !settings.splitAsked && !sets.isEmpty();
-    String dealt =
-        given
-            ? items + " JOIN " + givenSets(known) + " USING (node)"
-            : Splits.deal(context, items, "node");
-    String parts = db.store("FROM %s ORDER BY node", dealt);
-    known.confirmSigns(context, parts);
-    boolean classes = known.classCount() > 0;
-    boolean lists = known.width() > 1;
-    DataType as = lists || !classes ? DataType.FLOAT32 : DataType.INT64;
-    String name = (type.isEmpty() ? "node" : type) + (classes ? "_classification" : "_regression");
-    DatasetDraft.Sets task =
-        arrays
-            .draft()
-            .task(
-                new TaskSpec(
-                    name,
-                    false,
-                    known.classCount(),
-                    known.names(),
-                    classes && lists,
-                    !classes,
-                    ""));
-    Splits.Field seeds = new Splits.Field("seeds", "node", DataType.INT32, 1);
-    Splits.Field answers = new Splits.Field("labels", "label", as, known.width());
-    String sizes = Splits.write(arrays, task, type, parts, seeds, answers);
-    String how = Splits.how(settings) + (sets.isEmpty() ? "" : ", in place of the given sets");
-    context.note("%s are split %s: %s", nodes, given ? "as given" : how, sizes);
-
+    String parts = new LabelledSets(arrays, type, false, known).write(items, sets);
     if (db.count(parts) < db.count(known.table())) {
       context.note("labelled %s are in no set, so all labels are the attribute \"label\"", nodes);
       String empty = "list_resize([]::FLOAT[], " + known.width() + ", 'nan')";
-      String none = lists ? empty : classes ? "-1" : "'nan'";
+      String none = known.width() > 1 ? empty : known.classCount() > 0 ? "-1" : "'nan'";
       String all =
           "(SELECT coalesce(label, %s) AS label FROM range(%s) r(node) LEFT JOIN %s USING (node) ORDER BY node)"
               .formatted(none, inputs.reached.count(), known.table());
-      arrays.attribute(FeatureKey.node(type, "label"), all, as, known.width());
+      arrays.attribute(FeatureKey.node(type, "label"), all, known.type(), known.width());
     }
-  }
-
-  /** A query of {@code node} and {@code part}, in which no node is twice. */
-  private String givenSets(NodeLabels known) {
-    StringJoiner all = new StringJoiner(" UNION ALL ", "(", ")");
-    sets.forEach((part, nodes) -> all.add("SELECT node, " + part + " AS part FROM " + nodes));
-    long twice = context.db().count("(SELECT node FROM %s GROUP BY node HAVING count(*) > 1)", all);
-    if (twice > 0) {
-      throw Checks.refuse(
-          "%d nodes%s are in more than one of the training, validation and test sets, so scores would be too high; list each in one, or split anew with --split 0.8,0.1,0.1",
-          twice, Checks.ofType(type));
-    }
-    long unlabelled = context.db().count("%s ANTI JOIN %s USING (node)", all, known.table());
-    if (unlabelled > 0) {
-      context.note("the sets are taken without %d that have no label", unlabelled);
-    }
-    return all.toString();
   }
 }

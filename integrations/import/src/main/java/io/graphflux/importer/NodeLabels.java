@@ -1,5 +1,6 @@
 package io.graphflux.importer;
 
+import io.graphflux.device.DataType;
 import io.graphflux.errors.Checks;
 import io.graphflux.importer.Importer.LabelKind;
 import java.text.Normalizer;
@@ -15,7 +16,7 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * The labels of the nodes that have one.
+ * The labels of the nodes, or whole graphs, that have one.
  *
  * @param table has {@code node} and {@code label}, which is a list if {@code width} is over 1
  * @param classCount 0 if the labels are quantities
@@ -29,6 +30,26 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
 
   private static final String QUANTITIES = ".*(price|count|amount|cost|income|salary|total)|age";
   private static final String IS_NUMERIC = "regexp_matches(%s, '^[-+.\\d\\[]')";
+
+  /** What a layout says of its labels. The user's {@code --label-kind} overrides it. */
+  enum Meaning {
+    UNKNOWN,
+    /** Whole numbers are those of classes. */
+    NUMBERED,
+    GRAPH_NUMBERED,
+    /** Whole numbers name classes. */
+    GRAPH_CLASSES,
+    GRAPH_QUANTITIES;
+
+    String noun() {
+      return this == UNKNOWN || this == NUMBERED ? "node" : "graph";
+    }
+  }
+
+  /** How the labels are stored. */
+  DataType type() {
+    return width > 1 || classCount == 0 ? DataType.FLOAT32 : DataType.INT64;
+  }
 
   /** A node table's labels: by name or, without a header, a last column of words, as in LINQS. */
   static Optional<Column> column(Rows rows) {
@@ -60,8 +81,8 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
     return found.stream().findFirst();
   }
 
-  /** Reads one column, or a list from several. A layout has its classes {@code numbered}. */
-  static NodeLabels read(Rows rows, List<Column> columns, boolean numbered) {
+  /** Reads one column, or a list from several. */
+  static NodeLabels read(Rows rows, List<Column> columns, Meaning meaning) {
     Table table = rows.table();
     Column first = columns.getFirst();
     boolean lists =
@@ -70,17 +91,22 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
             || first.kind() == Column.Kind.LIST
             || table.count("regexp_matches(%s, '^\\[[-+.\\d\\s]|^[01](, ?[01]){2}')", first.text())
                 > 0;
-    NodeLabels labels = lists ? lists(rows, columns) : single(rows, first, numbered);
+    NodeLabels labels = lists ? lists(rows, columns, meaning) : single(rows, first, meaning);
     String kind = labels.classCount == 0 ? "quantities, not" : String.valueOf(labels.classCount);
-    kind += labels.classCount > 0 && labels.width > 1 ? " classes, any number a node" : " classes";
+    kind +=
+        labels.classCount > 0 && labels.width > 1
+            ? " classes, any number a " + meaning.noun()
+            : " classes";
     kind += labels.names.isEmpty() ? "" : ", numbered from 0 as " + Context.list(labels.names);
     String share = table.db().count(labels.table) + " of its " + table.size();
-    String note = "%s nodes have labels, from the column %s".formatted(share, Column.show(columns));
+    String note =
+        "%s %ss have labels, from the column %s"
+            .formatted(share, meaning.noun(), Column.show(columns));
     rows.context().note("%s: %s: %s", table.origin(), note, kind);
     return labels;
   }
 
-  private static NodeLabels lists(Rows rows, List<Column> columns) {
+  private static NodeLabels lists(Rows rows, List<Column> columns, Meaning meaning) {
     Database db = rows.table().db();
     Vectors vectors = Vectors.of(rows, columns, true);
     int width = vectors.width();
@@ -90,15 +116,47 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
     }
     String all = rows.select(vectors.sql() + "::FLOAT[] AS label", "true");
     String labels =
-        db.store("FROM %s WHERE len(list_filter(label, lambda v: isfinite(v))) = %s", all, width);
+        width > 1 && meaning.noun().equals("graph")
+            ? withGaps(rows, all)
+            : db.store(
+                "FROM %s WHERE len(list_filter(label, lambda v: isfinite(v))) = %s", all, width);
     long others =
-        db.count(labels + " WHERE len(list_filter(label, lambda v: v NOT IN (0, 1))) > 0");
-    boolean flags = others == 0 && rows.context().settings().labelKind != LabelKind.QUANTITY;
+        db.count(
+            labels + " WHERE len(list_filter(label, lambda v: v NOT IN (0, 1, 'nan'::FLOAT))) > 0");
+    boolean flags = others == 0 && !areQuantities(rows, meaning);
     labels = width == 1 ? db.store("SELECT node, label[1] AS label FROM " + labels) : labels;
     return new NodeLabels(labels, width, flags ? Math.max(2, width) : 0, List.of());
   }
 
-  private static NodeLabels single(Rows rows, Column column, boolean numbered) {
+  /** A graph keeps the labels that it has, with NaN for the others. */
+  private static String withGaps(Rows rows, String all) {
+    Database db = rows.table().db();
+    String missing = Objects.requireNonNullElse(rows.context().settings().missingLabel, "");
+    String labels =
+        db.store(
+            "SELECT node, list_transform(label, lambda v: coalesce(nullif(v, point_number(%s)::FLOAT), 'nan')) AS label FROM %s",
+            Database.literal(missing), all);
+    db.refuseAny(
+        rows.table().origin(),
+        "SELECT node + 1 FROM "
+            + labels
+            + " WHERE len(list_filter(label, lambda v: isinf(v))) > 0 ORDER BY 1",
+        "data row %s has an infinite label; correct it, or leave its cell empty");
+    long gaps =
+        db.numbers("SELECT sum(len(list_filter(label, lambda v: isnan(v)))) FROM " + labels)[0];
+    if (gaps > 0) {
+      rows.context()
+          .note("%s: %,d labels are missing, and are stored as NaN", rows.table().origin(), gaps);
+    }
+    return labels;
+  }
+
+  private static boolean areQuantities(Rows rows, Meaning meaning) {
+    LabelKind kind = rows.context().settings().labelKind;
+    return kind == null ? meaning == Meaning.GRAPH_QUANTITIES : kind == LabelKind.QUANTITY;
+  }
+
+  private static NodeLabels single(Rows rows, Column column, Meaning meaning) {
     Table table = rows.table();
     Importer settings = rows.context().settings();
     String number = table.number(column);
@@ -116,7 +174,7 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
           "%s has no labels in the column %s; fill it in, or name another with --label-column",
           table.origin(), column);
     }
-    if (2 * counts[1] <= counts[0] && settings.labelKind != LabelKind.QUANTITY) {
+    if (2 * counts[1] <= counts[0] && !areQuantities(rows, meaning)) {
       return classes(table, column, cells, "v");
     }
     String unfit = "%s AND NOT coalesce(abs(%s) < 3.4e38, false)".formatted(filled, number);
@@ -130,10 +188,12 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
     }
     table.require(column, unfit, "the other labels are numbers; " + table.numberRemedy());
     boolean many = counts[2] < counts[0] || counts[3] > MOST_CLASSES;
-    if (settings.labelKind == LabelKind.QUANTITY || (many && settings.labelKind == null)) {
+    if (areQuantities(rows, meaning) || (many && settings.labelKind == null)) {
       return new NodeLabels("(SELECT node, x AS label FROM " + cells + ")", 1, 0, List.of());
     }
-    return many ? classes(table, column, cells, "x") : whole(rows, column, cells, numbered);
+    return many || meaning == Meaning.GRAPH_CLASSES
+        ? classes(table, column, cells, many ? "x" : "x::HUGEINT")
+        : whole(rows, column, cells, meaning != Meaning.UNKNOWN);
   }
 
   /** Whole numbers may number classes, name them, be quantities, or mark a node without a label. */

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 
@@ -71,8 +72,25 @@ record OgbLayout(Context context, Plan plan) {
           "%s has %d rows but %s has %d edges; restore the files",
           edges.origin(), db.count(edges), edgeCounts.origin(), totals[2]);
     }
-    if (totals[0] > 1) {
-      edges = joinGraphs(edges, nodeCounts, edgeCounts);
+    if (nodeCounts.size() != edgeCounts.size()) {
+      throw Checks.refuse(
+          "%s counts %d graphs but %s counts %d; restore the files",
+          nodeCounts.origin(), nodeCounts.size(), edgeCounts.origin(), edgeCounts.size());
+    }
+    Optional<Table> labels =
+        take.apply("graph-label" + CSV).map(file -> TextTables.withGaps(context, file));
+    if (totals[0] > 1 || labels.isPresent()) {
+      String graphs = ranges(nodeCounts, edgeCounts);
+      edges = joinGraphs(edges, graphs, nodeCounts.origin());
+      labels.ifPresent(
+          table ->
+              plan.graphs.add(
+                  new Plan.Graphs(
+                      graphs,
+                      totals[0],
+                      table,
+                      NodeLabels.Meaning.GRAPH_NUMBERED,
+                      new TreeMap<>())));
       context.note(
           "%s: %,d graphs become one; the node feature graph_id tells them apart", raw, totals[0]);
     }
@@ -86,15 +104,18 @@ record OgbLayout(Context context, Plan plan) {
     take.apply("node_year" + CSV).ifPresent(file -> nodes.times = bare(file));
   }
 
-  private Table joinGraphs(Table edges, Table nodeCounts, Table edgeCounts) {
-    Database db = context.db();
+  private String ranges(Table nodeCounts, Table edgeCounts) {
     String sums =
         """
-        SELECT a.rowid AS graph, a.c0::BIGINT AS size, (sum(a.c0::BIGINT) OVER w)::BIGINT - size AS base,
+        SELECT a.rowid AS node, a.c0::BIGINT AS size, (sum(a.c0::BIGINT) OVER w)::BIGINT - size AS base,
           b.c0::BIGINT AS edges, (sum(b.c0::BIGINT) OVER w)::BIGINT - edges AS start
         FROM %s a JOIN %s b ON a.rowid = b.rowid WINDOW w AS (ORDER BY a.rowid)
         """;
-    String graphs = db.store(sums, nodeCounts, edgeCounts);
+    return context.db().store(sums, nodeCounts, edgeCounts);
+  }
+
+  private Table joinGraphs(Table edges, String graphs, String origin) {
+    Database db = context.db();
     String joined =
         "SELECT c0, c1, size, base FROM %s e ASOF JOIN (FROM %s WHERE edges > 0) ON e.rowid >= start ORDER BY e.rowid";
     Table local = edges.in(db.store(joined, edges, graphs));
@@ -102,9 +123,8 @@ record OgbLayout(Context context, Plan plan) {
       String outside = "(try_cast(" + end.sql() + " AS BIGINT) BETWEEN 0 AND size - 1) IS NOT TRUE";
       local.require(end, outside, "give a node of that edge's own graph");
     }
-    String members = "SELECT c0 FROM (SELECT graph AS c0, unnest(range(size)) FROM %s) ORDER BY c0";
-    Table ids =
-        Table.unnamed(db, nodeCounts.origin(), db.store(members, graphs), 1, Column.Kind.INTEGER);
+    String members = "SELECT c0 FROM (SELECT node AS c0, unnest(range(size)) FROM %s) ORDER BY c0";
+    Table ids = Table.unnamed(db, origin, db.store(members, graphs), 1, Column.Kind.INTEGER);
     plan.nodes("").features.put("graph_id", ids);
     String global = "SELECT (c0::BIGINT + base)::VARCHAR AS c0, (c1::BIGINT + base)::VARCHAR AS c1";
     return edges.in(db.store(global + " FROM " + local));
@@ -139,28 +159,38 @@ record OgbLayout(Context context, Plan plan) {
   private void addSets(List<Path> splits) {
     for (Path split : splits) {
       boolean used = false;
+      List<Path> own = SETS.stream().map(set -> split.resolve(set + CSV)).toList();
+      for (Plan.Graphs graphs : plan.graphs) {
+        if (graphs.sets().isEmpty() && Files.exists(own.getFirst())) {
+          own.forEach(
+              f ->
+                  graphs
+                      .sets()
+                      .put(own.indexOf(f), TextTables.bare(context, f, 1, "a graph's number")));
+          used = true;
+        }
+      }
       for (Map.Entry<String, Plan.Nodes> type : plan.nodes.entrySet()) {
         Plan.Nodes nodes = type.getValue();
         Path folder = split.resolve(type.getKey());
         List<Path> files = SETS.stream().map(set -> folder.resolve(set + CSV)).toList();
-        if (nodes.labels != null && nodes.sets.isEmpty() && Files.exists(files.getFirst())) {
+        if (plan.graphs.isEmpty()
+            && nodes.labels != null
+            && nodes.sets.isEmpty()
+            && Files.exists(files.getFirst())) {
           files.forEach(f -> nodes.sets.put(files.indexOf(f), new Plan.Members(bare(f), false)));
           used = true;
         }
       }
       if (!used) {
-        context.note("%s: not imported; only the first split of labelled nodes is", split);
+        context.note(
+            "%s: not imported; only the first split of labelled nodes or graphs is", split);
       }
     }
   }
 
   private Table ends(Path file) {
-    Table table = bare(file);
-    if (table.columns().size() != 2) {
-      throw Checks.refuse(
-          "%s has %d columns; give a source and a target a line", file, table.columns().size());
-    }
-    return table.asEdges();
+    return TextTables.bare(context, file, 2, "a source and a target").asEdges();
   }
 
   private Table withFeatures(Table edges, Optional<Path> file) {

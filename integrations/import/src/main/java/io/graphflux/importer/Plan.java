@@ -43,6 +43,21 @@ final class Plan {
     }
   }
 
+  /**
+   * A task about the graphs of a collection.
+   *
+   * @param ranges has a graph's number as {@code node}, its first node as {@code base}, and its
+   *     {@code size}
+   * @param sets by part, the numbers of its graphs
+   */
+  record Graphs(
+      String ranges,
+      long count,
+      Table labels,
+      NodeLabels.Meaning meaning,
+      Map<Integer, Table> sets) {}
+
+  final List<Graphs> graphs = new ArrayList<>();
   final Map<String, Nodes> nodes = new TreeMap<>();
   final List<Edges> edges = new ArrayList<>();
 

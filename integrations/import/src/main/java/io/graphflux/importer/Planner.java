@@ -72,6 +72,9 @@ record Planner(Context context, Sources sources, Plan plan) {
         }
         return;
       }
+      if (Files.exists(Path.of(path.toString().replaceFirst("(_A\\.txt)?$", TuLayout.INDICATOR)))) {
+        context.note("%s: to keep the collection's graphs and their labels, give its folder", path);
+      }
       if (Files.isRegularFile(path) && Sources.isArchive(path)) {
         NumpyArchive archive = NumpyArchive.open(context, path);
         if (archive.names().size() > 1 && archive.find(ArchiveLayout.EDGES).isPresent()) {
@@ -95,6 +98,7 @@ record Planner(Context context, Sources sources, Plan plan) {
     }
     return new DglLayout(context, plan).add(path)
         || new OgbLayout(context, plan).add(path)
+        || new TuLayout(context, plan).add(path)
         || new SaintLayout(context, plan).add(path);
   }
 }

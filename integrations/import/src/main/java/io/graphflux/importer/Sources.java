@@ -138,12 +138,15 @@ record Sources(Context context) {
     return file.rows() == 2 ? view(array, file.columns(), 2, 1, file.columns()) : table(array);
   }
 
-  /** Edges, whose ends come first, with the columns of a stored table that has a row for each. */
+  /**
+   * Rows that start with two ids, as edges do, with the columns of a stored table that has a row
+   * for each.
+   */
   Table beside(Table edges, Table values, String name) {
     Table ends = edges.stored().asEdges();
     if (values.size() != ends.size()) {
       throw Checks.refuse(
-          "%s has %d rows but %s has %d edges; give one row an edge",
+          "%s has %d rows but %s has %d; give one row for each",
           values.origin(), values.size(), ends.origin(), ends.size());
     }
     List<Column> columns = new ArrayList<>(ends.columns());

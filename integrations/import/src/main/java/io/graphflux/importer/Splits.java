@@ -51,9 +51,9 @@ final class Splits {
 
   /** Writes the sets of items that have a part, any times included, and says their sizes. */
   static String write(
-      ArrayWriter arrays, DatasetDraft.Sets task, String type, String parts, Field... own)
+      ArrayWriter arrays, DatasetDraft.Sets task, String type, String parts, List<Field> own)
       throws IOException {
-    List<Field> fields = new ArrayList<>(List.of(own));
+    List<Field> fields = new ArrayList<>(own);
     if (arrays.context().settings().byTime) {
       fields.add(new Field(EdgeRows.TIME, EdgeRows.TIME, DataType.INT64, 1));
     }

@@ -26,16 +26,18 @@ final class TextTables extends Cells {
   private final Context context;
   private final Path file;
   private final Dialect dialect;
+  private final boolean gaps;
   private final CsvWriter rows;
   private final List<String> cells = new ArrayList<>();
   private int filled;
   private boolean bare;
   private long comments;
 
-  private TextTables(Context context, Path file, Dialect dialect, CsvWriter rows) {
+  private TextTables(Context context, Path file, Dialect dialect, boolean gaps, CsvWriter rows) {
     this.context = context;
     this.file = file;
     this.dialect = dialect;
+    this.gaps = gaps;
     this.rows = rows;
   }
 
@@ -56,13 +58,36 @@ final class TextTables extends Cells {
 
   /** Comma-separated values without a header. */
   static Table bare(Context context, Path file) {
+    return bare(context, file, false);
+  }
+
+  /** The same, with just {@code width} columns, which hold {@code what}. */
+  static Table bare(Context context, Path file, int width, String what) {
+    Table table = bare(context, file);
+    if (table.columns().size() != width) {
+      throw Checks.refuse("%s has %d columns; give %s a line", file, table.columns().size(), what);
+    }
+    return table;
+  }
+
+  /** The same, where a row of empty cells is one of missing values, as pandas writes it. */
+  static Table withGaps(Context context, Path file) {
+    return bare(context, file, true);
+  }
+
+  private static Table bare(Context context, Path file, boolean gaps) {
     Charset encoding = StandardCharsets.UTF_8;
     Stream<String> rows = Lines.sample(file, encoding).stream().filter(line -> !line.isBlank());
     int width = rows.findFirst().orElse("").split(",", -1).length;
-    return open(context, file, encoding, Dialect.bare(",", width, 0)).stored();
+    return open(context, file, encoding, Dialect.bare(",", width, 0), gaps).stored();
   }
 
   static Table open(Context context, Path file, Charset encoding, Dialect dialect) {
+    return open(context, file, encoding, dialect, false);
+  }
+
+  private static Table open(
+      Context context, Path file, Charset encoding, Dialect dialect, boolean gaps) {
     if (dialect.width() > MOST_COLUMNS) {
       throw Checks.refuse(
           "%s has %d columns, and the limit is %d; save rows this wide as .npy",
@@ -70,7 +95,7 @@ final class TextTables extends Cells {
     }
     Path copy = context.db().scratchFile();
     try (CsvWriter rows = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(copy)) {
-      new TextTables(context, file, dialect, rows).copy(encoding);
+      new TextTables(context, file, dialect, gaps, rows).copy(encoding);
     } catch (IOException e) {
       throw context.db().cannotWrite(e);
     }
@@ -133,6 +158,10 @@ final class TextTables extends Cells {
   @Override
   protected void endRow() {
     int width = dialect.width();
+    if (gaps && filled == 0 && cells.size() == width && (width > 1 || !bare)) {
+      cells.set(0, "nan");
+      filled = 1;
+    }
     String first = filled == 0 ? "" : cells.getFirst();
     boolean loneMark = first.length() == 1 && filled > 1 && !dialect.isSpaced();
     if (bare && Lines.isComment(first) && !loneMark) {

@@ -91,7 +91,15 @@ class RealFilesTest {
         .allMatch(ends -> graphs[Integer.parseInt(ends[0])] == graphs[Integer.parseInt(ends[1])]);
     assertThat(result.features()).hasSize(5600 * 9);
     assertThat(result.values(FeatureKey.edge("", "feat"))).hasSize(5385 * 3);
-    assertThat(result.notes()).contains("graph-label.csv.gz\" not imported");
+    assertThat(result.setSizes()).containsExactly(513L, 64L, 65L);
+    assertThat(result.classCount()).isZero();
+    int[] seeds = result.read(data -> data.task().train().column("seeds").toIntArray());
+    int[] nodes = result.read(data -> data.task().train().column("nodes").toIntArray());
+    for (int row = 0; row < seeds.length; row++) {
+      int graph = seeds[row];
+      assertThat(IntStream.range(0, graphs.length).filter(node -> graphs[node] == graph))
+          .isEqualTo(IntStream.range(nodes[2 * row], nodes[2 * row + 1]).boxed().toList());
+    }
   }
 
   @Test
