@@ -225,7 +225,7 @@ class BuilderTest {
                         .epoch(0)
                         .transform(Stages.sampleNeighbors(data.graph(), Fanouts.fromSeeds(1)))
                         .blockLast())
-            .hasMessageContainingAll("\"toxic\"", "whole graphs");
+            .hasMessageContaining("whole graphs");
       }
     }
     String yaml = Files.readString(folder.resolve("metadata.yaml"));

@@ -72,9 +72,6 @@ public record Sight(
    */
   private Sight completed(
       List<String> types, Function<String, Map<String, Tensor>> columns, Graph graph) {
-    if (task != null) {
-      task.requireNodesOrLinks();
-    }
     List<Map<String, Tensor>> all = types.stream().map(columns).toList();
     boolean links = all.stream().anyMatch(own -> requireNonNull(own.get("seeds")).columns() == 2);
     Sight sight = (links ? this : forTask(graph, false)).forTask(graph, true);

@@ -45,15 +45,6 @@ public final class TaskSets {
     return data.link();
   }
 
-  /** Refuses work that would take the numbers of graphs for node ids. */
-  public void requireNodesOrLinks() {
-    if (data.graphLevel()) {
-      throw Checks.refuse(
-          "the task \"%s\" is about whole graphs, so its seeds are no nodes; choose a task about nodes or links, or batch its graphs in Java by their column \"nodes\"",
-          data.name());
-    }
-  }
-
   /** The training, validation or test set. */
   public ItemSet set(int split) {
     return graph.derived(List.of(this, split), ItemSet.class, () -> build(split));
