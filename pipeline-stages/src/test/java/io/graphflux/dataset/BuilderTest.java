@@ -236,6 +236,18 @@ class BuilderTest {
   }
 
   @Test
+  void theFirstVersionOfTasksAboutGraphsOpens() {
+    Path kept = Path.of("src/test/resources/formats/graph-tasks-v1");
+    try (Dataset data = Dataset.open(kept, DatasetOptions.defaults().cacheFolder(folder))) {
+      ItemSet train = data.task("graph_classification").train();
+      assertThat(data.task().isGraphLevel()).isTrue();
+      assertThat(train.column("seeds").toIntArray()).containsExactly(0, 1);
+      assertThat(train.column("nodes").toIntArray()).containsExactly(0, 2, 2, 3);
+      assertThat(train.column("labels").toIntArray()).containsExactly(1, 0);
+    }
+  }
+
+  @Test
   void theRangesOfGraphsAreChecked() {
     TaskSpec spec = TaskSpec.ofGraphs("t");
     assertThatThrownBy(path(spec, graphs(0, 2, 2, 4))::build)

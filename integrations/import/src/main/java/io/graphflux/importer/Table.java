@@ -120,11 +120,9 @@ record Table(
   /** Refuses the first stored row whose text in a column is no whole number in a range. */
   void requireWhole(Column column, long least, long most, String remedy) {
     String wrong =
-        "(regexp_full_match(%1$s, '[-+]?\\d+(\\.0*)?') AND try_cast(%1$s AS BIGINT) BETWEEN %2$s AND %3$s) IS NOT TRUE";
-    require(
-        column,
-        wrong.formatted(column.sql(), least, most),
-        remedy + ", from " + least + " to " + most);
+        "(regexp_full_match(%1$s, '[-+]?\\d+(\\.0*)?') AND try_cast(%1$s AS BIGINT) BETWEEN %2$s AND %3$s) IS NOT TRUE"
+            .formatted(column.sql(), least, most);
+    require(column, wrong, remedy + ", from " + least + " to " + most);
   }
 
   IllegalArgumentException refuse(String number, Column column, String value, String remedy) {

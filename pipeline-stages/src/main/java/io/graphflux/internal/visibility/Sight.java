@@ -14,6 +14,7 @@ import io.graphflux.items.Visibility;
 import io.graphflux.sampling.Temporal;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +57,7 @@ public record Sight(
   }
 
   public static Sight of(ItemSet items, Graph graph) {
+    Optional.ofNullable(stated(items).task).ifPresent(TaskSets::requireNodesOrLinks);
     return stated(items).completed(items.types(), items::columns, graph);
   }
 

@@ -45,6 +45,15 @@ public final class TaskSets {
     return data.link();
   }
 
+  /** Refuses work that would take the numbers of graphs for node ids. */
+  void requireNodesOrLinks() {
+    if (data.graphLevel()) {
+      throw Checks.refuse(
+          "the task \"%s\" is about whole graphs, so its seeds are no nodes; choose another task, or batch its graphs in Java with Stages.wholeGraphs",
+          data.name());
+    }
+  }
+
   /** The training, validation or test set. */
   public ItemSet set(int split) {
     return graph.derived(List.of(this, split), ItemSet.class, () -> build(split));
