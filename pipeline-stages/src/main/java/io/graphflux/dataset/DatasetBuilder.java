@@ -1,8 +1,11 @@
 package io.graphflux.dataset;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
+import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Ordered;
@@ -25,54 +28,41 @@ import java.util.stream.IntStream;
 /**
  * Makes a {@link Dataset} that is checked, and behaves, as if it had been saved and opened. It
  * shares the graph's and the features' memory, which must outlive it, and copies the sets and ids.
- * Not thread-safe.
+ * A graph on a store is read whole, in one version. Not thread-safe.
  */
 public final class DatasetBuilder {
   private record Sets(TaskSpec spec, List<ItemSet> splits) {}
 
   private final String name;
-  private final CscGraph graph;
+  private final CscGraph given;
   private final Map<String, Sets> tasks = new LinkedHashMap<>();
   private final Map<String, Function<TensorLease, IdTable>> ids = new TreeMap<>();
   private FeatureStore features = FeatureStore.empty();
 
   DatasetBuilder(String name, Graph graph) {
     this.name = name;
-    this.graph = CscGraph.of(graph).host();
+    this.given = CscGraph.of(graph).host();
     List<String> types = graph.nodeTypes();
     if (graph.edgeTypes().isEmpty() || (types.contains("") && types.size() > 1)) {
       throw Checks.refuse(
           "Dataset: the graph has no edge type, or a node type without a name among others; give it both");
     }
-    if (graph.edgeCount() != this.graph.whole().edgeCount()) {
-      throw Checks.refuse("Dataset: the graph is a view that hides edges; give the whole graph");
-    }
   }
 
   /** All features, each with one row per node or edge. */
   public DatasetBuilder features(FeatureStore store) {
-    store.keys().forEach(key -> graph.requireRows(key, store.get(key).rows()));
     features = store;
     return this;
   }
 
   /** Your own id for each node of a type, in the order of the nodes. No two may be equal. */
   public DatasetBuilder nodeIds(String type, long... numbers) {
-    return ids(type, numbers.length, lease -> IdTable.of(numbers, lease));
+    return add(ids, type, lease -> IdTable.of(numbers, lease));
   }
 
   /** The same, as text. */
   public DatasetBuilder nodeIds(String type, List<String> names) {
-    return ids(type, names.size(), lease -> IdTable.of(names, lease));
-  }
-
-  private DatasetBuilder ids(String type, int count, Function<TensorLease, IdTable> table) {
-    if (count != graph.nodeCount(type) || ids.putIfAbsent(type, table) != null) {
-      throw Checks.refuse(
-          "Dataset: %d ids are added for the %d nodes%s; add one id a node, once",
-          count, graph.nodeCount(type), Checks.ofType(type));
-    }
-    return this;
+    return add(ids, type, lease -> IdTable.of(names, lease));
   }
 
   /** Adds a task. Give {@code ItemSet.of()} for a set that it lacks. */
@@ -85,9 +75,11 @@ public final class DatasetBuilder {
           "Dataset: a set of the task \"%s\" has a time bound of its own, which no data set stores; set it on the finished task's sets",
           spec.name());
     }
-    if (tasks.putIfAbsent(spec.name(), new Sets(spec, splits)) != null) {
-      throw Checks.refuse("Dataset: the task \"%s\" was added twice; rename one", spec.name());
-    }
+    return add(tasks, spec.name(), new Sets(spec, splits));
+  }
+
+  private <V> DatasetBuilder add(Map<String, V> entries, String key, V value) {
+    DatasetDraft.addOnce(entries, key, value);
     return this;
   }
 
@@ -98,10 +90,20 @@ public final class DatasetBuilder {
 
   /** Types and tasks come in the order that a folder gives them, on which batches depend. */
   Contents contents(TensorLease lease) {
+    CscGraph graph = given.snapshot(lease).loaded();
+    if (graph.edgeCount() != graph.whole().edgeCount()) {
+      throw Checks.refuse(
+          "Dataset: the graph hides edges, or leaves edge ids unused; give a whole graph whose edges are numbered from 0 without gaps");
+    }
+    features.keys().forEach(key -> graph.requireRows(key, features.get(key).rows()));
+    Map<FeatureKey, Tensor> attributes = new LinkedHashMap<>();
+    graph.attributes().forEach(key -> attributes.put(key, requireNonNull(graph.table(key))));
     Map<String, Integer> counts = new TreeMap<>();
     graph.nodeTypes().forEach(type -> counts.put(type, graph.nodeCount(type)));
     Map<String, Adjacency> edges = new TreeMap<>();
     graph.edgeTypes().forEach(type -> edges.put(type.name(), graph.adjacency(type.name())));
+    Map<String, IdTable> tables = Ordered.mapValues(ids, table -> table.apply(lease));
+    tables.forEach((type, table) -> table.requireCount(type, graph.nodeCount(type)));
     List<String> warnings = new ArrayList<>();
     List<TaskData> loaded =
         tasks.values().stream()
@@ -110,11 +112,11 @@ public final class DatasetBuilder {
             .toList();
     return new Contents(
         name,
-        new CscGraph(counts, edges, graph.attributes(), lease),
+        new CscGraph(counts, edges, attributes, lease),
         features,
         Map.of(),
         loaded,
-        Ordered.mapValues(ids, table -> table.apply(lease)),
+        tables,
         warnings,
         List.of(),
         lease);

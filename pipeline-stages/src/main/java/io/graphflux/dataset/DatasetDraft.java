@@ -6,8 +6,8 @@ import io.graphflux.device.DataType;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
-import io.graphflux.files.NpyStream;
 import io.graphflux.features.FeatureRows;
+import io.graphflux.files.NpyStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -228,9 +228,9 @@ public final class DatasetDraft implements AutoCloseable {
     return array;
   }
 
-  private static <K, V> void addOnce(Map<K, V> entries, K key, V value) {
+  static <K, V> void addOnce(Map<K, V> entries, K key, V value) {
     if (entries.putIfAbsent(key, value) != null) {
-      throw Checks.refuse("DatasetDraft: \"%s\" was added twice; add it once", key);
+      throw Checks.refuse("Dataset: \"%s\" was added twice; add it once", key);
     }
   }
 

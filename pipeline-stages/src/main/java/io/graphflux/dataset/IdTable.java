@@ -12,7 +12,6 @@ import io.graphflux.files.Io;
 import io.graphflux.files.NpyFile;
 import io.graphflux.files.YamlNode;
 import io.graphflux.internal.Hash;
-import io.graphflux.internal.folder.Lazy;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
@@ -75,7 +74,7 @@ final class IdTable {
 
   static IdTable of(long[] ids, TensorLease lease) {
     Tensor numbers = copy(MemorySegment.ofArray(ids), DataType.INT64, lease);
-    return new IdTable("the ids", numbers, null, lease).distinct();
+    return new IdTable("nodeIds", numbers, null, lease).distinct();
   }
 
   static IdTable of(List<String> ids, TensorLease lease) {
@@ -88,7 +87,7 @@ final class IdTable {
     }
     Tensor numbers = copy(MemorySegment.ofArray(ends), DataType.INT64, lease);
     Tensor text = copy(MemorySegment.ofArray(bytes.toByteArray()), DataType.UINT8, lease);
-    return new IdTable("the ids", numbers, text, lease).distinct();
+    return new IdTable("nodeIds", numbers, text, lease).distinct();
   }
 
   private static Tensor copy(MemorySegment values, DataType type, TensorLease lease) {
@@ -115,16 +114,20 @@ final class IdTable {
     for (String type : metadata.ids().keySet()) {
       Entry entry = requireNonNull(metadata.ids().get(type));
       Tensor numbers = vector(entry.numbers(), DataType.INT64, lease);
-      int count = requireNonNull(metadata.nodeCounts().get(type));
-      if (numbers.rows() != count) {
-        throw Checks.refuse(
-            "%s has %d ids for %d nodes%s; import the data set again",
-            entry.numbers(), numbers.rows(), count, Checks.ofType(type));
-      }
       Tensor text = entry.text().map(path -> vector(path, DataType.UINT8, lease)).orElse(null);
-      tables.put(type, new IdTable(entry.numbers(), numbers, text, lease));
+      IdTable table = new IdTable(entry.numbers(), numbers, text, lease);
+      table.requireCount(type, requireNonNull(metadata.nodeCounts().get(type)));
+      tables.put(type, table);
     }
     return tables;
+  }
+
+  void requireCount(String type, int count) {
+    if (numbers.rows() != count) {
+      throw Checks.refuse(
+          "%s has %d ids for %d nodes%s; give one id a node, or import the data set again",
+          file, numbers.rows(), count, Checks.ofType(type));
+    }
   }
 
   private static Tensor vector(Path path, DataType type, TensorLease lease) {

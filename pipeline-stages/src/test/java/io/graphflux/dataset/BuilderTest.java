@@ -8,6 +8,7 @@ import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
+import io.graphflux.fixtures.CopiedStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
@@ -164,8 +165,18 @@ class BuilderTest {
           .containsExactly("0:0>1");
       assertThat(Folders.edges(other.task().train().visibility().graph(other.graph()), ""))
           .containsExactly("1:1>2");
+      Graph view = one.task().train().visibility().graph(one.graph());
+      assertThatThrownBy(Dataset.builder("view", view)::build).hasMessageContaining("hides edges");
     }
     assertThat(PATH.inEdges(2).count()).isEqualTo(1);
+  }
+
+  @Test
+  void aGraphOnAStoreIsSavedAsAnOrdinaryOne() {
+    try (Dataset data = Dataset.builder("copy", Graph.of(new CopiedStore(PATH))).build()) {
+      data.writeTo(folder);
+    }
+    assertThat(Folders.edges(folder)).containsExactly("0:0>1", "1:1>2");
   }
 
   @Test
@@ -191,12 +202,12 @@ class BuilderTest {
     assertThatThrownBy(() -> path(two, NONE.ignoringTimes())).hasMessageContaining("time bound");
     assertThatThrownBy(() -> path(two, NONE).task(two, NONE, NONE, NONE))
         .hasMessageContaining("twice");
-    assertThatThrownBy(() -> path(two, NONE).nodeIds("", 1, 2))
+    assertThatThrownBy(path(two, NONE).nodeIds("", 1, 2)::build)
         .hasMessageContainingAll("2 ", "3 nodes");
     assertThatThrownBy(path(two, NONE).nodeIds("", List.of("a", "b", "a"))::build)
         .hasMessageContainingAll("0 and 2", "\"a\"");
     FeatureStore cut = FeatureStore.empty().with(FeatureKey.node("x"), Feature.of(Tensor.of(1)));
-    assertThatThrownBy(() -> path(two, NONE).features(cut))
+    assertThatThrownBy(path(two, NONE).features(cut)::build)
         .hasMessageContainingAll("1 rows", "3 nodes");
     assertThatThrownBy(() -> Dataset.builder("none", Graph.builder().nodes("", 1).build()))
         .hasMessageContaining("no edge type");

@@ -1,16 +1,16 @@
-package io.graphflux.internal.folder;
+package io.graphflux.dataset;
 
 import io.graphflux.internal.memory.TensorLease;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A value made on first use from a lease's memory. Closing the lease waits for the making. */
-public final class Lazy<T> implements Supplier<T> {
+final class Lazy<T> implements Supplier<T> {
   private final TensorLease lease;
   private final Supplier<T> make;
   private volatile @Nullable T value;
 
-  public Lazy(TensorLease lease, Supplier<T> make) {
+  Lazy(TensorLease lease, Supplier<T> make) {
     this.lease = lease;
     this.make = make;
   }

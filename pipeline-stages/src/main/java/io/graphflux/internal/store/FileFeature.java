@@ -1,17 +1,17 @@
-package io.graphflux.internal.folder;
+package io.graphflux.internal.store;
 
 import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.files.NpyFile;
-import io.graphflux.internal.store.StoredFeature;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * A feature whose shape is known from its file's header, and whose rows are opened on first use.
  */
-public record FileFeature(NpyFile file, Lazy<Feature> contents) implements StoredFeature {
+public record FileFeature(NpyFile file, Supplier<Feature> contents) implements StoredFeature {
 
   @Override
   public Optional<Tensor> asTensor() {
