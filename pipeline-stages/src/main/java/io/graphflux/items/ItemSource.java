@@ -19,7 +19,6 @@ import io.graphflux.pipeline.StageException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.LongStream;
 import reactor.core.publisher.SynchronousSink;
 
@@ -29,10 +28,7 @@ final class ItemSource {
 
   /** {@code numbers} gives the batch's items, counted through all types. */
   static void emit(
-      ItemSet set,
-      BatchPosition position,
-      Function<TensorLease, Tensor> numbers,
-      SynchronousSink<SeedBatch> sink) {
+      ItemSet set, BatchPosition position, LongStream numbers, SynchronousSink<SeedBatch> sink) {
     TensorLease lease =
         new TensorLease("epoch " + position.epoch() + ", batch " + position.index());
     Scope scope = Scope.of(sink.contextView());
@@ -44,12 +40,9 @@ final class ItemSource {
   }
 
   private static SeedBatch batch(
-      ItemSet set,
-      BatchPosition position,
-      Function<TensorLease, Tensor> chosen,
-      TensorLease lease) {
+      ItemSet set, BatchPosition position, LongStream chosen, TensorLease lease) {
     try {
-      Tensor numbers = chosen.apply(lease);
+      long[] numbers = chosen.toArray();
       Map<String, Map<String, Tensor>> items = new LinkedHashMap<>();
       long first = 0;
       for (String type : set.types()) {
@@ -71,8 +64,8 @@ final class ItemSource {
     }
   }
 
-  private static Tensor rowsBetween(Tensor numbers, long first, long end, TensorLease lease) {
-    LongStream own = LongStream.of(numbers.toLongArray()).filter(n -> n >= first && n < end);
+  private static Tensor rowsBetween(long[] numbers, long first, long end, TensorLease lease) {
+    LongStream own = LongStream.of(numbers).filter(n -> n >= first && n < end);
     return new Uploads(lease, Device.cpu()).longs(own.map(n -> n - first).toArray(), 1);
   }
 

@@ -2,7 +2,6 @@ package io.graphflux.items;
 
 import io.graphflux.batch.BatchPosition;
 import io.graphflux.batch.SeedBatch;
-import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.pipeline.StageException;
 import java.time.Duration;
@@ -96,7 +95,6 @@ public final class ItemStream<T> {
     } catch (RuntimeException e) {
       throw new StageException("items", position, e);
     }
-    ItemSource.emit(
-        items, position, _ -> Tensor.ofLongs(LongStream.range(0, items.size()).toArray()), sink);
+    ItemSource.emit(items, position, LongStream.range(0, items.size()), sink);
   }
 }

@@ -2,22 +2,20 @@ package io.graphflux.items;
 
 import io.graphflux.batch.BatchPosition;
 import io.graphflux.batch.SeedBatch;
-import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.Permutation;
-import io.graphflux.internal.batch.Uploads;
 import io.graphflux.internal.kernels.CompactionKernels;
 import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.kernels.SamplingKernels;
 import io.graphflux.internal.memory.CpuBackend;
-import io.graphflux.internal.memory.TensorLease;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import reactor.core.publisher.Flux;
 
@@ -182,7 +180,7 @@ public final class Items {
             BatchPosition at =
                 new BatchPosition(
                     order.seed, (int) (step / perEpoch), step % perEpoch, perEpoch, shard.rank);
-            ItemSource.emit(items, at, lease -> itemsOf(at.epoch(), at.index(), lease), sink);
+            ItemSource.emit(items, at, itemsOf(at.epoch(), at.index()), sink);
           }
           if (step + 1 >= end) {
             sink.complete();
@@ -192,16 +190,13 @@ public final class Items {
   }
 
   /** The numbers, counted through all types, of the items in one batch. */
-  private Tensor itemsOf(int epoch, long index, TensorLease lease) {
+  private LongStream itemsOf(int epoch, long index) {
     long first = index * cut.size;
-    long[] numbers = new long[(int) Math.min(cut.size, shardSize() - first)];
     Permutation mixed =
         new Permutation(items.size(), Hash.of(Hash.of(Hash.key(order.seed), "shuffle"), epoch));
-    for (int i = 0; i < numbers.length; i++) {
-      long number = (first + i) * shard.worldSize + shard.rank;
-      numbers[i] = order.shuffled ? mixed.apply(number) : number;
-    }
-    return new Uploads(lease, Device.cpu()).longs(numbers, 1);
+    return LongStream.range(first, Math.min(first + cut.size, shardSize()))
+        .map(place -> place * shard.worldSize + shard.rank)
+        .map(number -> order.shuffled ? mixed.apply(number) : number);
   }
 
   private long shardSize() {

@@ -1,5 +1,6 @@
 package io.graphflux.stages;
 
+import io.graphflux.batch.Frontier;
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
@@ -13,8 +14,9 @@ import java.util.stream.IntStream;
 
 /** Appends the nodes that a column lists to the sources of a batch's newest block. */
 record AddedNodes(String nodeType, String column) {
-  SampledBatch addTo(SampledBatch batch) {
-    int nodeCount = ((Sampled) batch).layers().graph().nodeCount(nodeType);
+  SampledBatch addTo(LayerSampler edgeless, Frontier start) {
+    Sampled batch = (Sampled) edgeless.sampleAll(start);
+    int nodeCount = batch.layers().graph().nodeCount(nodeType);
     Uploads uploads = Uploads.into(batch);
     IntStream.Builder ids = IntStream.builder();
     IntStream.Builder trees = IntStream.builder();
@@ -41,14 +43,13 @@ record AddedNodes(String nodeType, String column) {
       }
       firstTree += (int) listed.rows() * ends;
     }
-    Sampled sampled = (Sampled) batch;
-    Nodes known = sampled.layers().nodes(nodeType);
+    Nodes known = batch.layers().nodes(nodeType);
     Tensor own = known.trees() == null ? null : uploads.ints(trees.build().toArray(), 1);
     List<Nodes> more = List.of(new Nodes(uploads.ints(ids.build().toArray(), 1), own));
     Nodes all =
         CompactionKernels.on(batch.device())
             .compact(known, more, nodeCount, uploads.lease())
             .nodes();
-    return new Sampled(sampled.core(), sampled.layers().withNodes(nodeType, all));
+    return new Sampled(batch.core(), batch.layers().withNodes(nodeType, all));
   }
 }

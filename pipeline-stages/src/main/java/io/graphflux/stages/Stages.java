@@ -137,14 +137,9 @@ public final class Stages {
   public static <I extends Frontier> Stage<I, SampledBatch> addNodes(
       Graph graph, String nodeType, String column, boolean disjoint) {
     Checks.requireKnown("node type", nodeType, graph.nodeTypes());
-    AddedNodes nodes = new AddedNodes(nodeType, column);
     Sampler sampler = disjoint ? Sampler.uniform().disjoint() : Sampler.uniform();
     return sampling(
-        "addNodes",
-        graph,
-        Fanouts.fromSeeds(0),
-        sampler,
-        (layers, batch) -> nodes.addTo(layers.sampleAll(batch)));
+        "addNodes", graph, Fanouts.fromSeeds(0), sampler, new AddedNodes(nodeType, column)::addTo);
   }
 
   /**

@@ -71,10 +71,8 @@ public final class VisibleGraph {
           "inEdges: %d roots are given for %d nodes; give one for each",
           seenFrom.length, nodes.length);
     }
-    Nodes asked =
-        new Nodes(
-            checked("nodes", nodes, graph.nodeCount(nodeType)),
-            checked("roots", seenFrom, roots.length));
+    Tensor ids = checked("nodes", nodes, graph.nodeCount(nodeType));
+    Nodes asked = new Nodes(ids, checked("roots", seenFrom, roots.length));
     offered.clear();
     Sampled from = new Sampled(start.core(), start.layers().withNodes(nodeType, asked));
     LayerBatch layer = reader.sample(from, (layers, batch) -> layers.sample(batch, 0));

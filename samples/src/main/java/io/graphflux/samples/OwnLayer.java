@@ -27,9 +27,7 @@ import reactor.core.publisher.Flux;
  * @param weights a row for each input column, and a column for each output
  */
 public record OwnLayer(float[][] weights) {
-  /**
-   * For each destination, the sum of its own and its sources' rows, times the weights; then tanh.
-   */
+  /** Sums each destination's row and its sources', multiplies by the weights, and takes tanh. */
   public Tensor apply(MiniBatch batch, Tensor x) {
     if (x.columns() != weights.length) {
       throw Checks.refuse("OwnLayer: the rows are %s; give %d columns", x, weights.length);
@@ -60,9 +58,8 @@ public record OwnLayer(float[][] weights) {
       List<OwnLayer> layers, Graph graph, FeatureStore store, Lease lease) {
     int count = (int) graph.nodeCount();
     for (OwnLayer layer : layers) {
-      Feature next =
-          Feature.of(
-              lease.allocate(Device.cpu(), DataType.FLOAT32, count, layer.weights[0].length));
+      int width = layer.weights[0].length;
+      Feature next = Feature.of(lease.allocate(Device.cpu(), DataType.FLOAT32, count, width));
       Flux<MiniBatch> pass =
           Items.of(ItemSet.range(count))
               .epoch(0)
@@ -91,9 +88,7 @@ public record OwnLayer(float[][] weights) {
         .transform(Stages.prefetch(4));
   }
 
-  /**
-   * The model's rows for such a batch's labels. There is a history after each layer but the last.
-   */
+  /** The output rows for such a batch's labels. Each layer but the last has a history. */
   public static Tensor forward(
       List<OwnLayer> layers, List<History> histories, Partition partition, MiniBatch batch) {
     OwnNodes own = OwnNodes.of(batch, partition);

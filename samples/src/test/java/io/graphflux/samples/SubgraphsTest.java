@@ -17,6 +17,7 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.FeatureStore;
+import io.graphflux.fixtures.CopiedStore;
 import io.graphflux.fixtures.EmulatedJvm;
 import io.graphflux.fixtures.HandMade;
 import io.graphflux.fixtures.Pipelines;
@@ -306,12 +307,13 @@ class SubgraphsTest {
   }
 
   /** Every kind of batch, one after another. Those that can are sampled on {@code device}. */
-  private static List<Snapshot> all(Device device, Device features, int workers, Lease lease) {
-    Graph there = RANDOM.to(device, lease);
+  private static List<Snapshot> all(
+      Graph graph, Device device, Device features, int workers, Lease lease) {
+    Graph there = graph.to(device, lease);
     ItemSet train = ItemSet.range(40).withColumn("labels", ItemSet.range(40).column("seeds"));
     Flux<SeedBatch> seeds =
         Items.of(train).shuffle(1).batches(8).epoch(0).transform(Stages.copyTo(device));
-    GraphSaint saint = new GraphSaint(RANDOM, train, 6, Walks.of(2));
+    GraphSaint saint = new GraphSaint(graph, train, 6, Walks.of(2));
     ItemSet graphs =
         ItemSet.range(3).withColumn("nodes", Tensor.of(0, 60, 0, 60, 9, 9).reshape(3, 2));
     FeatureStore store = TinyGraphs.features(RANDOM).to(features, lease);
@@ -329,7 +331,7 @@ class SubgraphsTest {
                 .epoch(0)
                 .transform(Stages.copyTo(device))
                 .transform(Stages.wholeGraphs(there)),
-            Subgraphs.clusters(RANDOM, Partitioner.into(6).partition(RANDOM), train, 2, 0),
+            Subgraphs.clusters(graph, Partitioner.into(6).partition(RANDOM), train, 2, 0),
             saint.epoch(0, 5).transform(saint.normalization(20)))
         .stream()
         .map(
@@ -351,10 +353,27 @@ class SubgraphsTest {
   void threadsChangeNothing() {
     try (LeakCheck _ = LeakCheck.start();
         Lease lease = Lease.open()) {
-      List<Snapshot> plain = all(Device.cpu(), Device.cpu(), 0, lease);
+      List<Snapshot> plain = all(RANDOM, Device.cpu(), Device.cpu(), 0, lease);
       assertThat(plain).hasSize(25).doesNotHaveDuplicates();
-      assertThat(all(Device.cpu(), Device.cpu(), 8, lease)).isEqualTo(plain);
+      assertThat(all(RANDOM, Device.cpu(), Device.cpu(), 8, lease)).isEqualTo(plain);
     }
+  }
+
+  @Test
+  void aStoreChangesNothing() {
+    try (Lease lease = Lease.open()) {
+      assertThat(all(Graph.of(new CopiedStore(RANDOM)), Device.cpu(), Device.cpu(), 2, lease))
+          .isEqualTo(all(RANDOM, Device.cpu(), Device.cpu(), 0, lease));
+    }
+  }
+
+  @Test
+  void pageRankAsksAStoreForAllSeedsTogether() {
+    CopiedStore store = new CopiedStore(PATH);
+    assertThat(pageRanks(Graph.of(store), seeds(ItemSet.range(4))))
+        .isDeepEqualTo(pageRanks(PATH, seeds(ItemSet.range(4))));
+    // One call to start, and one for each distance from a seed.
+    assertThat(store.calls).hasValueBetween(1, 5);
   }
 
   @Test
@@ -366,9 +385,9 @@ class SubgraphsTest {
     static void main() {
       try (Accelerator gpu = Accelerator.open(AcceleratorOptions.defaults());
           Lease lease = Lease.open()) {
-        List<Snapshot> plain = all(Device.cpu(), Device.cpu(), 0, lease);
-        assertThat(all(Device.cpu(), gpu.device(), 2, lease)).isEqualTo(plain);
-        assertThat(all(gpu.device(), gpu.device(), 2, lease)).isEqualTo(plain);
+        List<Snapshot> plain = all(RANDOM, Device.cpu(), Device.cpu(), 0, lease);
+        assertThat(all(RANDOM, Device.cpu(), gpu.device(), 2, lease)).isEqualTo(plain);
+        assertThat(all(RANDOM, gpu.device(), gpu.device(), 2, lease)).isEqualTo(plain);
       }
     }
   }

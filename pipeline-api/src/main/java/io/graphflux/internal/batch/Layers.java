@@ -30,12 +30,9 @@ public record Layers(
   /** With other nodes of one type, which are also the newest block's sources. */
   public Layers withNodes(String nodeType, Nodes reached) {
     CscBlock old = blocks.getFirst();
+    Map<String, Nodes> all = Ordered.with(nodes, nodeType, reached);
     return new Layers(graph, nodes, seedRows, blocks.subList(1, blocks.size()))
-        .with(
-            new CscBlock(
-                Ordered.with(nodes, nodeType, reached),
-                old.destinationCounts(),
-                old.edgesByType()));
+        .with(new CscBlock(all, old.destinationCounts(), old.edgesByType()));
   }
 
   public Layers withSeedRows(Map<String, Tensor> rows) {
