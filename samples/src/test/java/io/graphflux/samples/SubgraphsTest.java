@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.within;
 import io.graphflux.accelerator.Accelerator;
 import io.graphflux.accelerator.AcceleratorOptions;
 import io.graphflux.batch.Block;
+import io.graphflux.batch.BlockBatch;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.batch.SeedBatch;
@@ -23,6 +24,8 @@ import io.graphflux.fixtures.HandMade;
 import io.graphflux.fixtures.Pipelines;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.Neighbors;
+import io.graphflux.importer.Importer;
+import io.graphflux.importer.Input;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.partition.Partition;
@@ -42,10 +45,15 @@ import io.graphflux.testing.TinyGraphs;
 import io.graphflux.training.Model;
 import io.graphflux.training.Objective;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -233,7 +241,7 @@ class SubgraphsTest {
     }
   }
 
-  private static String edgesAndLabels(SampledBatch batch) {
+  private static String edgesAndLabels(BlockBatch batch) {
     BatchInvariants.check(batch);
     return batch.blocks().getFirst().edgeCount() + " " + ints(batch.labels());
   }
@@ -303,6 +311,43 @@ class SubgraphsTest {
         .containsExactly(new float[][] {{3}, {5}, {0}});
     try (Model model = Model.builder(graph, features, new Objective.Classes(2)).layers(1).build()) {
       assertThatThrownBy(() -> collect(epoch, model::predict)).hasMessageContaining("whole graphs");
+    }
+  }
+
+  @Test
+  void anImportedCollectionPoolsToARowForEachLabel() throws IOException {
+    Map<String, String> files =
+        Map.of(
+            "raw/num-node-list", "2/1/0/3",
+            "raw/num-edge-list", "1/0/0/2",
+            "raw/edge", "0,1/0,1/1,2",
+            "raw/node-feat", "1/2/5/6/7/8",
+            "raw/graph-label", "1/0/0/1",
+            "split/scaffold/train", "3/0",
+            "split/scaffold/valid", "1",
+            "split/scaffold/test", "2");
+    for (Map.Entry<String, String> file : files.entrySet()) {
+      Path path = folder.resolve("ogb").resolve(file.getKey() + ".csv.gz");
+      Files.createDirectories(path.getParent());
+      try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(path))) {
+        out.write((file.getValue().replace('/', '\n') + "\n").getBytes(StandardCharsets.UTF_8));
+      }
+    }
+    var _ = Importer.of(Input.file(folder.resolve("ogb"))).writeTo(folder.resolve("set"));
+    try (Dataset data = Dataset.open(folder.resolve("set"))) {
+      Flux<MiniBatch> batches =
+          Flux.just(data.task().train(), data.task().validation(), data.task().test())
+              .concatMap(SubgraphsTest::seeds)
+              .transform(Stages.wholeGraphs(data.graph()))
+              .transform(Stages.fetchFeatures(data.features(), "feat"));
+      assertThat(
+              collect(
+                  batches,
+                  batch ->
+                      Arrays.deepToString(Subgraphs.sumPool(batch, batch.nodeFeature("feat")))
+                          + ", "
+                          + edgesAndLabels(batch)))
+          .containsExactly("[[3.0], [21.0]], 3 [1, 1]", "[[5.0]], 0 [0]", "[[0.0]], 0 [0]");
     }
   }
 
