@@ -65,8 +65,7 @@ class StoreVersionsTest {
     }
 
     @Override
-    public long edgeCount(String edgeType) {
-      return seen + 2;
+    public long edgeCount(String edgeType) { return seen + 2L;
     }
 
     @Override
@@ -91,8 +90,7 @@ class StoreVersionsTest {
     }
 
     @Override
-    public long rows() {
-      return seen + 2;
+    public long rows() { return seen + 2L;
     }
 
     @Override

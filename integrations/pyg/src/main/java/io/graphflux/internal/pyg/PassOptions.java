@@ -1,5 +1,7 @@
 package io.graphflux.internal.pyg;
 
+import io.graphflux.stages.ItemsOnGraph;
+
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.errors.Checks;
 import io.graphflux.graph.Graph;
@@ -64,7 +66,7 @@ record PassOptions(
     Temporal time =
         timeAttribute != null
             ? Temporal.before(timeAttribute).inclusive()
-            : ignoreTimes ? null : Sight.of(seeds, graph).time();
+            : ignoreTimes ? null : new ItemsOnGraph(seeds, graph).timeBound();
     if (time == null) {
       if (equalTimes != null) {
         throw Checks.refuse(

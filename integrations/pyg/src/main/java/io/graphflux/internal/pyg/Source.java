@@ -1,5 +1,7 @@
 package io.graphflux.internal.pyg;
 
+import io.graphflux.stages.ItemsOnGraph;
+
 import io.graphflux.cache.Float32Feature;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.dataset.Task;
@@ -99,34 +101,23 @@ final class Source {
     seeds = task == null ? seeds : seeds.with(task.train().visibility());
     Temporal time = options.bound(seeds, graph());
     seeds = seeds.withTimes(time);
-    if (options.split() != null) {
-      ItemSet set = set(options.split());
-      Tensor times =
-          time == null ? null : Times.column(set.columns(type), time.attribute()).orElse(null);
-      if (times != null && !given.containsKey("timestamp")) {
-        seeds = seeds.withColumn("timestamp", times);
-      }
-      if (set.columns(type).containsKey("labels")) {
-        seeds = seeds.withColumn("y", LabelTables.labels(set, type));
-      }
-    }
-    if (time != null && !seeds.columns(type).containsKey("timestamp")) {
-      Tensor own = Times.of(CscGraph.of(graph()), time).table(FeatureKey.Domain.NODE, type);
-      if (own == null) {
+    ItemSet set = options.split() == null ? seeds : set(options.split());
+    if (time != null && !given.containsKey("timestamp")) {
+      Tensor times = new ItemsOnGraph(set.withTimes(time), graph()).times(type).orElse(null);
+      if (times == null) {
         throw Checks.refuse(
             "the seeds%s have no time; pass split, or input_time and time_attr, or accept later edges with ignore_times=True",
             Checks.ofType(type));
       }
-      if (options.split() != null) {
-        int[] nodes = seeds.column(type, "seeds").toIntArray();
-        seeds = seeds.withColumn("timestamp", FeatureRows.read(Feature.of(own), nodes));
-      }
+      seeds = options.split() == null ? seeds : seeds.withColumn("timestamp", times);
     }
-    if (task != null && task.train().types().contains(type)) {
+    if (options.split() != null && set.columns(type).containsKey("labels")) {
+      seeds = seeds.withColumn("y", LabelTables.labels(set, type));
+    }
+if (task != null && task.train().types().contains(type)) {
       Map<FeatureKey, Feature> inputs = attributes(options);
       inputs.keySet().removeIf(key -> !isModelInput(key.name()));
-      Sight sight = Sight.of(seeds, graph());
-      TrainingChecks.check(task.train(), sight, sight.graph(graph()), inputs);
+      new ItemsOnGraph(seeds, graph()).requireFairTraining(task.train(), inputs);
     }
     return seeds;
   }
