@@ -1,5 +1,11 @@
 package io.graphflux;
 
+import java.io.IOException;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -152,14 +158,17 @@ class ArchitectureTest {
     }
   }
 
-  @Test
-  void samplesUseOnlyThePublicApi() {
-    noClasses()
-        .that()
-        .resideInAPackage("io.graphflux.samples")
-        .should()
-        .dependOnClassesThat()
-        .resideInAPackage("io.graphflux.internal..")
-        .check(ALL);
+  /** By their sources, since some of these modules are on no class path here. */
+  @ParameterizedTest
+  @ValueSource(strings = {"cli", "samples", "integrations"})
+  void onlyThePublicApiOfTheCoreIsUsedIn(String folder) throws IOException {
+    List<Path> sources;
+    try (Stream<Path> files = Files.walk(Path.of("..", folder))) {
+      sources = files.filter(file -> file.toString().matches(".*/src/main/.*\\.java")).toList();
+    }
+    assertThat(sources).isNotEmpty();
+    for (Path source : sources) {
+      assertThat(Files.readString(source)).as("%s", source).doesNotContainPattern("io\\.graphflux\\.internal\\.(?!valkey|pyg)");
+    }
   }
 }
