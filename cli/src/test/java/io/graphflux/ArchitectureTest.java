@@ -1,11 +1,5 @@
 package io.graphflux;
 
-import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.nio.file.Files;
-import java.nio.file.Path;
-
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,6 +11,9 @@ import com.tngtech.archunit.core.domain.JavaMethodCall;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.graphflux.device.Device;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +21,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ArchitectureTest {
   private static final String STORAGE =
@@ -168,7 +167,9 @@ class ArchitectureTest {
     }
     assertThat(sources).isNotEmpty();
     for (Path source : sources) {
-      assertThat(Files.readString(source)).as("%s", source).doesNotContainPattern("io\\.graphflux\\.internal\\.(?!valkey|pyg)");
+      assertThat(Files.readString(source))
+          .as("%s", source)
+          .doesNotContainPattern("io\\.graphflux\\.internal\\.(?!valkey|pyg)");
     }
   }
 }

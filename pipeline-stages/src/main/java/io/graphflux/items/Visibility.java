@@ -1,6 +1,7 @@
 package io.graphflux.items;
 
 import io.graphflux.graph.Graph;
+import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.sampling.Temporal;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,7 @@ public record Visibility(@Nullable Source source, @Nullable Temporal time, boole
    * keep their ids. Those that only a seed's time hides are still in it.
    */
   public Graph graph(Graph graph) {
-    return source == null ? graph : source.withoutHeldOutLinks(graph, time);
+    Object own = source == null ? CscGraph.of(graph).origin() : source;
+    return own instanceof Source task ? task.withoutHeldOutLinks(graph, time) : graph;
   }
 }

@@ -65,7 +65,8 @@ class StoreVersionsTest {
     }
 
     @Override
-    public long edgeCount(String edgeType) { return seen + 2L;
+    public long edgeCount(String edgeType) {
+      return seen + 2L;
     }
 
     @Override
@@ -90,7 +91,8 @@ class StoreVersionsTest {
     }
 
     @Override
-    public long rows() { return seen + 2L;
+    public long rows() {
+      return seen + 2L;
     }
 
     @Override

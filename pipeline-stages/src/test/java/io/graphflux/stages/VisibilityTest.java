@@ -220,6 +220,7 @@ class VisibilityTest {
           .containsExactly("3>0");
       assertThat(edges(ItemSet.of(0), data.graph(), "")).containsExactly("3>0");
       assertThat(edges(ItemSet.of(0).with(Visibility.all()), data.graph(), "")).hasSize(4);
+      assertThat(ItemSet.of(0).visibility().graph(data.graph()).inEdges(0).count()).isEqualTo(1);
     }
   }
 

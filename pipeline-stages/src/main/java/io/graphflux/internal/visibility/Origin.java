@@ -9,6 +9,8 @@ import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.items.Visibility;
+import io.graphflux.sampling.Temporal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,10 +32,17 @@ public record Origin(
     FeatureStore features,
     Map<FeatureKey, List<String>> columnNames,
     Map<String, IntFunction<?>> ids,
-    List<TaskSets> tasks) {
+    List<TaskSets> tasks)
+    implements Visibility.Source {
 
   public static Optional<Origin> of(Graph graph) {
     return Optional.ofNullable((Origin) CscGraph.of(graph).origin());
+  }
+
+  /** For items from no task, which may be links: the first link task's are hidden. */
+  @Override
+  public Graph withoutHeldOutLinks(Graph given, @Nullable Temporal time) {
+    return Sight.OWN.forTask(given, true).withoutHeldOutLinks(given, time);
   }
 
   static Stream<TaskSets> tasksOf(Graph graph) {

@@ -1,16 +1,14 @@
 package io.graphflux.internal.pyg;
 
-import io.graphflux.stages.ItemsOnGraph;
-
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.errors.Checks;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.visibility.Sight;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Sampler;
 import io.graphflux.sampling.Temporal;
+import io.graphflux.stages.ItemsOnGraph;
 import io.graphflux.stages.Prefetch;
 import io.graphflux.stages.Stages;
 import java.util.List;

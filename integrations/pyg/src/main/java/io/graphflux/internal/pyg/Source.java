@@ -1,7 +1,5 @@
 package io.graphflux.internal.pyg;
 
-import io.graphflux.stages.ItemsOnGraph;
-
 import io.graphflux.cache.Float32Feature;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.dataset.Task;
@@ -9,15 +7,11 @@ import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
-import io.graphflux.features.FeatureRows;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.graph.CscGraph;
-import io.graphflux.internal.visibility.Sight;
-import io.graphflux.internal.visibility.Times;
-import io.graphflux.internal.visibility.TrainingChecks;
 import io.graphflux.items.ItemSet;
 import io.graphflux.sampling.Temporal;
+import io.graphflux.stages.ItemsOnGraph;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -114,7 +108,7 @@ final class Source {
     if (options.split() != null && set.columns(type).containsKey("labels")) {
       seeds = seeds.withColumn("y", LabelTables.labels(set, type));
     }
-if (task != null && task.train().types().contains(type)) {
+    if (task != null && task.train().types().contains(type)) {
       Map<FeatureKey, Feature> inputs = attributes(options);
       inputs.keySet().removeIf(key -> !isModelInput(key.name()));
       new ItemsOnGraph(seeds, graph()).requireFairTraining(task.train(), inputs);
