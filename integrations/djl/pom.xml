@@ -23,6 +23,12 @@
       <artifactId>pipeline-stages</artifactId>
     </dependency>
     <dependency>
+      <!-- For the sample alone. -->
+      <groupId>io.graphflux</groupId>
+      <artifactId>training</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>ai.djl</groupId>
       <artifactId>api</artifactId>
       <version>${djl.version}</version>

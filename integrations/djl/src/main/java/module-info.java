@@ -3,6 +3,7 @@
 module io.graphflux.djl {
   requires transitive ai.djl.api;
   requires transitive io.graphflux.stages;
+  requires static io.graphflux.training;
 
   exports io.graphflux.djl;
 }

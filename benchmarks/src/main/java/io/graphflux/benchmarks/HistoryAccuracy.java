@@ -3,10 +3,8 @@ package io.graphflux.benchmarks;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.dataset.Task;
 import io.graphflux.errors.Checks;
-import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.sage.NormalizedFeature;
 import io.graphflux.partition.Partition;
 import io.graphflux.partition.Partitioner;
 import io.graphflux.training.Architecture;
@@ -80,9 +78,7 @@ public final class HistoryAccuracy {
     Settings settings = Checks.known("model", name, PUBLISHED);
     Task task = data.task();
     Graph graph = data.graph();
-    FeatureKey key = FeatureKey.node("feat");
-    FeatureStore features =
-        data.features().with(key, new NormalizedFeature(data.features().get(key)));
+    FeatureStore features = data.features();
     Partitioner partitioner = Partitioner.into(settings.parts()).seed(seed);
     Partition partition =
         switch (batches) {
@@ -95,6 +91,7 @@ public final class HistoryAccuracy {
     try (Model model =
             Model.builder(graph, features, Objective.of(task))
                 .architecture(Architecture.valueOf(name.toUpperCase(Locale.ROOT)))
+                .normalizeFeatures(true)
                 .layers(settings.layers())
                 .hidden(settings.hidden())
                 .dropout(settings.dropout())

@@ -1,14 +1,13 @@
 package io.graphflux.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.errors.Checks;
-import io.graphflux.internal.Ordered;
-import io.graphflux.internal.fit.Checkpoints;
-import io.graphflux.internal.fit.Schedule;
-import io.graphflux.training.Metric;
+import io.graphflux.graph.Graph;
+import io.graphflux.training.Checkpoint;
+import io.graphflux.training.Trainer;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -18,10 +17,8 @@ import picocli.CommandLine.Option;
 
 /** The flags that save a run and go on with it. */
 final class CheckpointOptions {
-
-  /** The mixins of {@code train} whose flags decide the weights. */
-  private static final List<String> DECISIVE =
-      List.of("model", "sampling", "links", "times", "history");
+  /** The mixins of {@code train} whose flags decide the batches. The model records its own. */
+  private static final List<String> DECISIVE = List.of("sampling", "links", "times", "history");
 
   /** These change no weight, or a fingerprint covers them. */
   private static final Set<String> HARMLESS =
@@ -37,49 +34,49 @@ final class CheckpointOptions {
       names = "--checkpoint-batches",
       paramLabel = "N",
       description = "Also save every N batches within an epoch (default: 500).")
-  int batches = Schedule.DEFAULT.checkpointBatches();
+  private int batches = 500;
 
   @Option(names = "--resume", description = "Go on from the newest checkpoint, if there is one.")
   private boolean resume;
 
   /** Refuses flags that contradict each other or would overwrite a run. */
   void check() {
+    Checks.atLeast("train", "the number of batches between checkpoints", batches, 1);
     if (folder == null && resume) {
       throw Checks.refuse("--resume needs the run's folder; add --checkpoint DIR");
     }
-    if (folder != null && !resume && !Checkpoints.in(folder).isEmpty()) {
+    if (folder != null && !resume && !Checkpoint.files(folder).isEmpty()) {
       throw Checks.refuse(
           "%s already holds checkpoints; add --resume to go on from them, or choose another folder",
           folder);
     }
   }
 
-  /** The folder, which the caller closes, or null if none was named. */
-  @Nullable Checkpoints open(
-      CommandSpec command, TrainingData loaded, TrainingJob job, Metric metric, Output output) {
+  /** Has {@code trainer} save and resume, if a folder was named. */
+  void applyTo(Trainer trainer, CommandSpec command, TrainingData loaded, Output output) {
     if (folder == null) {
-      return null;
+      return;
     }
     if (resume) {
-      List<Path> saved = Checkpoints.in(folder);
+      List<Path> saved = Checkpoint.files(folder);
       output.notice(
           saved.isEmpty()
               ? "No checkpoint in " + folder + " yet: starting from the beginning."
               : "Resuming from " + saved.getLast() + ".");
     }
-    Map<String, String> settings = new LinkedHashMap<>(Map.of("a graph of", loaded.summary()));
     Stream.concat(
             DECISIVE.stream()
-                .map(command.mixins()::get)
-                .filter(Objects::nonNull)
-                .flatMap(mixin -> mixin.options().stream()),
-            Stream.of("--seed", "--feature-scale").map(command::findOption))
-        .filter(option -> !HARMLESS.contains(option.longestName()) && option.getValue() != null)
-        .forEach(option -> settings.put(option.longestName(), "" + option.getValue()));
-    settings.put("--task", loaded.task().name());
-    settings.put("--layers", Integer.toString(job.layers()));
-    settings.put("a training set of", Long.toString(loaded.task().train().size()));
-    return Checkpoints.open(
-        folder, settings, Ordered.with(job.fingerprints(), "metrics", metric.toString()));
+                .flatMap(name -> requireNonNull(command.mixins().get(name)).options().stream()),
+            Stream.of(command.findOption("--feature-scale")))
+        .filter(option -> !HARMLESS.contains(option.longestName()))
+        .forEach(
+            option ->
+                trainer.setting(
+                    option.longestName(), Objects.toString(option.getValue(), "unset")));
+    Graph graph = loaded.data().graph();
+    trainer
+        .setting("a graph of", graph.nodeCount() + " nodes and " + graph.edgeCount() + " edges")
+        .setting("a training set of", loaded.task().train().size())
+        .checkpoints(folder, batches);
   }
 }

@@ -4,22 +4,24 @@ import static java.util.Objects.requireNonNull;
 
 import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
+import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
-import io.graphflux.internal.fit.CheckpointFile;
-import io.graphflux.internal.fit.Checkpoints;
-import io.graphflux.internal.learner.Fingerprints;
-import io.graphflux.internal.learner.Learner;
+import io.graphflux.graph.Graph;
+import io.graphflux.items.ItemSet;
 import io.graphflux.sampling.Temporal;
+import io.graphflux.training.Checkpoint;
 import io.graphflux.training.Model;
+import io.graphflux.training.TaskTimes;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -30,7 +32,7 @@ import picocli.CommandLine.Spec;
 /** Rebuilds a checkpoint's model, and runs its best weights on what its task may see. */
 @Command(
     name = "embed",
-    description = "Write every node's embedding or prediction, from a checkpoint of train.")
+    description = "Write every node's embedding or prediction, from a checkpoint.")
 final class EmbedCommand implements Runnable {
   private static final String SCALE = "--feature-scale";
 
@@ -75,32 +77,39 @@ final class EmbedCommand implements Runnable {
   @Override
   public void run() {
     NodeRowsFile target = NodeRowsFile.at(out);
-    try (CheckpointFile saved = Checkpoints.require(checkpoints)) {
+    try (Checkpoint saved = Checkpoint.newest(checkpoints)) {
       embed(saved, target);
     }
   }
 
-  private void embed(CheckpointFile saved, NodeRowsFile target) {
-    ModelOptions settings = settingsOf(saved);
+  private void embed(Checkpoint saved, NodeRowsFile target) {
+    String scale = Objects.toString(requireNonNull(spec).findOption(SCALE).getValue(), "unset");
+    String trained = saved.setting(SCALE).orElse(scale);
+    if (!scale.equals(trained)) {
+      throw Checks.refuse(
+          "the checkpoint %s was trained with %s %s, not %s; pass the same",
+          saved.path(), SCALE, trained, scale);
+    }
     Output output = common.output();
-    try (TrainingData loaded = TrainingData.open(folder, settings.task, data, placement, output);
-        Learner model = (Learner) settings.build(loaded, requireNonNull(settings.layers), common);
+    String task = saved.setting("tasks").orElse(null);
+    try (TrainingData loaded = TrainingData.open(folder, task, data, placement, output);
         Lease lease = Lease.open()) {
+      Model model = loaded.build(loaded.modelBuilder().settingsOf(saved), common);
       NodeRowsFile file = target.sparing(loaded.data().files());
       String nodeType = nodeType(loaded);
       model.loadBest(saved);
-      if (Fingerprints.wasTimed(saved).isEmpty()) {
+      if (!saved.hasFingerprints()) {
         output.notice(
             "This checkpoint of 0.1.0 does not say which nodes and classes it stands for. Use the data set that it was trained on.");
       }
-      FeatureStore features = settings.features(loaded);
-      Temporal time = TimeOptions.of(saved, window, loaded);
+      TaskTimes times = new TaskTimes(loaded.task(), loaded.graph());
+      Temporal time = times.boundOf(saved, window);
       Feature rows =
           time == null
-              ? overAllEdges(loaded, model, features, lease)
-                  .get(FeatureKey.node(nodeType, Model.OUTPUT))
-              : new PastRows(loaded, model, features, time, saved)
-                  .of(nodeType, predictions, common, lease);
+              ? overAllEdges(loaded, model, nodeType, lease)
+              : Feature.of(
+                  new PastRows(loaded, model, saved)
+                      .of(times.allNodes(nodeType, time), predictions, common.seed(), lease));
       file.write(rows, loaded.data().nodeIds(nodeType), predictions ? loaded.task() : null);
       output.result(
           new TreeMap<>(
@@ -112,36 +121,16 @@ final class EmbedCommand implements Runnable {
     }
   }
 
-  private FeatureStore overAllEdges(
-      TrainingData loaded, Learner model, FeatureStore features, Lease lease) {
-    model.experience().follow(loaded.task().train());
+  private Feature overAllEdges(TrainingData loaded, Model model, String nodeType, Lease lease) {
+    Graph graph = loaded.graph();
+    Tensor all = Tensor.of(IntStream.range(0, graph.nodeCount(nodeType)).toArray());
+    ItemSet nodes = ItemSet.builder().add(nodeType, Map.of("seeds", all)).build();
     Device device = loaded.placement().featureDevice();
-    return predictions
-        ? model.infer(loaded.graph(), features, device, lease)
-        : model.embed(loaded.graph(), features, device, lease);
-  }
-
-  private ModelOptions settingsOf(CheckpointFile saved) {
-    Map<String, String> flags = saved.settings();
-    if (!flags.containsKey("--layers")) {
-      throw Checks.refuse(
-          "the checkpoint %s was not written by the train command; read it with Model.loadBest",
-          saved.path());
-    }
-    Object scale = requireNonNull(spec).findOption(SCALE).getValue();
-    if (!String.valueOf(scale).equals(flags.get(SCALE))) {
-      throw Checks.refuse(
-          "the checkpoint %s was trained with %s %s, not %s; pass the same",
-          saved.path(), SCALE, flags.get(SCALE), scale);
-    }
-    ModelOptions settings = new ModelOptions();
-    CommandLine parser = new CommandLine(settings).setExpandAtFiles(false);
-    parser.parseArgs(
-        flags.entrySet().stream()
-            .filter(flag -> parser.getCommandSpec().optionsMap().containsKey(flag.getKey()))
-            .map(flag -> flag.getKey() + "=" + flag.getValue())
-            .toArray(String[]::new));
-    return settings;
+    FeatureStore rows =
+        predictions
+            ? model.infer(graph, loaded.features(), nodes, device, lease)
+            : model.embed(graph, loaded.features(), nodes, device, lease);
+    return rows.get(FeatureKey.node(nodeType, Model.OUTPUT));
   }
 
   private String nodeType(TrainingData loaded) {

@@ -1,6 +1,16 @@
 package io.graphflux.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.graphflux.batch.MiniBatch;
+import io.graphflux.dataset.Task;
 import io.graphflux.errors.Checks;
+import io.graphflux.partition.Partition;
+import io.graphflux.pipeline.Stage;
+import io.graphflux.training.Architecture;
+import io.graphflux.training.HistoryTraining;
+import io.graphflux.training.Metric;
+import io.graphflux.training.Model;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,6 +21,7 @@ import picocli.CommandLine.Option;
 
 /** The flags of training with historical embeddings. */
 final class HistoryOptions {
+  private static final int DEFAULT_LAYERS = 2;
   private static final List<String> SAMPLING =
       List.of(
           "--fanout", "--batch-size", "--sample-mode", "--layer-dependency", "--batch-dependency");
@@ -54,5 +65,38 @@ final class HistoryOptions {
     if (directory != null && !Files.isDirectory(directory)) {
       throw Checks.refuse("--history-dir is %s; name a folder that exists", directory);
     }
+  }
+
+  /** Training on batches of parts. {@code prefetch} is the last stage of their pipeline. */
+  TrainingJob job(
+      TrainingData loaded,
+      Metric metric,
+      ModelOptions settings,
+      Stage<MiniBatch, MiniBatch> prefetch,
+      CommonOptions common) {
+    Task task = loaded.task();
+    Architecture architecture = settings.architecture(Architecture.GCN);
+    if (architecture == Architecture.SAGE || task.isLink()) {
+      throw Checks.refuse(
+          "--history serves gcn, gat, appnp and gcnii on node labels; choose one of these, or leave it out");
+    }
+    int layers = requireNonNullElse(settings.layers, DEFAULT_LAYERS);
+    Model model =
+        loaded.build(settings.builder(loaded, architecture, common).layers(layers), common);
+    Partition partition =
+        source.partition(loaded.graph(), PartitionOptions.IMBALANCE, common.seed());
+    HistoryTraining.Builder builder =
+        HistoryTraining.builder(model, loaded.graph(), loaded.features(), partition)
+            .partsPerBatch(requireNonNullElse(partsPerBatch, 1))
+            .seed(common.seed())
+            .prefetch(prefetch);
+    HistoryTraining training = (directory == null ? builder : builder.mappedIn(directory)).build();
+    loaded.resources().onClose(training::close);
+    return new TrainingJob(
+        model,
+        training
+            .trainer(task.train().ignoringTimes())
+            .validation(() -> metric.of(training.evaluate(task.validation().ignoringTimes()))),
+        () -> training.evaluate(task.test().ignoringTimes()));
   }
 }

@@ -2,22 +2,17 @@ package io.graphflux.cli;
 
 import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
-import io.graphflux.features.FeatureStore;
-import io.graphflux.internal.sage.NormalizedFeature;
-import io.graphflux.internal.visibility.TrainingChecks;
 import io.graphflux.training.Architecture;
 import io.graphflux.training.Model;
-import io.graphflux.training.Objective;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The flags that decide the model and its optimiser. A checkpoint records them all. */
+/** The flags that decide the model and its optimiser. */
 final class ModelOptions {
   @Option(names = "--task", paramLabel = "NAME", description = "The task (default: the first).")
   @Nullable String task;
@@ -69,56 +64,40 @@ final class ModelOptions {
   @Option(names = "--normalize-features", description = "Scale each row of features to a sum of 1.")
   boolean normalize;
 
-  Architecture architecture() {
+  Architecture architecture(Architecture otherwise) {
     Map<String, Architecture> byName = new TreeMap<>(Map.of("rsage", Architecture.SAGE));
     Stream.of(Architecture.values()).forEach(choice -> byName.put(choice.toString(), choice));
     return model == null
-        ? Architecture.SAGE
+        ? otherwise
         : Checks.known("--model", model.toLowerCase(Locale.ROOT), byName);
   }
 
-  String featureName(FeatureStore store) {
+  /** All settings but the layers. */
+  Model.Builder builder(TrainingData loaded, Architecture architecture, CommonOptions common) {
     List<String> names =
-        store.keys().stream()
+        loaded.features().keys().stream()
             .filter(key -> key.domain() == FeatureKey.Domain.NODE)
             .map(FeatureKey::name)
             .distinct()
             .toList();
     Checks.requireKnown("node feature", feature, names);
-    List<String> usable =
-        names.stream().filter(name -> !TrainingChecks.isLabel(FeatureKey.node(name))).toList();
-    return feature != null ? feature : usable.size() == 1 ? usable.getFirst() : "feat";
-  }
-
-  /** The features as the model sees them. */
-  FeatureStore features(TrainingData loaded) {
-    FeatureStore store = loaded.features();
-    for (FeatureKey key : store.keys()) {
-      if (normalize && key.domain() == FeatureKey.Domain.NODE) {
-        store = store.with(key, new NormalizedFeature(store.get(key)));
-      }
-    }
-    return store;
-  }
-
-  /** The caller closes the model. */
-  Model build(TrainingData loaded, int layerCount, CommonOptions common) {
-    if (feature == null && loaded.features().keys().stream().anyMatch(TrainingChecks::isLabel)) {
+    Model.Builder builder = loaded.modelBuilder();
+    if (feature != null) {
+      builder.feature(feature);
+    } else if (names.stream().anyMatch(name -> name.matches("(?i)labels?"))) {
       common.output().notice("A feature named label is not used as an input.");
     }
-    return Model.builder(loaded.graph(), loaded.features(), Objective.of(loaded.task()))
-        .architecture(architecture())
-        .feature(featureName(loaded.features()))
-        .layers(layerCount)
+    if (embeddingWidth != null) {
+      builder.embeddingWidth(embeddingWidth);
+    }
+    return builder
+        .architecture(architecture)
+        .normalizeFeatures(normalize)
         .hidden(hidden)
-        .embeddingWidth(Objects.requireNonNullElse(embeddingWidth, 64))
         .dropout(dropout)
         .learningRate(learningRate)
         .weightDecay(weightDecay)
         .clipNorm(clipNorm)
-        .seed(common.seed())
-        .threads(common.threads())
-        .device(loaded.placement().modelDevice())
-        .build();
+        .seed(common.seed());
   }
 }

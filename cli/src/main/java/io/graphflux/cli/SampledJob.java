@@ -3,48 +3,36 @@ package io.graphflux.cli;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.batch.SeedBatch;
-import io.graphflux.device.Lease;
 import io.graphflux.errors.Checks;
-import io.graphflux.features.FeatureStore;
-import io.graphflux.internal.Hash;
-import io.graphflux.internal.fit.Session;
-import io.graphflux.internal.learner.Fingerprints;
-import io.graphflux.internal.learner.Learner;
-import io.graphflux.internal.learner.SampledSession;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Temporal;
 import io.graphflux.stages.Stages;
+import io.graphflux.training.Architecture;
 import io.graphflux.training.Metric;
+import io.graphflux.training.Model;
 import io.graphflux.training.Objective;
 import io.graphflux.training.Scores;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.stream.Collectors;
+import io.graphflux.training.Trainer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Training on sampled mini-batches, through the pipeline that suits the task. */
-final class SampledJob implements TrainingJob {
+final class SampledJob {
   /** Past this many nodes per validation seed, sampling costs less than a pass over the graph. */
   private static final int NODES_PER_SEED = 20;
-
-  /** The fingerprint from which {@code embed} learns how to sample. */
-  static final String FANOUTS = "fanouts";
 
   private final TrainingData loaded;
   private final Metric metric;
   private final SamplingOptions sampling;
   private final LinkOptions links;
   private final CommonOptions common;
-  private final FeatureStore features;
   private final @Nullable Temporal time;
-  private final Fanouts fanouts;
   private final Stage<SeedBatch, SampledBatch> neighbors;
   private final int testNegatives;
-  private final Learner model;
+  private final Model model;
 
   /** {@code fanoutGiven} is false if the fanouts are only the default. */
   SampledJob(
@@ -62,63 +50,33 @@ final class SampledJob implements TrainingJob {
     this.links = links;
     this.common = common;
     this.time = time;
-    fanouts = fanouts(settings.layers, fanoutGiven);
+    Fanouts fanouts = fanouts(settings.layers, fanoutGiven);
     neighbors = Stages.sampleNeighbors(loaded.graph(), fanouts, sampling.sampler(time == null));
     testNegatives =
         links.negativesFor(
             metric.negativesPerLink() > 1 ? metric : Metric.of("mrr", new Objective.Links()));
+    Model.Builder builder =
+        settings.builder(loaded, settings.architecture(Architecture.SAGE), common);
     if (time != null && settings.embeddingWidth == null) {
       // An embedding would learn who was active in the training period, which is no guide to later.
-      settings.embeddingWidth = 0;
+      builder.embeddingWidth(0);
     }
-    features = settings.features(loaded);
-    model = (Learner) settings.build(loaded, fanouts.layers(), common);
-    try {
-      model.experience().willTrainOn(loaded.task().train().withTimes(time), loaded.graph());
-      // Features that are not in memory are checked as they are used.
-      if (!loaded.stack().isStreamed()) {
-        model.experience().requireFinite(loaded.graph(), features);
-      }
-    } catch (RuntimeException | Error e) {
-      model.close();
-      throw e;
+    model = loaded.build(builder.layers(fanouts.layers()), common);
+  }
+
+  TrainingJob job() {
+    ItemSet train = loaded.task().train().withTimes(time);
+    model.checkItems(train);
+    // Features that are not in memory are checked as they are used.
+    if (!loaded.stack().isStreamed()) {
+      model.checkFeatures();
     }
+    Items items = Items.of(train).shuffle(common.seed()).batches(sampling.batchSize());
+    Trainer trainer = Trainer.of(model, items, loader("train", links.trainingNegatives()));
+    return new TrainingJob(model, trainer.validation(this::validate), this::test);
   }
 
-  @Override
-  public Session session() {
-    Items items =
-        Items.of(loaded.task().train().withTimes(time))
-            .shuffle(common.seed())
-            .batches(sampling.batchSize());
-    return new SampledSession(
-        model,
-        items,
-        loader("train", links.trainingNegatives()).then(Stages.observe(loaded.log())),
-        this::validate);
-  }
-
-  @Override
-  public int layers() {
-    return fanouts.layers();
-  }
-
-  @Override
-  public Map<String, String> fingerprints() {
-    Map<String, String> all = new LinkedHashMap<>(Fingerprints.of(model, loaded.task().train()));
-    if (time != null) {
-      all.putAll(TimeOptions.fingerprints(time, loaded.graph()));
-    }
-    all.put(
-        FANOUTS,
-        IntStream.range(0, layers())
-            .mapToObj(hop -> Integer.toString(fanouts.at(layers() - 1 - hop, "")))
-            .collect(Collectors.joining(",")));
-    return all;
-  }
-
-  @Override
-  public Scores test() {
+  private Scores test() {
     ItemSet items = loaded.task().test();
     Scores scores = score("test", items, true, testNegatives);
     long left =
@@ -131,11 +89,6 @@ final class SampledJob implements TrainingJob {
     return scores;
   }
 
-  @Override
-  public void close() {
-    model.close();
-  }
-
   private double validate() {
     ItemSet items = loaded.task().validation();
     boolean wholeGraph = loaded.graph().nodeCount() <= NODES_PER_SEED * items.size();
@@ -146,7 +99,7 @@ final class SampledJob implements TrainingJob {
   private Scores score(String name, ItemSet items, boolean wholeGraph, int negatives) {
     boolean unlabelled = isUnlabelled(items);
     if (items.size() == 0 || (unlabelled && !loaded.task().isLink())) {
-      return Scores.of(model.objective());
+      return Scores.of(Objective.of(loaded.task()));
     }
     if (!wholeGraph || time != null || loaded.task().isLink()) {
       // With their negatives, the links of a batch are no more than in training.
@@ -154,19 +107,12 @@ final class SampledJob implements TrainingJob {
           unlabelled
               ? sampling.batchSize() * (links.trainingNegatives() + 1L) / (negatives + 1L)
               : sampling.batchSize();
-      return model.evaluate(
-          Items.of(items.withTimes(time))
-              .seed(Hash.of(common.seed(), name))
-              .batches(Math.clamp(size, 1, Integer.MAX_VALUE))
-              .epoch(0)
-              .transform(loader(name, negatives)));
+      Items batches =
+          Items.of(items.withTimes(time)).batches(Math.clamp(size, 1, Integer.MAX_VALUE));
+      return model.evaluate(name, batches, loader(name, negatives));
     }
-    try (Lease lease = Lease.open()) {
-      return Scores.of(
-          model.objective(),
-          model.infer(loaded.graph(), features, loaded.placement().featureDevice(), lease),
-          items);
-    }
+    return model.evaluate(
+        loaded.graph(), loaded.features(), items, loaded.placement().featureDevice());
   }
 
   private static boolean isUnlabelled(ItemSet items) {
@@ -183,7 +129,7 @@ final class SampledJob implements TrainingJob {
             .placement()
             .loader(
                 sample.then(loaded.stack().lookahead()),
-                Stages.<SampledBatch>fetchFeatures(features, model.inputs()));
+                Stages.<SampledBatch>fetchFeatures(loaded.features(), model.inputs()));
     return load.then(sampling.<MiniBatch>prefetch(common.threads()))
         .then(BatchProgress.stage(common.output(), name, loaded::missRate));
   }

@@ -1,7 +1,6 @@
 package io.graphflux.cli;
 
 import io.graphflux.dataset.Task;
-import io.graphflux.internal.Ordered;
 import io.graphflux.training.Metric;
 import io.graphflux.training.Scores;
 import java.util.LinkedHashMap;
@@ -26,8 +25,8 @@ final class TestResults {
       values.put("test_exact_match", scores.accuracy());
     }
     values.putIfAbsent("test_" + metric.toString().replace("roc_", ""), metric.of(scores));
-    Map<String, Object> fields =
-        new LinkedHashMap<>(Ordered.mapValues(values, value -> Output.round(value, 4)));
+    Map<String, Object> fields = new LinkedHashMap<>();
+    values.forEach((name, value) -> fields.put(name, Output.round(value, 4)));
     if (task.isLink()) {
       fields.put("test_links", scores.rankedCount());
       fields.put("test_negatives_per_link", Output.round(scores.negativesPerRank(), 1));

@@ -1,32 +1,26 @@
 package io.graphflux.cli;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import io.graphflux.batch.MiniBatch;
-import io.graphflux.cli.report.Bottleneck;
-import io.graphflux.cli.report.ReportPage;
+import io.graphflux.accelerator.Placement;
 import io.graphflux.dataset.Task;
+import io.graphflux.device.Device;
 import io.graphflux.errors.Checks;
 import io.graphflux.files.Draft;
-import io.graphflux.internal.Ordered;
-import io.graphflux.internal.fit.Checkpoints;
-import io.graphflux.internal.fit.EpochLoop;
-import io.graphflux.internal.fit.Schedule;
-import io.graphflux.internal.fit.Session;
-import io.graphflux.internal.math.Parallel;
-import io.graphflux.internal.visibility.Sight;
+import io.graphflux.report.Report;
 import io.graphflux.sampling.Temporal;
-import io.graphflux.stages.Stages;
 import io.graphflux.training.Metric;
 import io.graphflux.training.Objective;
+import io.graphflux.training.TaskTimes;
 import io.graphflux.training.Trainer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -62,7 +56,7 @@ final class TrainCommand implements Runnable {
       names = "--early-stopping-patience",
       paramLabel = "N",
       description = "Stop after N epochs with no better validation metric (default: 25).")
-  private int patience = Schedule.DEFAULT.patience();
+  private int patience = 25;
 
   @Option(
       names = "--metric",
@@ -96,9 +90,10 @@ final class TrainCommand implements Runnable {
       throw Checks.refuse("train: the data set is both %s and %s; name one", folder, namedFolder);
     }
     Path source = folder == null ? namedFolder : folder;
-    int unlimited = source == null ? DEMONSTRATION_EPOCHS : Schedule.DEFAULT.epochs();
-    Schedule schedule =
-        new Schedule(epochs == null ? unlimited : epochs, patience, checkpoints.batches);
+    int most =
+        requireNonNullElse(epochs, source == null ? DEMONSTRATION_EPOCHS : Integer.MAX_VALUE);
+    Checks.atLeast("train", "the number of epochs", most, 1);
+    Checks.atLeast("train", "the early stopping patience", patience, 1);
     checkpoints.check();
     if (report != null) {
       Draft.requireReplaceable(report, "report");
@@ -106,18 +101,11 @@ final class TrainCommand implements Runnable {
     history.check(requireNonNull(spec));
     Output output = common.output();
     try (TrainingData loaded = TrainingData.open(source, model.task, data, placement, output)) {
-      if (report != null) {
-        loaded.placement().accelerator().ifPresent(gpu -> gpu.observe(loaded.log()::show));
-      }
-      Map<String, Object> result =
-          Parallel.withThreads(common.threads(), () -> train(loaded, schedule, output));
-      String bottleneck =
-          Bottleneck.of(
-              loaded.log(),
-              loaded.placement().accelerator().isPresent(),
-              history.enabled ? "--parts-per-batch" : "--fanout");
-      Map<String, Object> figures = Ordered.copy(result);
-      result.put("bottleneck", bottleneck);
+      Metric metric = metric(loaded.task());
+      Report log = newReport(loaded);
+      Map<String, Object> figures = train(loaded, metric, most, log, output);
+      Map<String, Object> result = new LinkedHashMap<>(figures);
+      result.put("bottleneck", log.bottleneck());
       output.result(
           result,
           "%s",
@@ -126,44 +114,49 @@ final class TrainCommand implements Runnable {
               .map(field -> field.getKey() + ": " + field.getValue())
               .collect(Collectors.joining("\n")));
       if (report != null) {
-        String metric = metric(loaded.task()).toString();
-        String page =
-            ReportPage.render(loaded.data().name(), metric, figures, bottleneck, loaded.log());
-        Draft.writeOutput(report, "report", draft -> Files.writeString(draft, page));
+        log.writeTo(report, loaded.data().name(), metric.toString(), figures);
       }
     }
   }
 
-  private Map<String, Object> train(TrainingData loaded, Schedule schedule, Output output) {
-    Metric metric = metric(loaded.task());
-    Temporal time = times.forTraining(loaded);
-    requireNonNull(Sight.stated(loaded.task().train()).task())
-        .warnings(time)
-        .forEach(output::notice);
-    try (TrainingJob job = job(loaded, metric, time);
-        Checkpoints saved = checkpoints.open(requireNonNull(spec), loaded, job, metric, output)) {
-      Session session = job.session();
-      Consumer<Trainer.Epoch> logged = loaded.log()::epochEnded;
-      Consumer<Trainer.Epoch> listener = logged.andThen(epoch -> report(epoch, metric, output));
-      EpochLoop.End end = EpochLoop.run(session, schedule, saved, Trainer.Epoch::new, listener);
-      Map<String, Object> result = new LinkedHashMap<>();
-      result.put("mode", loaded.placement().mode().toString());
-      result.put("epochs", end.epochs());
-      result.put("best_epoch", end.bestEpoch());
-      result.put("metric", metric.toString());
-      result.put("best_val_metric", Output.round(end.validationMetric(), 4));
-      if (Double.isNaN(end.validationMetric()) && loaded.task().validation().size() > 0) {
-        output.notice("Validation gives no " + metric + ", so the loss chose the best epoch.");
-      }
-      long start = System.nanoTime();
-      result.putAll(TestResults.of(loaded.task(), metric, job.test()));
-      result.put("test_s", Output.round((System.nanoTime() - start) / 1e9, 3));
-      result.put("epoch_s", Output.round(Numbers.median(epochSeconds.build()), 4));
-      result.put("peak_rss_mib", PeakMemory.mebibytes());
-      loaded.missRate().ifPresent(rate -> result.put("cache_miss_rate", Output.round(rate, 4)));
-      result.put("weights_sha256", session.parameters().sha256());
-      return result;
+  private Report newReport(TrainingData loaded) {
+    Placement places = loaded.placement();
+    List<Device> devices =
+        Stream.of(Device.cpu(), places.featureDevice(), places.modelDevice()).distinct().toList();
+    String sizeFlag = history.enabled ? "--parts-per-batch" : "--fanout";
+    Advice advice = new Advice(loaded::missRate, places.accelerator().isPresent(), sizeFlag);
+    Report log = new Report(devices, loaded::missRate, advice::against);
+    if (report != null) {
+      places.accelerator().ifPresent(gpu -> gpu.observe(log::show));
     }
+    return log;
+  }
+
+  private Map<String, Object> train(
+      TrainingData loaded, Metric metric, int most, Report log, Output output) {
+    Temporal time = times.forTraining(loaded);
+    new TaskTimes(loaded.task(), loaded.graph()).warnings(time).forEach(output::notice);
+    TrainingJob job = job(loaded, metric, time);
+    Trainer trainer = log.follow(job.trainer()).epochs(most).patience(patience);
+    checkpoints.applyTo(trainer.setting("--metric", metric), requireNonNull(spec), loaded, output);
+    Trainer.Result end = trainer.onEpoch(epoch -> report(epoch, metric, output)).fit();
+    Map<String, Object> result = new LinkedHashMap<>();
+    result.put("mode", loaded.placement().mode().toString());
+    result.put("epochs", end.epochs());
+    result.put("best_epoch", end.bestEpoch());
+    result.put("metric", metric.toString());
+    result.put("best_val_metric", Output.round(end.validationMetric(), 4));
+    if (Double.isNaN(end.validationMetric()) && loaded.task().validation().size() > 0) {
+      output.notice("Validation gives no " + metric + ", so the loss chose the best epoch.");
+    }
+    long start = System.nanoTime();
+    result.putAll(TestResults.of(loaded.task(), metric, job.test().get()));
+    result.put("test_s", Output.round((System.nanoTime() - start) / 1e9, 3));
+    result.put("epoch_s", Output.round(Numbers.median(epochSeconds.build()), 4));
+    result.put("peak_rss_mib", PeakMemory.mebibytes());
+    loaded.missRate().ifPresent(rate -> result.put("cache_miss_rate", Output.round(rate, 4)));
+    result.put("weights_sha256", job.model().weightsSha256());
+    return result;
   }
 
   private Metric metric(Task task) {
@@ -175,18 +168,15 @@ final class TrainCommand implements Runnable {
       links.requireNoLinkFlags(loaded.task());
     }
     if (history.enabled) {
-      Sight.OWN.withTime(time).requireNoTimes("histories");
-      return new HistoryJob(
-          loaded,
-          metric,
-          model,
-          history,
-          sampling.<MiniBatch>prefetch(common.threads()).then(Stages.observe(loaded.log())),
-          common);
+      if (time != null) {
+        throw Checks.refuse(
+            "the seeds have times, and histories would follow later edges too; sample neighbours instead, or accept that with --ignore-times");
+      }
+      return history.job(loaded, metric, model, sampling.prefetch(common.threads()), common);
     }
     boolean fanoutGiven =
         requireNonNull(spec).commandLine().getParseResult().hasMatchedOption("--fanout");
-    return new SampledJob(loaded, metric, model, sampling, fanoutGiven, links, time, common);
+    return new SampledJob(loaded, metric, model, sampling, fanoutGiven, links, time, common).job();
   }
 
   private void report(Trainer.Epoch epoch, Metric metric, Output output) {

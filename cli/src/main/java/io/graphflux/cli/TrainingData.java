@@ -1,17 +1,15 @@
 package io.graphflux.cli;
 
 import io.graphflux.accelerator.Placement;
-import io.graphflux.cli.report.RunLog;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.dataset.Task;
-import io.graphflux.device.Device;
+import io.graphflux.device.Lease;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.memory.TensorLease;
+import io.graphflux.training.Model;
+import io.graphflux.training.Objective;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.OptionalDouble;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A data set's task, graph and features, each where the mode wants it. Its opener closes it. */
@@ -22,8 +20,7 @@ record TrainingData(
     Graph graph,
     FeatureStack stack,
     FeatureStore features,
-    RunLog log,
-    TensorLease resources)
+    Lease resources)
     implements AutoCloseable {
   /** {@code taskName} is null for the first task. */
   static TrainingData open(
@@ -32,7 +29,7 @@ record TrainingData(
       DataOptions source,
       PlacementOptions places,
       Output output) {
-    TensorLease resources = new TensorLease();
+    Lease resources = Lease.open();
     try {
       Dataset data = source.open(folder);
       resources.onClose(data::close);
@@ -42,19 +39,9 @@ record TrainingData(
       Placement placement = places.open(output);
       resources.onClose(placement::close);
       FeatureStore features = places.features(placement, stack);
-      List<Device> devices =
-          Stream.of(Device.cpu(), placement.featureDevice(), placement.modelDevice())
-              .distinct()
-              .toList();
+
       return new TrainingData(
-          data,
-          task,
-          placement,
-          placement.graph(data.graph()),
-          stack,
-          features,
-          new RunLog(devices, () -> stack.missRate(features)),
-          resources);
+          data, task, placement, placement.graph(data.graph()), stack, features, resources);
     } catch (RuntimeException | Error e) {
       resources.close();
       throw e;
@@ -66,9 +53,16 @@ record TrainingData(
     return stack.missRate(features);
   }
 
-  /** Enough to tell that a checkpoint belongs to another data set. */
-  String summary() {
-    return data.graph().nodeCount() + " nodes and " + data.graph().edgeCount() + " edges";
+  /** A builder for the task. */
+  Model.Builder modelBuilder() {
+    return Model.builder(graph, features, Objective.of(task));
+  }
+
+  /** The model on its device. It is closed with this. */
+  Model build(Model.Builder builder, CommonOptions common) {
+    Model model = builder.threads(common.threads()).device(placement.modelDevice()).build();
+    resources.onClose(model::close);
+    return model;
   }
 
   @Override

@@ -1,21 +1,13 @@
 package io.graphflux.cli;
 
-import io.graphflux.internal.fit.Session;
+import io.graphflux.training.Model;
 import io.graphflux.training.Scores;
-import java.util.Map;
+import io.graphflux.training.Trainer;
+import java.util.function.Supplier;
 
-/** One way for {@code train} to train and test. Its creator closes it. */
-interface TrainingJob extends AutoCloseable {
-  Session session();
-
-  int layers();
-
-  /** What a checkpoint must have been made for, beyond the flags. */
-  Map<String, String> fingerprints();
-
-  /** The scores of the current weights on the test set. */
-  Scores test();
-
-  @Override
-  void close();
-}
+/**
+ * One way for {@code train} to train and test.
+ *
+ * @param test gives the scores of the model's current weights on the test set
+ */
+record TrainingJob(Model model, Trainer trainer, Supplier<Scores> test) {}

@@ -3,10 +3,9 @@ package io.graphflux.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
-import io.graphflux.cli.report.Bottleneck;
-import io.graphflux.cli.report.RunLog;
 import io.graphflux.dataset.CommunityGraph;
 import io.graphflux.pipeline.Activity;
+import io.graphflux.report.Report;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,7 +74,8 @@ class ReportTest {
   })
   void theBottleneckIsWhatTheTrainingThreadSpentMostOn(
       long waiting, long model, long sampling, long fetching, String expected) {
-    RunLog log = new RunLog(List.of(), () -> OptionalDouble.of(0.5));
+    Advice advice = new Advice(() -> OptionalDouble.of(0.5), false, "--fanout");
+    Report log = new Report(List.of(), advice.missRate(), advice::against);
     Map.of(
             Activity.WAITING,
             waiting,
@@ -86,6 +86,6 @@ class ReportTest {
             "fetchFeatures",
             fetching)
         .forEach((name, nanos) -> log.accept(new Activity(name, "main", 0, nanos, 0, false)));
-    assertThat(Bottleneck.of(log, false, "--fanout")).startsWith(expected);
+    assertThat(log.bottleneck()).startsWith(expected);
   }
 }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.google.gson.JsonObject;
 import io.graphflux.fixtures.HandMade;
-import io.graphflux.internal.fit.Checkpoints;
+import io.graphflux.training.Checkpoint;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -437,7 +437,7 @@ class RightAnswersTest {
       assertThat(
               TrainCommandTest.train(work, flags + " --checkpoint", work.resolve("run")).refusal())
           .contains("lower the learning rate");
-      assertThat(Checkpoints.in(work.resolve("run"))).isEmpty();
+      assertThat(Checkpoint.files(work.resolve("run"))).isEmpty();
     }
   }
 

@@ -115,9 +115,9 @@ class StoredCheckpointsTest {
   @Test
   void aNewerOneIsRefusedByName() throws IOException {
     byte[] bytes = Files.readAllBytes(FORMATS.resolve("sage-v1.gfx"));
-    bytes[11] = 2;
+    bytes[11] = 3;
     Files.write(run.resolve("checkpoint-0000000002.gfx"), bytes);
     assertThat(resume("sage", 3).refusal())
-        .contains("0002.gfx has version 2, and this release reads version 1");
+        .contains("0002.gfx has version 3, and this release reads version 2");
   }
 }

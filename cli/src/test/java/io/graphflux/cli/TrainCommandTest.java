@@ -4,13 +4,30 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.google.gson.JsonObject;
+import io.graphflux.batch.MiniBatch;
+import io.graphflux.batch.SeedBatch;
 import io.graphflux.dataset.CommunityGraph;
 import io.graphflux.dataset.Dataset;
+import io.graphflux.dataset.Task;
+import io.graphflux.device.Device;
+import io.graphflux.device.Lease;
+import io.graphflux.features.FeatureKey;
+import io.graphflux.features.FeatureStore;
 import io.graphflux.files.NpyFile;
 import io.graphflux.fixtures.SharedData;
+import io.graphflux.graph.Graph;
+import io.graphflux.items.Items;
+import io.graphflux.pipeline.Stage;
+import io.graphflux.sampling.Fanouts;
+import io.graphflux.sampling.Sampler;
+import io.graphflux.stages.Stages;
+import io.graphflux.training.Model;
+import io.graphflux.training.Objective;
+import io.graphflux.training.Trainer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -91,10 +108,72 @@ class TrainCommandTest {
     small("--epochs 1 --checkpoint", saved).lines();
     assertThat(small("--checkpoint", saved).refusal()).contains("add --resume");
     assertThat(small("--lr 0.5 --resume --checkpoint", saved).refusal())
-        .contains("--lr 0.01, not 0.5");
+        .contains("learning rate 0.01, not 0.5");
     Cli resumed = small("--threads 3 --resume --checkpoint", saved);
     assertThat(resumed.lines().getFirst().get("epoch").getAsInt()).isEqualTo(2);
     assertThat(sha(resumed)).isEqualTo(sha(small("")));
+  }
+
+  /** What {@link #small} does, with the library alone. */
+  private static String inJava(int epochs, Path checkpoints, List<float[]> embeddings) {
+    try (Dataset set = Dataset.open(data);
+        Model model =
+            Model.builder(set.graph(), set.features(), Objective.of(set.task()))
+                .layers(2)
+                .hidden(16)
+                .dropout(0.1)
+                .learningRate(0.01)
+                .normalizeFeatures(true)
+                .build();
+        Lease lease = Lease.open()) {
+      Graph graph = set.graph();
+      Task task = set.task();
+      Stage<SeedBatch, MiniBatch> loader =
+          Stages.sampleNeighbors(graph, Fanouts.fromInput(4, 4), Sampler.labor())
+              .then(Stages.fetchFeatures(set.features(), model.inputs()));
+      Trainer.of(model, Items.of(task.train()).shuffle(0).batches(100), loader)
+          .validation(
+              () ->
+                  model.evaluate(graph, set.features(), task.validation(), Device.cpu()).accuracy())
+          .epochs(epochs)
+          .checkpoints(checkpoints, 500)
+          .fit();
+      FeatureStore rows = model.embed(graph, set.features(), Device.cpu(), lease);
+      embeddings.add(rows.read(FeatureKey.node(Model.OUTPUT), 599).toFloatArray());
+      return model.weightsSha256();
+    }
+  }
+
+  private static float[] lastEmbedding(Path checkpoints) throws IOException {
+    Path out = checkpoints.resolve("rows.csv");
+    Cli.run("embed", data, "--json", "--checkpoint", checkpoints, "--out", out).lines();
+    List<Float> cells =
+        Stream.of(Files.readAllLines(out).getLast().split(","))
+            .skip(1)
+            .map(Float::valueOf)
+            .toList();
+    float[] row = new float[cells.size()];
+    IntStream.range(0, row.length).forEach(i -> row[i] = cells.get(i));
+    return row;
+  }
+
+  @Test
+  void theCommandAndJavaResumeAndEmbedEachOthersRuns(@TempDir Path first, @TempDir Path second)
+      throws IOException {
+    String flags = "--normalize-features --resume --checkpoint";
+    String unbroken = sha(small("--normalize-features"));
+    List<float[]> embeddings = new ArrayList<>();
+
+    assertThat(inJava(1, first, embeddings)).isNotEqualTo(unbroken);
+    assertThat(lastEmbedding(first)).isEqualTo(embeddings.getLast());
+    assertThat(small("--fanout 3,3 " + flags, first).refusal()).contains("other stages");
+    Cli resumed = small(flags, first);
+    assertThat(resumed.lines().getFirst().get("epoch").getAsInt()).isEqualTo(2);
+    assertThat(sha(resumed)).isEqualTo(unbroken);
+
+    assertThat(sha(small("--epochs 1 " + flags, second))).isNotEqualTo(unbroken);
+    assertThat(inJava(3, second, embeddings)).isEqualTo(unbroken);
+    assertThat(lastEmbedding(second)).isEqualTo(embeddings.getLast());
   }
 
   @ParameterizedTest

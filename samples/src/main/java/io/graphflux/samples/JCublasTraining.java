@@ -22,26 +22,27 @@ import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.gpu.CudaWork;
 import io.graphflux.items.Items;
-import io.graphflux.pipeline.Batches;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.stages.Stages;
+import io.graphflux.training.Trainable;
+import io.graphflux.training.Trainer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.Map;
 import jcuda.Pointer;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUmodule;
 import jcuda.driver.JCudaDriver;
 import jcuda.jcublas.JCublas2;
-import reactor.core.publisher.Flux;
 
 /**
  * A model written with JCublas and one kernel, {@code prepare.cu}: a linear map of each node's row
  * and its neighbours' mean, fitted to the classes by least squares. The loader fetches the next
- * batches while it computes, and the host waits for the GPU only to read the losses.
+ * batches while it computes, and the host waits for the GPU only when an epoch ends.
  */
-public final class JCublasTraining {
+public final class JCublasTraining implements Trainable {
   static final int WIDTH = 32;
   static final int CLASSES = 8;
   static final float RATE = 0.1f;
@@ -70,8 +71,7 @@ public final class JCublasTraining {
       JCudaDriver.setExceptionsEnabled(true);
       JCublasTraining model = new JCublasTraining(placement.modelDevice(), lease);
       JCublas2.setExceptionsEnabled(true);
-      float[] losses = model.train(epoch(data, placement), items(data).batchCount());
-      System.out.printf("The loss fell from %.4f to %.4f.%n", losses[0], losses[losses.length - 1]);
+      Trainer.of(model, items(data), loader(data, placement)).epochs(3).progress(System.out).fit();
     }
   }
 
@@ -83,27 +83,27 @@ public final class JCublasTraining {
     return Items.of(data.task().train()).shuffle(0).batches(128);
   }
 
-  static Flux<MiniBatch> epoch(Dataset data, Placement placement) {
-    Stage<SeedBatch, MiniBatch> loader =
+  static Stage<SeedBatch, MiniBatch> loader(Dataset data, Placement placement) {
+    Stage<SeedBatch, MiniBatch> load =
         placement.loader(
             Stages.sampleNeighbors(placement.graph(data.graph()), Fanouts.fromSeeds(10)),
             Stages.fetchFeatures(placement.features(data.features()), "feat"));
-    return items(data).epoch(0).transform(loader).transform(Stages.prefetch(4));
+    return load.then(Stages.prefetch(4));
   }
 
-  /** Returns the loss of each step. */
-  float[] train(Flux<MiniBatch> epoch, long steps) {
-    try (Lease lease = Lease.open();
-        Batches<MiniBatch> batches = Batches.of(epoch)) {
-      Tensor losses = lease.allocate(weights.device(), FLOAT32, steps, 1);
-      for (MiniBatch batch : batches) {
-        step(batch, losses.slice(batch.position().index(), 1));
-      }
-      return lease.copy(losses, Device.cpu()).toFloatArray();
-    }
+  @Override
+  public Map<String, Tensor> save() {
+    return Map.of("weights", weights);
   }
 
-  private void step(MiniBatch batch, Tensor loss) {
+  @Override
+  public void load(Map<String, Tensor> saved) {
+    // The trainer has written into the weights themselves.
+  }
+
+  @Override
+  public Tensor step(MiniBatch batch) {
+    Tensor loss = batch.allocate(FLOAT32, 1, 1);
     int seeds = batch.seedCount();
     Tensor x = batch.nodeFeature("feat");
     Edges edges = batch.blocks().getFirst().edges();
@@ -130,6 +130,7 @@ public final class JCublasTraining {
       multiply(work, 1f / seeds, column, CUBLAS_OP_T, column, 0, loss);
       multiply(work, -RATE / seeds, inputs, CUBLAS_OP_T, errors, 1, weights);
     }
+    return loss;
   }
 
   /**

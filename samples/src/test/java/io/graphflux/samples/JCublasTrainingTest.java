@@ -11,12 +11,18 @@ import io.graphflux.accelerator.Mode;
 import io.graphflux.accelerator.Placement;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.dataset.Dataset;
+import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
+import io.graphflux.device.Tensor;
 import io.graphflux.fixtures.EmulatedJvm;
 import io.graphflux.pipeline.Batches;
+import io.graphflux.training.Trainable;
+import io.graphflux.training.Trainer;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import jcuda.driver.JCudaDriver;
 import jcuda.jcublas.JCublas2;
 import org.junit.jupiter.api.Test;
@@ -41,9 +47,7 @@ class JCublasTrainingTest {
           for (Mode mode : List.of(Mode.CPU_CPU_CUDA, Mode.PINNED_PINNED_CUDA)) {
             try (Placement placement = Placement.open(mode, AcceleratorOptions.defaults());
                 Lease lease = Lease.open()) {
-              assertThat(
-                      new JCublasTraining(placement.modelDevice(), lease)
-                          .train(JCublasTraining.epoch(data, placement), expected.length))
+              assertThat(losses(data, placement, lease, expected.length))
                   .containsExactly(expected, within(1e-4f));
               System.out.printf(
                   "%s, exceptions %s: %d losses within 1e-4 of the CPU's, on %s%n",
@@ -55,11 +59,54 @@ class JCublasTrainingTest {
     }
   }
 
+  /** Each step's loss under a trainer, whose epoch must have their mean. */
+  private static float[] losses(Dataset data, Placement placement, Lease lease, int steps)
+      throws IOException {
+    JCublasTraining model = new JCublasTraining(placement.modelDevice(), lease);
+    List<Tensor> copies = new ArrayList<>();
+    Trainable recording =
+        new Trainable() {
+          @Override
+          public Tensor step(MiniBatch batch) {
+            Tensor loss = model.step(batch);
+            copies.add(lease.copy(loss, placement.modelDevice()));
+            return loss;
+          }
+
+          @Override
+          public Map<String, Tensor> save() {
+            return model.save();
+          }
+
+          @Override
+          public void load(Map<String, Tensor> saved) {
+            model.load(saved);
+          }
+        };
+    List<Trainer.Epoch> epochs = new ArrayList<>();
+    Trainer.of(recording, JCublasTraining.items(data), JCublasTraining.loader(data, placement))
+        .epochs(1)
+        .onEpoch(epochs::add)
+        .fit();
+    float[] losses = new float[steps];
+    double sum = 0;
+    for (int step = 0; step < steps; step++) {
+      losses[step] = lease.copy(copies.get(step), Device.cpu()).getFloat(0, 0);
+      sum += losses[step];
+    }
+    assertThat(epochs.getFirst().loss()).isCloseTo(sum / steps, within(1e-5));
+    return losses;
+  }
+
   private static float[] twinLosses(Dataset data) {
     float[] losses = new float[(int) JCublasTraining.items(data).batchCount()];
     double[][] weights = new double[2 * WIDTH][CLASSES];
     try (Placement cpu = Placement.open(Mode.CPU_CPU_CPU, AcceleratorOptions.defaults());
-        Batches<MiniBatch> batches = Batches.of(JCublasTraining.epoch(data, cpu))) {
+        Batches<MiniBatch> batches =
+            Batches.of(
+                JCublasTraining.items(data)
+                    .epoch(0)
+                    .transform(JCublasTraining.loader(data, cpu)))) {
       for (MiniBatch batch : batches) {
         losses[(int) batch.position().index()] = (float) step(batch, weights);
       }

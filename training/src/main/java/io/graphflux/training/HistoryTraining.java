@@ -1,19 +1,43 @@
 package io.graphflux.training;
 
 import io.graphflux.batch.MiniBatch;
+import io.graphflux.batch.SampledBatch;
+import io.graphflux.batch.SeedBatch;
+import io.graphflux.device.Device;
+import io.graphflux.device.Tensor;
+import io.graphflux.errors.Checks;
+import io.graphflux.features.FeatureRows;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
+import io.graphflux.history.Exchange;
 import io.graphflux.history.History;
-import io.graphflux.internal.fit.PartPlan;
-import io.graphflux.internal.fit.Trainable;
+import io.graphflux.history.HistoryStages;
+import io.graphflux.internal.autograd.Tape;
+import io.graphflux.internal.autograd.Value;
+import io.graphflux.internal.batch.BaseBatch;
+import io.graphflux.internal.deep.DeepNetwork;
+import io.graphflux.internal.deep.Neighborhood;
+import io.graphflux.internal.inference.Sweep;
+import io.graphflux.internal.kernels.MathKernels;
+import io.graphflux.internal.memory.Backend;
+import io.graphflux.internal.memory.TensorLease;
+import io.graphflux.internal.visibility.Sight;
 import io.graphflux.items.ItemSet;
+import io.graphflux.items.Items;
+import io.graphflux.items.Visibility;
 import io.graphflux.partition.Partition;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.stages.Prefetch;
 import io.graphflux.stages.Stages;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,21 +48,69 @@ import org.jspecify.annotations.Nullable;
  * model, graph and features must stay open until then.
  */
 public final class HistoryTraining implements AutoCloseable {
-  private final Trainable<Scores> model;
-  private final PartPlan plan;
-  private final Trainable.Histories<Scores> trainer;
+  private final TensorLease lease = new TensorLease();
+  private final ExecutorService copier =
+      Executors.newSingleThreadExecutor(
+          Thread.ofPlatform().daemon().name("graphflux-history").factory());
+  private final Model model;
+  private final DeepNetwork network;
+  private final Graph graph;
+  private final InputTable inputs;
+  private final HistoryInference inference;
+  private final Map<String, String> method;
+  final Items parts;
+  private final Stage<SeedBatch, SampledBatch> withHalo;
+  private final Stage<SampledBatch, MiniBatch> load;
+
+  /** The version of the weights that the histories are exact for. */
+  private long exactFor = -1;
 
   private HistoryTraining(Builder from) {
     model = from.model;
-    plan =
-        new PartPlan(from.partition, from.partsPerBatch, from.seed, from.prefetch, from.directory);
-    trainer = model.withHistories(from.graph, from.features, plan);
+    graph = from.graph;
+    Partition partition = from.partition;
+    Device device = model.parameters().device();
+    try {
+      network = from.check();
+      inputs = new InputTable(model, graph, from.features, lease);
+      Supplier<History> allocate =
+          () ->
+              from.directory == null
+                  ? History.allocate(
+                      partition, network.width(), Backend.of(device).staging(), lease)
+                  : History.mapped(partition, network.width(), from.directory, lease);
+      inference =
+          new HistoryInference(
+              network, inputs, graph, device, partition, from.partsPerBatch, allocate);
+    } catch (RuntimeException | Error e) {
+      lease.close();
+      throw e;
+    }
+    Tensor numbers = Tensor.of(IntStream.range(0, partition.partCount()).toArray());
+    ItemSet all =
+        ItemSet.builder().add(graph.nodeTypes().getFirst(), Map.of("seeds", numbers)).build();
+    parts = Items.of(all.with(Visibility.all())).shuffle(from.seed).batches(from.partsPerBatch);
+    withHalo =
+        HistoryStages.expandParts(partition)
+            .then(Stages.<SeedBatch>copyTo(FeatureRows.readerOf(graph.device(), device)))
+            .then(Stages.inSubgraph(graph));
+    load = inputs.fetch(device).then(Stages.<MiniBatch>copyTo(device)).then(from.prefetch);
+    method =
+        Map.of(
+            Trainer.METHOD,
+            Trainer.HISTORIES,
+            "partition",
+            Integer.toHexString(partition.hashCode()),
+            "parts per batch",
+            Integer.toString(from.partsPerBatch),
+            "order of parts",
+            Long.toString(from.seed));
   }
 
   /** The graph and features may be on any devices; batches are copied to the model's. */
   public static Builder builder(
       Model model, Graph graph, FeatureStore features, Partition partition) {
-    return new Builder(Trainer.trainable(model), graph, features, partition);
+    return new Builder(model, graph, features, partition);
   }
 
   /**
@@ -46,35 +118,133 @@ public final class HistoryTraining implements AutoCloseable {
    * items}.
    */
   public Trainer trainer(ItemSet items) {
-    Map<String, String> settings =
-        Map.of(
-            "partition", Integer.toHexString(plan.partition().hashCode()),
-            "parts per batch", Integer.toString(plan.partsPerBatch()),
-            "order of parts", Long.toString(plan.seed()));
-    return new Trainer(model, validation -> trainer.session(items, validation), settings);
+    if (items.size() == 0) {
+      throw Checks.refuse("train: the training set is empty; give it labelled nodes");
+    }
+    Sight.of(items, graph).requireNoTimes("histories");
+    Stage<SeedBatch, MiniBatch> loader = loader(items);
+    model.checkItems(items);
+    Trainable steps = new Steps((float) parts.batchCount() / (float) items.size());
+    return new Trainer(
+        steps, model, parts, loader, method, () -> Fingerprints.of(model.experience, items));
   }
 
   /**
    * Scores labelled nodes by exact inference, a layer at a time, which leaves the histories exact.
    */
   public Scores evaluate(ItemSet items) {
-    return trainer.evaluate(items);
+    Scores scores = Scores.of(model.objective);
+    if (items.size() > 0
+        && items.types().stream().allMatch(type -> items.columns(type).containsKey("labels"))) {
+      Sight.of(items, graph).requireNoTimes("histories");
+      String type = Checks.only("item type", items.types());
+      Tensor labels = items.column(type, "labels");
+      predict(
+          Inputs.nodes(items, type, graph),
+          (chunk, rows) -> {
+            try (TensorLease scratch = new TensorLease()) {
+              scores.add(type, scratch.onHost(rows), labels.slice(chunk.offset(), rows.rows()));
+            }
+          });
+    }
+    return scores;
   }
 
   /** The result of each layer but the last, valid while this is open. */
   public List<History> histories() {
-    return trainer.histories();
+    return inference.histories();
   }
 
   /** Frees the histories. Closing again does nothing. */
   @Override
   public void close() {
-    trainer.close();
+    copier.close();
+    inference.close();
+    lease.close();
+  }
+
+  /** From parts to their nodes and halo, with the {@code items} among those nodes as the seeds. */
+  Stage<SeedBatch, MiniBatch> loader(ItemSet items) {
+    return withHalo.then(Stages.findItems(graph, items)).then(load);
+  }
+
+  void predict(Tensor nodes, Sweep.Sink out) {
+    refresh();
+    model.run(() -> inference.predict(nodes, out));
+  }
+
+  void refresh() {
+    model.run(inference::refresh);
+    exactFor = model.version;
+  }
+
+  /** Steps on the batch's seeds, if any, and gives the sum of their losses times a factor. */
+  Tensor step(MiniBatch batch, float factor) {
+    int count = batch.seedCount();
+    if (count == 0) {
+      return BaseBatch.of(batch).lease().copy(Tensor.ofFloats(0), batch.device());
+    }
+    try (Tape tape = model.tapeFor(batch);
+        Exchange exchange =
+            Exchange.open(batch, histories(), model.threads > 1 ? copier : Runnable::run)) {
+      DeepNetwork.Halo halo =
+          (layer, own) -> {
+            exchange.push(layer, own.tensor());
+            return exchange.pull(layer);
+          };
+      Consumer<Tensor> forward =
+          total -> {
+            List<Neighborhood> edges =
+                Collections.nCopies(network.layerCount(), new Neighborhood(batch, 0, tape.lease()));
+            Value rows = network.run(tape, inputs.of(tape, batch), edges, halo);
+            model.head.addLoss(tape, Map.of(graph.nodeTypes().getFirst(), rows), batch, total);
+          };
+      Tensor loss = model.step(tape, batch, forward);
+      tape.math().scale(factor * (float) count, loss, loss, MathKernels.Write.REPLACE);
+      return loss;
+    }
+  }
+
+  /**
+   * The model as a trainer sees it. The histories are exact before each epoch, and so a function of
+   * the weights, which a checkpoint need not hold. Validation does the same pass, and spares
+   * another.
+   */
+  private final class Steps implements Trainable {
+    /** Batches have unequal shares of the items, and the epoch's loss is the mean over those. */
+    private final float batchesPerItem;
+
+    Steps(float batchesPerItem) {
+      this.batchesPerItem = batchesPerItem;
+    }
+
+    @Override
+    public Tensor step(MiniBatch batch) {
+      if (batch.position().index() == 0 && exactFor != model.version) {
+        refresh();
+      }
+      return HistoryTraining.this.step(batch, batchesPerItem);
+    }
+
+    @Override
+    public Map<String, Tensor> save() {
+      return model.save();
+    }
+
+    @Override
+    public void load(Map<String, Tensor> saved) {
+      model.load(saved);
+    }
+
+    @Override
+    public boolean isWeight(String name) {
+      return model.isWeight(name);
+    }
   }
 
   /** Collects the settings. Not thread-safe. */
   public static final class Builder {
-    private final Trainable<Scores> model;
+    private final Model model;
     private final Graph graph;
     private final FeatureStore features;
     private final Partition partition;
@@ -83,8 +253,7 @@ public final class HistoryTraining implements AutoCloseable {
     private Stage<MiniBatch, MiniBatch> prefetch = batches -> batches;
     private @Nullable Path directory;
 
-    private Builder(
-        Trainable<Scores> model, Graph graph, FeatureStore features, Partition partition) {
+    private Builder(Model model, Graph graph, FeatureStore features, Partition partition) {
       this.model = model;
       this.graph = graph;
       this.features = features;
@@ -93,7 +262,7 @@ public final class HistoryTraining implements AutoCloseable {
 
     /** 1 by default. More parts give fresher neighbours and take more memory. */
     public Builder partsPerBatch(int count) {
-      partsPerBatch = count;
+      partsPerBatch = Checks.atLeast("histories", "the number of parts per batch", count, 1);
       return this;
     }
 
@@ -109,6 +278,12 @@ public final class HistoryTraining implements AutoCloseable {
       return this;
     }
 
+    /** The same with a last stage of your own, which passes on every batch in order. */
+    public Builder prefetch(Stage<MiniBatch, MiniBatch> stage) {
+      prefetch = stage;
+      return this;
+    }
+
     /**
      * Maps the histories from scratch files there. By default they are in RAM, pinned for a GPU.
      */
@@ -119,6 +294,22 @@ public final class HistoryTraining implements AutoCloseable {
 
     public HistoryTraining build() {
       return new HistoryTraining(this);
+    }
+
+    private DeepNetwork check() {
+      if (!(model.network instanceof DeepNetwork deep)
+          || model.isForLinks()
+          || model.replicas != null) {
+        throw Checks.refuse(
+            "histories serve gcn, gat, appnp and gcnii on node labels, in one process; choose one of these, or train on sampled blocks");
+      }
+      model.experience.requireTypes(graph.edgeTypes());
+      if (graph.nodeCount() != partition.nodeCount()) {
+        throw Checks.refuse(
+            "histories: %s does not fit %s; partition this graph", partition, graph);
+      }
+      model.experience.requireFinite(graph, features);
+      return deep;
     }
   }
 }

@@ -2,6 +2,7 @@ package io.graphflux.training;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.batch.Batch;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
@@ -10,6 +11,7 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureRows;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.autograd.Finite;
+import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.items.ItemSet;
@@ -116,6 +118,17 @@ public final class Scores {
           }
           return groupOf(rivals);
         });
+  }
+
+  /** Adds a batch's seeds of one type, ranked if they are links with indexes. */
+  void add(Batch batch, String itemType, Tensor logits) {
+    TensorLease lease = BaseBatch.of(batch).lease();
+    Tensor labels = lease.onHost(Head.labels(batch, itemType));
+    if (objective instanceof Objective.Links && batch.columnNames(itemType).contains("indexes")) {
+      addRanked(itemType, logits, labels, lease.onHost(batch.column(itemType, "indexes")));
+    } else {
+      add(itemType, logits, labels);
+    }
   }
 
   /** Ranks each link among all negatives of its type from now on, and returns these scores. */

@@ -1,20 +1,25 @@
 package io.graphflux.training;
 
+import io.graphflux.batch.BatchPosition;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SeedBatch;
-import io.graphflux.internal.fit.Checkpoints;
-import io.graphflux.internal.fit.EpochLoop;
-import io.graphflux.internal.fit.Schedule;
-import io.graphflux.internal.fit.Session;
-import io.graphflux.internal.fit.Trainable;
+import io.graphflux.errors.Checks;
+import io.graphflux.internal.math.Parallel;
+import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.items.Items;
+import io.graphflux.pipeline.Activity;
 import io.graphflux.pipeline.Stage;
+import io.graphflux.stages.Stages;
+import java.io.PrintStream;
+import java.io.Serializable;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,33 +43,58 @@ public final class Trainer {
    * @param epochs all that were trained, those before a resume included
    * @param bestEpoch the one whose weights the model now has
    */
-  public record Result(int epochs, int bestEpoch, double validationMetric) {}
+  public record Result(int epochs, int bestEpoch, double validationMetric)
+      implements Serializable {}
 
-  private final Trainable<Scores> model;
-  private final Function<DoubleSupplier, Session> sessions;
-  private final Map<String, String> settings;
-  private DoubleSupplier validation = () -> Double.NaN;
-  private Consumer<Epoch> listener = _ -> {};
-  private Schedule schedule = Schedule.DEFAULT;
+  static final String METHOD = "the method";
+  static final String SAMPLED = "sampled batches";
+  static final String REPLICAS = "replicas";
+  static final String HISTORIES = "histories";
+
+  /** A shorter epoch is not worth lines of its own. */
+  private static final int BATCHES_TO_SHOW = 100;
+
+  final Trainable model;
+  final Items items;
+  final Stage<SeedBatch, MiniBatch> loader;
+  Stage<MiniBatch, MiniBatch> observers = batches -> batches;
+  DoubleSupplier validation = () -> Double.NaN;
+  Consumer<BatchPosition> onStep = _ -> {};
+  Consumer<Epoch> onEpoch = _ -> {};
+  Consumer<Path> onCheckpoint = _ -> {};
+  int epochs = Integer.MAX_VALUE;
+  int patience = 25;
+  private final @Nullable Model ours;
+  private final Map<String, String> method;
+  private final Supplier<Map<String, String>> fingerprints;
+  private final Map<String, String> settings = new TreeMap<>();
   private @Nullable Path folder;
+  private int checkpointBatches = Integer.MAX_VALUE;
 
-  /** {@code sessions} takes the validation; {@code settings} tell runs' checkpoints apart. */
+  /** {@code ours} is the model behind {@code model}, unless that is a user's. */
   Trainer(
-      Trainable<Scores> model,
-      Function<DoubleSupplier, Session> sessions,
-      Map<String, String> settings) {
+      Trainable model,
+      @Nullable Model ours,
+      Items items,
+      Stage<SeedBatch, MiniBatch> loader,
+      Map<String, String> method,
+      Supplier<Map<String, String>> fingerprints) {
     this.model = model;
-    this.sessions = sessions;
-    this.settings = settings;
+    this.ours = ours;
+    this.items = items;
+    this.loader = loader;
+    this.method = new TreeMap<>(method);
+    this.fingerprints = fingerprints;
   }
 
   /** Each epoch passes {@code items} through {@code loader}, and steps on every batch. */
-  public static Trainer of(Model model, Items items, Stage<SeedBatch, MiniBatch> loader) {
-    Trainable<Scores> learner = trainable(model);
+  public static Trainer of(Trainable model, Items items, Stage<SeedBatch, MiniBatch> loader) {
+    Model ours = model instanceof Model own ? own : null;
+    String kind = ours != null && ours.replicas != null ? REPLICAS : SAMPLED;
+    Map<String, String> method =
+        Map.of(METHOD, kind, "batches per epoch", Long.toString(items.batchCount()));
     return new Trainer(
-        learner,
-        validation -> learner.sampled(items, loader, validation),
-        Map.of("batches per epoch", Long.toString(items.batchCount())));
+        model, ours, items, loader, method, () -> Fingerprints.of(model, items, loader));
   }
 
   /** Measures the model after each epoch; more is better. Without it, the training loss decides. */
@@ -75,13 +105,13 @@ public final class Trainer {
 
   /** The most epochs; by default there is no limit. */
   public Trainer epochs(int count) {
-    schedule = new Schedule(count, schedule.patience(), schedule.checkpointBatches());
+    epochs = Checks.atLeast("train", "the number of epochs", count, 1);
     return this;
   }
 
   /** Stops after this many epochs without a better one; 25 by default. */
   public Trainer patience(int epochs) {
-    schedule = new Schedule(schedule.epochs(), epochs, schedule.checkpointBatches());
+    patience = Checks.atLeast("train", "the early stopping patience", epochs, 1);
     return this;
   }
 
@@ -92,31 +122,92 @@ public final class Trainer {
    * weights get another score from this validation.
    */
   public Trainer checkpoints(Path folder, int batches) {
-    schedule = new Schedule(schedule.epochs(), schedule.patience(), batches);
+    checkpointBatches =
+        Checks.atLeast("train", "the number of batches between checkpoints", batches, 1);
     this.folder = folder;
     return this;
   }
 
-  /** Is told of each epoch, on the thread that trains. */
-  public Trainer onEpoch(Consumer<Epoch> listener) {
-    this.listener = listener;
+  /**
+   * Records what else decides the result, such as the learning rate of a model of your own. A
+   * checkpoint that has another value under this name is refused.
+   */
+  public Trainer setting(String name, Object value) {
+    settings.put(name, value.toString());
     return this;
+  }
+
+  /** Adds a listener for each epoch. All listeners run on the thread that trains. */
+  public Trainer onEpoch(Consumer<Epoch> listener) {
+    onEpoch = onEpoch.andThen(listener);
+    return this;
+  }
+
+  /** Adds a listener for the file of each new checkpoint, such as to copy it elsewhere. */
+  public Trainer onCheckpoint(Consumer<Path> listener) {
+    onCheckpoint = onCheckpoint.andThen(listener);
+    return this;
+  }
+
+  /** Adds an observer of the training batches' timings, as {@link Stages#observe} does. */
+  public Trainer observe(Consumer<Activity> observer) {
+    observers = observers.then(Stages.observe(observer));
+    return this;
+  }
+
+  /** Prints a line for each epoch, and for each tenth of one that has 100 batches or more. */
+  public Trainer progress(PrintStream out) {
+    onStep =
+        at -> {
+          long all = at.batchesPerEpoch();
+          if (all >= BATCHES_TO_SHOW && 10 * (at.index() + 1) % all < 10) {
+            out.printf(
+                Locale.ROOT, "epoch %d: %d of %d batches%n", at.epoch() + 1, at.index() + 1, all);
+          }
+        };
+    return onEpoch(
+        epoch ->
+            out.printf(
+                Locale.ROOT,
+                "epoch %d: loss %.4f, validation %.4f, %.2f s%n",
+                epoch.number(),
+                epoch.loss(),
+                epoch.validationMetric(),
+                epoch.seconds()));
   }
 
   /** Trains, on this thread. */
   public Result fit() {
-    Session session = sessions.apply(validation);
-    Map<String, String> all = new TreeMap<>(model.description());
-    all.putAll(settings);
-    try (Checkpoints checkpoints =
-        folder == null ? null : Checkpoints.open(folder, all, session.fingerprints())) {
-      EpochLoop.End end = EpochLoop.run(session, schedule, checkpoints, Epoch::new, listener);
-      return new Result(end.epochs(), end.bestEpoch(), end.validationMetric());
+    if (items.batchCount() == 0) {
+      throw Checks.refuse(
+          "train: an epoch has no batch; give it training items, or keep the last partial batch");
+    }
+    try (CheckpointFolder checkpoints =
+            folder == null
+                ? null
+                : CheckpointFolder.open(folder, allSettings(), fingerprints.get());
+        TensorLease lease = new TensorLease()) {
+      return Parallel.withThreads(
+          ours == null ? Parallel.threads() : ours.threads,
+          new EpochLoop(this, checkpoints, lease)::run);
     }
   }
 
-  @SuppressWarnings("unchecked") // Every model is ours.
-  static Trainable<Scores> trainable(Model model) {
-    return (Trainable<Scores>) model;
+  /** Histories are not saved, and can be rebuilt only between epochs. */
+  boolean savesAfter(long batches) {
+    return batches % checkpointBatches == 0 && !HISTORIES.equals(method.get(METHOD));
+  }
+
+  private Map<String, String> allSettings() {
+    Map<String, String> all = new LinkedHashMap<>(settings);
+    Map<String, String> builtIn = new LinkedHashMap<>(ours == null ? Map.of() : ours.settings);
+    builtIn.putAll(method);
+    builtIn.forEach(
+        (name, value) -> {
+          if (all.put(name, value) != null) {
+            throw Checks.refuse("train: \"%s\" is recorded already; choose another name", name);
+          }
+        });
+    return all;
   }
 }

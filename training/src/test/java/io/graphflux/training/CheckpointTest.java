@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.batch.SeedBatch;
-import io.graphflux.internal.fit.Checkpoints;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.pipeline.StageException;
 import java.io.IOException;
@@ -34,7 +33,7 @@ class CheckpointTest {
   }
 
   private long newestNumber() {
-    return Checkpoints.in(folder).stream()
+    return Checkpoint.files(folder).stream()
         .mapToLong(file -> Long.parseLong(file.getFileName().toString().replaceAll("\\D", "")))
         .max()
         .orElse(0);
@@ -62,7 +61,7 @@ class CheckpointTest {
       assertThat(losses).hasSizeGreaterThan(3).isEqualTo(expected.subList(0, losses.size()));
       assertThat(TrainingProcess.checkpointed(folder, 12)).isEqualTo(model.weightsSha256());
     }
-    assertThat(Checkpoints.in(folder)).hasSize(2);
+    assertThat(Checkpoint.files(folder)).hasSize(2);
   }
 
   @Test
@@ -85,7 +84,7 @@ class CheckpointTest {
   @Test
   void aFullDiskIsNamedAndTheLastCheckpointSurvives() throws Exception {
     TrainingProcess.checkpointed(folder, 1);
-    List<Path> before = Checkpoints.in(folder);
+    List<Path> before = Checkpoint.files(folder);
     List<String> smallFilesOnly = List.of("sh", "-c", "ulimit -f 8; exec \"$@\"", "sh");
     Process process =
         TrainingProcess.start(
@@ -95,14 +94,14 @@ class CheckpointTest {
         .contains("UncheckedIOException", "cannot be written", before.getLast() + " is intact");
     assertThat(process.waitFor()).isNotZero();
     assertThat(folder.toFile().list()).hasSize(before.size() + 1).contains(".lock");
-    assertThat(Checkpoints.in(folder)).isEqualTo(before);
+    assertThat(Checkpoint.files(folder)).isEqualTo(before);
     assertThat(TrainingProcess.checkpointed(folder, 2)).isEqualTo(unbroken(2));
   }
 
   @Test
   void anyDamageIsRefusedAndTheCheckpointBeforeStillWorks() throws IOException {
     TrainingProcess.checkpointed(folder, 1);
-    List<Path> files = Checkpoints.in(folder);
+    List<Path> files = Checkpoint.files(folder);
     byte[] good = Files.readAllBytes(files.getLast());
     for (int at : new int[] {0, 13, 40, good.length / 2, good.length - 1}) {
       byte[] flipped = good.clone();
@@ -155,7 +154,7 @@ class CheckpointTest {
       same.loadBest(folder);
       assertThat(same.weightsSha256()).isEqualTo(best);
     }
-    try (Checkpoints _ = Checkpoints.open(folder, Map.of(), Map.of())) {
+    try (CheckpointFolder _ = CheckpointFolder.open(folder, Map.of(), Map.of())) {
       assertThatThrownBy(() -> TrainingProcess.checkpointed(folder, 4))
           .hasMessageContaining("another run");
     }

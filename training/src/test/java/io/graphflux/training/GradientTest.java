@@ -11,7 +11,6 @@ import io.graphflux.internal.autograd.Init;
 import io.graphflux.internal.autograd.Parameter;
 import io.graphflux.internal.autograd.Parameters;
 import io.graphflux.internal.autograd.Tape;
-import io.graphflux.internal.learner.Learner;
 import io.graphflux.pipeline.Batches;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -24,7 +23,7 @@ class GradientTest {
   private static final float STEP = 0.01f;
   private static final int PROBES = 6;
 
-  private static double loss(Learner model, MiniBatch batch) {
+  private static double loss(Model model, MiniBatch batch) {
     Tensor total = Tensor.ofFloats(0);
     try (Tape tape = Tape.training(Device.cpu(), 5)) {
       model.addLoss(tape, batch, total);
@@ -34,7 +33,7 @@ class GradientTest {
 
   /** Checks {@code gradient} at some elements of {@code values}, and returns the largest seen. */
   private static double check(
-      String name, Tensor values, float[] gradient, Learner model, MiniBatch batch) {
+      String name, Tensor values, float[] gradient, Model model, MiniBatch batch) {
     Tensor flat = values.reshape(gradient.length, 1);
     double largest = 0;
     for (int at : new SplittableRandom(1).ints(PROBES, 0, gradient.length).toArray()) {
@@ -55,7 +54,7 @@ class GradientTest {
   @ParameterizedTest
   @MethodSource("io.graphflux.training.Exercise#all")
   void parametersHaveTheirNumericalGradients(Exercise exercise) {
-    try (Learner model = (Learner) exercise.builder().dropout(0.2).build();
+    try (Model model = exercise.builder().dropout(0.2).build();
         Batches<MiniBatch> batches = Batches.of(exercise.whole(model));
         Tape tape = Tape.training(Device.cpu(), 5)) {
       MiniBatch batch = batches.iterator().next();
@@ -77,12 +76,11 @@ class GradientTest {
   @Test
   void embeddingsHaveTheirNumericalGradients() {
     Exercise exercise = Exercise.links();
-    try (Learner model = (Learner) exercise.builder().learningRate(0).build();
+    try (Model model = exercise.builder().learningRate(0).build();
         Batches<MiniBatch> batches = Batches.of(exercise.whole(model))) {
       MiniBatch batch = batches.iterator().next();
       try (Tape tape = Tape.training(Device.cpu(), 5)) {
-        model.addLoss(tape, batch, Tensor.ofFloats(0));
-        model.adam().step(tape);
+        model.step(tape, batch, loss -> model.addLoss(tape, batch, loss));
       }
       // After one step, Adam's mean is a tenth of the gradient.
       Map<String, Tensor> state = model.parameters().state();

@@ -148,7 +148,7 @@ class MisuseTest {
         folder.resolve("checkpoint-0000000001.gfx"));
     try (Model model = Exercise.links().builder().layers(1).build()) {
       assertThatThrownBy(() -> model.loadBest(folder))
-          .hasMessageContaining("has 2 layers, but this model has 1");
+          .hasMessageContaining("trained with layers 2, not 1");
     }
   }
 

@@ -10,7 +10,6 @@ import io.graphflux.device.Tensor;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.fixtures.Pipelines;
-import io.graphflux.internal.learner.Learner;
 import io.graphflux.items.ItemSet;
 import io.graphflux.testing.LeakCheck;
 import io.graphflux.testing.TinyGraphs;
@@ -95,7 +94,7 @@ class ModelTest {
     FeatureStore features = FeatureStore.of("feat", new float[][] {{0}, {1}, {-3}, {2}, {0}});
     Exercise exercise =
         new Exercise(TinyGraphs.star(), features, new Objective.Classes(1), ItemSet.of(3));
-    try (Learner model = (Learner) exercise.builder().layers(1).hidden(1).build()) {
+    try (Model model = exercise.builder().layers(1).hidden(1).build()) {
       model.parameters().all().forEach(parameter -> parameter.values().setFloat(0, 0, 1));
       // gelu(mean(gelu(1), gelu(2), gelu(-2)) + 2 + 1) + 1
       assertThat(inferred(exercise, model)[0]).isCloseTo(4.916605f, within(1e-5f));

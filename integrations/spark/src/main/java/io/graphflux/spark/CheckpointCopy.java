@@ -1,15 +1,11 @@
 package io.graphflux.spark;
 
-import io.graphflux.device.Tensor;
 import io.graphflux.files.Draft;
-import io.graphflux.internal.fit.CheckpointStore;
-import io.graphflux.internal.fit.Checkpoints;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 
 /**
  * A task's own folder of checkpoints, to and from which those on a shared file system are copied.
@@ -41,30 +37,13 @@ final class CheckpointCopy implements AutoCloseable {
     return draft.scratch();
   }
 
-  /** Restores from {@code own}, which is on the local folder. Only a {@code writer} saves. */
-  CheckpointStore sharing(Checkpoints own, boolean writer) {
-    return new CheckpointStore() {
-      @Override
-      public boolean restore(Map<String, Tensor> state) {
-        return own.restore(state);
-      }
-
-      @Override
-      public void save(Map<String, Tensor> state) {
-        if (writer) {
-          own.save(state);
-          upload(Checkpoints.in(draft.scratch()).getLast());
-        }
-      }
-    };
-  }
-
   @Override
   public void close() {
     draft.close();
   }
 
-  private void upload(Path file) {
+  /** Shares a checkpoint of the local folder. */
+  void upload(Path file) {
     NewFiles.write(shared, file.getFileName().toString(), out -> Files.copy(file, out.drained()));
     names(shared).reversed().stream().skip(KEPT).forEach(shared::delete);
   }

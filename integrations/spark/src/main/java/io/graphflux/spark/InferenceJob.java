@@ -1,28 +1,22 @@
 package io.graphflux.spark;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.util.Objects.requireNonNull;
 
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
-import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
-import io.graphflux.internal.autograd.Finite;
-import io.graphflux.internal.inference.Pass;
-import io.graphflux.internal.learner.Learner;
-import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.training.Model;
+import io.graphflux.training.Passes;
+import java.io.IOException;
 import java.io.Serializable;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BiFunction;
-import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
@@ -39,8 +33,8 @@ import org.apache.spark.sql.types.StructType;
 record InferenceJob(String id, ModelPlan plan, String weightsSha256, String nodeType, Folder folder)
     implements Serializable {
 
-  /** A pass's table, and the last pass that may read it. */
-  private record Step(Table table, int lastReader, boolean result) implements Serializable {}
+  /** A pass's table, and the last pass that reads it; -1 for the result. */
+  private record Step(Table table, int lastReader) implements Serializable {}
 
   /** The columns {@code id} and {@code embedding}, read from the folder on each use. */
   Dataset<Row> run(SparkSession spark) {
@@ -66,9 +60,9 @@ record InferenceJob(String id, ModelPlan plan, String weightsSha256, String node
         int pass = index;
         Step step = steps.get(pass);
         Jobs.numbers(spark, step.table().shards()).foreach(shard -> inTask(shard, pass));
-        if (!step.result()) {
+        if (step.lastReader() >= 0) {
           held.add(step);
-          if (servers != null && step.lastReader() > pass) {
+          if (servers != null) {
             new ValkeyLoad(folder, servers).rows(spark, step.table());
           }
         }
@@ -80,7 +74,7 @@ record InferenceJob(String id, ModelPlan plan, String weightsSha256, String node
     } finally {
       held.forEach(step -> remove(spark, step.table()));
     }
-    return steps.stream().filter(Step::result).findFirst().orElseThrow().table();
+    return steps.getLast().table();
   }
 
   private void remove(SparkSession spark, Table table) {
@@ -102,47 +96,51 @@ record InferenceJob(String id, ModelPlan plan, String weightsSha256, String node
               StoredFeature.ownFirst(
                   new LocalCopy(home, arena), table, shard, storage.feature(home, table));
       FeatureStore features = storage.features(table -> reader.apply(storage.folder(), table));
-      try (Learner model = plan.build(features)) {
+      try (Model model = plan.builder(features).build()) {
         model.loadBest(copy.download(CheckpointCopy.newest(plan.checkpoints())));
         if (!model.weightsSha256().equals(weightsSha256)) {
           throw Checks.refuse(
               "%s has other weights than when training ended; fit again, and use that result",
               plan.checkpoints().uri());
         }
-        Planner planner = new Planner(table -> reader.apply(folder, table));
-        List<Step> steps = planner.plan(model, features);
+        Passes passes = model.passes(storage.graph(), features, nodeType);
+        List<Step> steps = steps(passes.list());
         steps.stream()
             .filter(step -> step.lastReader() < pass)
             .forEach(step -> Resident.forget(step.table().name()::equals));
         if (pass >= 0) {
-          boolean _ =
-              model.run(() -> write(planner.passes.get(pass), steps.get(pass).table(), shard));
+          Table table = steps.get(pass).table();
+          int first = (int) table.firstRow(shard);
+          int count = table.shardRows().get(shard).intValue();
+          IntFunction<Feature> earlier = index -> reader.apply(folder, steps.get(index).table());
+          NewFiles.write(
+              folder,
+              Table.file(table.name(), shard),
+              out -> passes.run(pass, first, count, earlier, rows -> write(rows, out)));
         }
         return steps;
       }
     }
   }
 
-  private boolean write(Pass<?> pass, Table table, int shard) {
-    Sink.Body body =
-        out ->
-            pass.run(
-                (int) table.firstRow(shard),
-                table.shardRows().get(shard).intValue(),
-                (first, rows) -> {
-                  try (TensorLease lease = new TensorLease()) {
-                    Tensor host = lease.onHost(rows);
-                    Finite.require(
-                        host,
-                        row ->
-                            "a layer's result for the node numbered "
-                                + (first + row)
-                                + " in nodeIds()");
-                    out.drained().write(host.segment().toArray(JAVA_BYTE));
-                  }
-                });
-    NewFiles.write(folder, Table.file(table.name(), shard), body);
-    return true;
+  private List<Step> steps(List<Passes.Pass> passes) {
+    Manifest manifest = plan.storage().manifest();
+    List<Step> steps = new ArrayList<>();
+    for (Passes.Pass pass : passes) {
+      List<Long> ranges =
+          Table.ranges(manifest.nodesOf(pass.nodeType()).count(), manifest.shards());
+      Table table = new Table(id + "-p" + steps.size(), DataType.FLOAT32, pass.columns(), ranges);
+      steps.add(new Step(table, pass.lastReader()));
+    }
+    return steps;
+  }
+
+  private void write(Tensor rows, Sink out) {
+    try {
+      out.drained().write(rows.segment().toArray(JAVA_BYTE));
+    } catch (IOException e) {
+      throw folder.failure(e);
+    }
   }
 
   private Iterator<Row> rows(Table table, int shard) {
@@ -152,47 +150,5 @@ record InferenceJob(String id, ModelPlan plan, String weightsSha256, String node
     return IntStream.range(0, (int) rows.rows())
         .mapToObj(row -> RowFactory.create(first + row, rows.slice(row, 1).toFloatArray()))
         .iterator();
-  }
-
-  /** Records the passes. Every task finds the same ones, in the same order. */
-  private final class Planner implements Pass.Scheduler {
-    private final List<Pass<?>> passes = new ArrayList<>();
-    private final List<Table> tables = new ArrayList<>();
-    private final List<Feature> readers = new ArrayList<>();
-    private final Map<Table, Integer> lastReaders = new HashMap<>();
-    private final Function<Table, Feature> reader;
-
-    Planner(Function<Table, Feature> reader) {
-      this.reader = reader;
-    }
-
-    @Override
-    public Feature schedule(Pass<?> pass, TensorLease lease) {
-      Manifest manifest = plan.storage().manifest();
-      Table table =
-          new Table(
-              id + "-p" + passes.size(),
-              DataType.FLOAT32,
-              pass.width(),
-              Table.ranges(manifest.nodesOf(pass.nodeType()).count(), manifest.shards()));
-      passes.add(pass);
-      tables.add(table);
-      readers.add(reader.apply(table));
-      lease.onClose(() -> lastReaders.put(table, passes.size() - 1));
-      return readers.getLast();
-    }
-
-    List<Step> plan(Learner model, FeatureStore features) {
-      Table result;
-      try (TensorLease lease = new TensorLease()) {
-        FeatureStore outputs = model.plan(plan.storage().graph(), features, this, lease);
-        result = tables.get(readers.indexOf(outputs.get(FeatureKey.node(nodeType, Model.OUTPUT))));
-      }
-      return tables.subList(0, tables.indexOf(result) + 1).stream()
-          .map(
-              table ->
-                  new Step(table, requireNonNull(lastReaders.get(table)), table.equals(result)))
-          .toList();
-    }
   }
 }

@@ -1,13 +1,9 @@
 package io.graphflux.spark;
 
-import io.graphflux.errors.Checks;
-import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
-import io.graphflux.internal.learner.Learner;
 import io.graphflux.training.Model;
 import io.graphflux.training.Objective;
 import java.io.Serializable;
-import java.util.Set;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.Function;
 
@@ -15,19 +11,9 @@ import org.apache.spark.api.java.function.Function;
 record ModelPlan(
     Storage storage, Function<Model.Builder, Model.Builder> settings, Folder checkpoints)
     implements Serializable {
-  /** The caller closes it. */
-  Learner build(FeatureStore features) throws Exception {
-    Model.Builder builder =
+  Model.Builder builder(FeatureStore features) throws Exception {
+    return settings.call(
         Model.builder(storage.graph(), features, new Objective.Classes(storage.classCount()))
-            .threads(Math.max(1, TaskContext.get().cpuAmount().intValue()));
-    Learner model = (Learner) settings.call(builder).build();
-    Set<FeatureKey> learned = model.learnedInputs().keys();
-    if (!learned.isEmpty()) {
-      model.close();
-      throw Checks.refuse(
-          "SparkTrainer: the nodes%s have no input feature, and learned embeddings are not shared between workers; give every node type the feature",
-          Checks.ofType(learned.iterator().next().type()));
-    }
-    return model;
+            .threads(Math.max(1, TaskContext.get().cpuAmount().intValue())));
   }
 }

@@ -3,7 +3,6 @@ package io.graphflux.spark;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.errors.Checks;
-import io.graphflux.internal.fit.Schedule;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.training.Model;
 import java.util.List;
@@ -22,7 +21,9 @@ public final class SparkTrainer {
   private int workers;
   private int batchSize = 1024;
   private long seed;
-  private Schedule schedule = Schedule.DEFAULT;
+  private int epochs = Integer.MAX_VALUE;
+  private int patience = 25;
+  private int checkpointSteps = 500;
   private @Nullable Servers gradients;
 
   private SparkTrainer(
@@ -71,17 +72,21 @@ public final class SparkTrainer {
 
   /** The most epochs; by default there is no limit. */
   public SparkTrainer epochs(int count) {
-    return with(count, schedule.patience(), schedule.checkpointBatches());
+    epochs = Checks.atLeast("SparkTrainer", "the number of epochs", count, 1);
+    return this;
   }
 
   /** Stops after this many epochs without a better validation accuracy; 25 by default. */
   public SparkTrainer patience(int epochs) {
-    return with(schedule.epochs(), epochs, schedule.checkpointBatches());
+    patience = Checks.atLeast("SparkTrainer", "the early stopping patience", epochs, 1);
+    return this;
   }
 
   /** The steps between checkpoints; 500 by default. Each epoch also ends with one. */
   public SparkTrainer checkpointEvery(int steps) {
-    return with(schedule.epochs(), schedule.patience(), steps);
+    checkpointSteps =
+        Checks.atLeast("SparkTrainer", "the number of steps between checkpoints", steps, 1);
+    return this;
   }
 
   /**
@@ -96,12 +101,16 @@ public final class SparkTrainer {
     return new TrainedModel(
         data.spark,
         plan,
-        new TrainingJob(plan, loader, gradients, workers, batchSize, seed, schedule)
+        new TrainingJob(
+                plan,
+                loader,
+                gradients,
+                workers,
+                batchSize,
+                seed,
+                epochs,
+                patience,
+                checkpointSteps)
             .run(data.spark));
-  }
-
-  private SparkTrainer with(int epochs, int patience, int checkpointBatches) {
-    schedule = new Schedule(epochs, patience, checkpointBatches);
-    return this;
   }
 }

@@ -1,6 +1,5 @@
 package io.graphflux.spark;
 
-import io.graphflux.internal.fit.EpochLoop;
 import io.graphflux.training.Model;
 import io.graphflux.training.Trainer;
 import org.apache.spark.sql.Dataset;
@@ -24,8 +23,7 @@ public final class TrainedModel {
 
   /** The epochs, the best of them, and its validation accuracy. */
   public Trainer.Result result() {
-    EpochLoop.End end = outcome.end();
-    return new Trainer.Result(end.epochs(), end.bestEpoch(), end.validationMetric());
+    return outcome.result();
   }
 
   /** On the loader's batches of the split {@code test}; NaN if that is empty. */

@@ -3,17 +3,14 @@ package io.graphflux.spark;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.errors.Checks;
-import io.graphflux.internal.fit.Checkpoints;
-import io.graphflux.internal.fit.EpochLoop;
-import io.graphflux.internal.fit.Schedule;
-import io.graphflux.internal.learner.Learner;
+import io.graphflux.items.Items;
 import io.graphflux.pipeline.Stage;
+import io.graphflux.training.Model;
 import io.graphflux.training.Trainer;
 import java.io.Serializable;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import org.apache.spark.BarrierTaskContext;
 import org.apache.spark.api.java.JavaRDD;
@@ -26,7 +23,7 @@ import scala.Function1;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.reflect.ClassTag;
 
-/** One barrier stage, with a {@link Replica} in each task. */
+/** One barrier stage, with a {@link Trainer} and a copy of the model in each task. */
 record TrainingJob(
     ModelPlan plan,
     Function<Shard, Stage<SeedBatch, MiniBatch>> loader,
@@ -34,12 +31,14 @@ record TrainingJob(
     int workers,
     int batchSize,
     long seed,
-    Schedule schedule)
+    int epochs,
+    int patience,
+    int checkpointSteps)
     implements Serializable {
   private static final Logger LOG = LoggerFactory.getLogger(TrainingJob.class);
 
   /** How training ended, which is the same on all ranks. */
-  record Outcome(EpochLoop.End end, double testAccuracy, String weightsSha256)
+  record Outcome(Trainer.Result result, double testAccuracy, String weightsSha256)
       implements Serializable {}
 
   private interface Task
@@ -91,35 +90,40 @@ record TrainingJob(
     String said = rank == 0 ? Table.newId() + "/" + CheckpointCopy.newest(plan.checkpoints()) : "";
     String[] start = String.join("", context.allGather(said)).split("/", -1);
     Shard shard = new TaskShard(plan.storage(), rank, workers);
-    try (Learner model = plan.build(shard.features());
+    AllReduce peers = new AllReduce(gradients.resident(), start[0], rank, workers);
+    try (Model model = plan.builder(shard.features()).replicated(peers::sum).build();
         CheckpointCopy copy = new CheckpointCopy(plan.checkpoints())) {
-      Replica replica =
-          new Replica(
-              model,
-              shard,
-              loader.call(shard),
-              items -> items.shuffle(seed).batches(batchSize),
-              new AllReduce(gradients.resident(), start[0], rank, workers));
-      try (Checkpoints own =
-          Checkpoints.open(copy.download(start[1]), settings(model), replica.fingerprints())) {
-        EpochLoop.End end =
-            EpochLoop.run(
-                replica,
-                schedule,
-                copy.sharing(own, rank == 0),
-                Trainer.Epoch::new,
-                epoch -> LOG.info("rank {}: {}", rank, epoch));
-        return new Outcome(end, replica.accuracy("test"), model.weightsSha256());
-      }
+      Stage<SeedBatch, MiniBatch> stages = loader.call(shard);
+      ToDoubleFunction<String> accuracy =
+          split -> accuracy(model, shard.items(split), stages, peers);
+      Trainer.Result result =
+          Trainer.of(
+                  model, shard.items("train").shuffle(seed).batches(batchSize).evenShards(), stages)
+              .validation(() -> accuracy.applyAsDouble("validation"))
+              .epochs(epochs)
+              .patience(patience)
+              // The data set's id stands for its contents.
+              .setting("data set", plan.storage().manifest().id())
+              .setting("workers", workers)
+              .setting("batch size", batchSize)
+              .setting("shuffle seed", seed)
+              .checkpoints(copy.download(start[1]), checkpointSteps)
+              // The copies stay equal bit for bit, so one rank's state is everybody's.
+              .onCheckpoint(rank == 0 ? copy::upload : _ -> {})
+              .onEpoch(epoch -> LOG.info("rank {}: {}", rank, epoch))
+              .fit();
+      return new Outcome(result, accuracy.applyAsDouble("test"), model.weightsSha256());
     }
   }
 
-  private Map<String, String> settings(Learner model) {
-    Map<String, String> settings = new TreeMap<>(model.description());
-    settings.put("data set", plan.storage().manifest().id());
-    settings.put("workers", Integer.toString(workers));
-    settings.put("batch size", Integer.toString(batchSize));
-    settings.put("shuffle seed", Long.toString(seed));
-    return settings;
+  /** Over the shards of all ranks; NaN if they are empty. */
+  private double accuracy(
+      Model model, Items own, Stage<SeedBatch, MiniBatch> stages, AllReduce peers) {
+    long seeds = own.batches(1).batchCount();
+    double share =
+        model.evaluate(own.shuffle(seed).batches(batchSize).epoch(0).transform(stages)).accuracy();
+    float[] counts = {(float) Math.round(share * (double) seeds), (float) seeds};
+    peers.sum(counts);
+    return (double) counts[0] / counts[1];
   }
 }

@@ -9,7 +9,6 @@ import io.graphflux.dataset.CommunityGraph;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.fixtures.Pipelines;
-import io.graphflux.internal.fit.Checkpoints;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Stage;
@@ -18,6 +17,7 @@ import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Sampler;
 import io.graphflux.stages.Stages;
 import io.graphflux.training.Architecture;
+import io.graphflux.training.Checkpoint;
 import io.graphflux.training.Model;
 import io.graphflux.training.Trainer;
 import java.io.IOException;
@@ -334,7 +334,7 @@ class SmallClusterTest extends OnCluster {
   }
 
   private Path newest(String checkpoints) {
-    return Checkpoints.in(folder.resolve(checkpoints)).getLast().getFileName();
+    return Checkpoint.files(folder.resolve(checkpoints)).getLast().getFileName();
   }
 
   private void assertSameEmbeddings(TrainedModel model, String layers) {

@@ -8,8 +8,12 @@ import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureRows;
 import io.graphflux.files.Io;
 import io.graphflux.graph.Graph;
+import io.graphflux.internal.kernels.MathKernels;
+import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.internal.visibility.Origin;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.LongFunction;
 
 /** Refuses NaN and infinity, which would otherwise pass for a prediction. */
@@ -47,13 +51,18 @@ public final class Finite {
    * Whether the elements of float32 tensors, or their squares, have a finite sum. It waits for
    * them.
    */
-  public static boolean sumOf(Collection<Tensor> tensors, boolean squared, Device device) {
-    try (Tape tape = Tape.inference(device)) {
-      Tensor total = tape.zero();
-      tensors.stream()
-          .filter(tensor -> tensor.dataType() == DataType.FLOAT32)
-          .forEach(tensor -> tape.math().addSum(tensor, squared, total));
-      return Float.isFinite(Losses.read(total));
+  public static boolean sumOf(Collection<Tensor> tensors, boolean squared) {
+    try (TensorLease lease = new TensorLease()) {
+      Map<Device, Tensor> totals = new HashMap<>();
+      for (Tensor tensor : tensors) {
+        if (tensor.dataType() == DataType.FLOAT32) {
+          Device device = FeatureRows.readerOf(tensor.device(), Device.cpu());
+          Tensor total =
+              totals.computeIfAbsent(device, _ -> lease.copy(Tensor.ofFloats(0), device));
+          MathKernels.on(device).addSum(tensor, squared, total);
+        }
+      }
+      return totals.values().stream().allMatch(total -> Float.isFinite(Losses.read(total)));
     }
   }
 }

@@ -1,6 +1,5 @@
 package io.graphflux.internal.autograd;
 
-import io.graphflux.batch.Edges;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.internal.kernels.CompactionKernels;
@@ -169,10 +168,10 @@ public final class Ops {
   }
 
   /** For each destination, the mean of its sources' rows of {@code x}, or zeros if it has none. */
-  public static Value mean(Tape tape, Value x, Edges edges) {
-    Tensor weights = tape.allocate(edges.count(), 1);
-    tape.math().meanWeights(edges.indptr(), weights);
-    return weightedSum(tape, x, edges.indptr(), edges.indices(), weights);
+  public static Value mean(Tape tape, Value x, Tensor indptr, Tensor indices) {
+    Tensor weights = tape.allocate(indices.rows(), 1);
+    tape.math().meanWeights(indptr, weights);
+    return weightedSum(tape, x, indptr, indices, weights);
   }
 
   /** For each destination, the sum of its sources' rows, each times its edge's constant weight. */

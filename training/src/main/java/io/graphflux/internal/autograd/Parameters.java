@@ -72,6 +72,10 @@ public final class Parameters implements AutoCloseable {
     return Ordered.copy(weights);
   }
 
+  public boolean isWeight(String name) {
+    return weights.containsKey(name);
+  }
+
   /** The weights and all other state by name, in order. */
   public Map<String, Tensor> state() {
     return Ordered.copy(state);
@@ -82,6 +86,11 @@ public final class Parameters implements AutoCloseable {
     MessageDigest digest = Digests.sha256();
     weights.values().forEach(tensor -> Digests.forEachChunk(tensor, digest::update));
     return HexFormat.of().formatHex(digest.digest());
+  }
+
+  /** Owns the model's tensors. */
+  public TensorLease lease() {
+    return lease;
   }
 
   /** Refuses use after {@link #close()}. */

@@ -3,6 +3,8 @@ package io.graphflux.internal.autograd;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
+import io.graphflux.features.Feature;
+import io.graphflux.features.FeatureRows;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.kernels.Dropout;
 import io.graphflux.internal.kernels.MathKernels;
@@ -98,6 +100,11 @@ public final class Tape implements AutoCloseable {
     Tensor converted = allocateLike(local);
     math.toFloat(local, converted);
     return new Value(converted, null);
+  }
+
+  /** The rows {@code ids} of {@code feature}, as a constant. */
+  public Value read(Feature feature, Tensor ids) {
+    return constant(FeatureRows.read(lease, device, feature, ids));
   }
 
   /** A float32 input whose gradient is kept when training. */

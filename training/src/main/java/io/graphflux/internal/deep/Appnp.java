@@ -37,8 +37,7 @@ public final class Appnp extends DeepNetwork {
   }
 
   @Override
-  public Value layer(
-      Tape tape, int index, Neighborhood edges, Value sources, Supplier<Value> initial) {
+  Value layer(Tape tape, int index, Neighborhood edges, Value sources, Supplier<Value> initial) {
     return GraphOps.teleport(tape, edges, sources, ALPHA, initial.get());
   }
 }

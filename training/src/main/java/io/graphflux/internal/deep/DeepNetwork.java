@@ -3,16 +3,21 @@ package io.graphflux.internal.deep;
 import io.graphflux.batch.BlockBatch;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
-import io.graphflux.internal.autograd.Network;
+import io.graphflux.internal.Ordered;
 import io.graphflux.internal.autograd.Ops;
+import io.graphflux.internal.autograd.Parameter;
 import io.graphflux.internal.autograd.Shape;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
+import io.graphflux.internal.batch.BaseBatch;
+import io.graphflux.internal.inference.Network;
+import io.graphflux.internal.inference.Table;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A network for one node type and one edge type, in steps that histories can come between: an
@@ -34,11 +39,17 @@ public abstract sealed class DeepNetwork implements Network permits Gcn, Gat, Ap
   /**
    * One row per destination.
    *
-   * @param sources the encodings or the previous layer's result, after {@link #dropoutBefore}
+   * @param sources the encodings or the previous layer's result, after {@link #dropoutBefore} and
+   *     {@link #map}
    * @param initial the encodings of the destinations, if the layer asks for them
    */
-  public abstract Value layer(
+  abstract Value layer(
       Tape tape, int index, Neighborhood edges, Value sources, Supplier<Value> initial);
+
+  /** The linear map that a layer starts with, which each source needs only once; or null. */
+  @Nullable Parameter map(int index) {
+    return null;
+  }
 
   /** The dropout on a layer's sources. Histories hold rows from before it. */
   double dropoutBefore(int index) {
@@ -77,6 +88,54 @@ public abstract sealed class DeepNetwork implements Network permits Gcn, Gat, Ap
             (_, rows) -> noHalo.reshape(0, rows.columns())));
   }
 
+  @Override
+  public final Map<String, Table> plan(Map<String, Table> inputs, boolean hiddenOnly) {
+    return Ordered.mapValues(
+        inputs,
+        features -> {
+          Table.Rows rows =
+              (tape, chunk) -> encode(tape, new Input.Dense(chunk.own(tape, features)));
+          Table encodings = new Table(features.nodeType(), width, features, List.of(), rows);
+          return plan(encodings, layerCount() - (hiddenOnly ? 1 : 0), true);
+        });
+  }
+
+  /**
+   * The result of the first {@code count} layers.
+   *
+   * @param mapAhead lets a table hold its rows after the next layer's map, if they are no wider
+   */
+  public final Table plan(Table encodings, int count, boolean mapAhead) {
+    Table table = encodings;
+    boolean mapped = false;
+    for (int next = 1; next <= count; next++) {
+      int index = next - 1;
+      Table sources = table;
+      Parameter before = mapped ? null : map(index);
+      Parameter map = mapAhead && next < count ? map(next) : null;
+      Parameter after = map != null && map.values().columns() <= width ? map : null;
+      Table.Rows rows =
+          (tape, chunk) -> {
+            Neighborhood edges =
+                chunk.block(
+                    Neighborhood.class,
+                    batch -> new Neighborhood(batch, 0, BaseBatch.of(batch).lease()));
+            Value own = mapped(tape, chunk.sources(tape, sources), before);
+            return mapped(
+                tape, layer(tape, index, edges, own, () -> chunk.own(tape, encodings)), after);
+          };
+      int plain = next < layerCount() ? width : shape.outputs();
+      int columns = after == null ? plain : after.values().columns();
+      table = new Table(table.nodeType(), columns, encodings, List.of(sources), rows);
+      mapped = after != null;
+    }
+    return table;
+  }
+
+  private static Value mapped(Tape tape, Value rows, @Nullable Parameter map) {
+    return map == null ? rows : Ops.linear(tape, rows, map, null);
+  }
+
   /** Takes the result of a layer but the last, and gives the next layer's other sources. */
   public interface Halo {
     Tensor exchange(int index, Value rows);
@@ -97,7 +156,7 @@ public abstract sealed class DeepNetwork implements Network permits Gcn, Gat, Ap
               tape,
               index,
               edges.get(index),
-              rows,
+              mapped(tape, rows, map(index)),
               () -> heads.computeIfAbsent(count, _ -> Ops.head(tape, encoded, count)));
     }
     return rows;

@@ -14,6 +14,7 @@ import io.graphflux.internal.kernels.MathKernels.Activation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Veličković et al.'s graph attention network. Hidden layers split their width among eight heads
@@ -66,10 +67,13 @@ public final class Gat extends DeepNetwork {
   }
 
   @Override
-  public Value layer(
-      Tape tape, int index, Neighborhood edges, Value sources, Supplier<Value> initial) {
+  @Nullable Parameter map(int index) {
+    return index == 0 ? null : weights.get(index).map();
+  }
+
+  @Override
+  Value layer(Tape tape, int index, Neighborhood edges, Value mapped, Supplier<Value> initial) {
     Weights own = weights.get(index);
-    Value mapped = index == 0 ? sources : Ops.linear(tape, sources, own.map(), null);
     Value membership = tape.constant(own.membership());
     Value shares =
         GraphOps.attention(

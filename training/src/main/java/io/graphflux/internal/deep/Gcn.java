@@ -11,6 +11,7 @@ import io.graphflux.internal.kernels.MathKernels.Activation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Kipf and Welling's graph convolutional network. Weight decay spares the last of several layers.
@@ -36,11 +37,14 @@ public final class Gcn extends DeepNetwork {
   }
 
   @Override
-  public Value layer(
-      Tape tape, int index, Neighborhood edges, Value sources, Supplier<Value> initial) {
-    Value mapped = index == 0 ? sources : Ops.linear(tape, sources, weights.get(index), null);
+  @Nullable Parameter map(int index) {
+    return index == 0 ? null : weights.get(index);
+  }
+
+  @Override
+  Value layer(Tape tape, int index, Neighborhood edges, Value sources, Supplier<Value> initial) {
     Activation activation = index == layerCount() - 1 ? Activation.IDENTITY : Activation.RELU;
     return Ops.activate(
-        tape, GraphOps.convolve(tape, edges, mapped), biases.get(index), activation, 0);
+        tape, GraphOps.convolve(tape, edges, sources), biases.get(index), activation, 0);
   }
 }

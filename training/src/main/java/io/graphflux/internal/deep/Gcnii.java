@@ -61,8 +61,7 @@ public final class Gcnii extends DeepNetwork {
   }
 
   @Override
-  public Value layer(
-      Tape tape, int index, Neighborhood edges, Value sources, Supplier<Value> initial) {
+  Value layer(Tape tape, int index, Neighborhood edges, Value sources, Supplier<Value> initial) {
     float beta = (float) StrictMath.log(THETA / (index + 1) + 1);
     // Mixing the small matrices spares a pass over the rows.
     Value map = Ops.mix(tape, 1 - beta, tape.constant(identity), beta, tape.of(weights.get(index)));

@@ -18,6 +18,7 @@ final class LabelVotes {
   private final MemorySegment indptr;
   private final MemorySegment indices;
   private final MemorySegment labels;
+  private final MemorySegment own;
   private final long[] starts = new long[NODES];
   private final int[] degrees = new int[NODES];
   private final int[][] votes = new int[VOTES][NODES];
@@ -25,10 +26,12 @@ final class LabelVotes {
   private final int[] most = new int[NODES];
   private final int[] winners = new int[NODES];
 
-  LabelVotes(Adjacency edges, MemorySegment labels) {
+  /** {@code labels} are the sources', and {@code own} what a node keeps unless it is outvoted. */
+  LabelVotes(Adjacency edges, MemorySegment labels, MemorySegment own) {
     this.indptr = edges.indptr().segment();
     this.indices = edges.indices().segment();
     this.labels = labels;
+    this.own = own;
   }
 
   /**
@@ -47,7 +50,7 @@ final class LabelVotes {
       collect(voter, count, votes[voter]);
     }
     Arrays.fill(most, 0);
-    MemorySegment.copy(labels, JAVA_INT, 4L * first, winners, 0, count);
+    MemorySegment.copy(own, JAVA_INT, 4L * first, winners, 0, count);
     for (int voter = 0; voter < VOTES; voter++) {
       Arrays.fill(equal, 0);
       for (int other = voter + 1; other < VOTES; other++) {

@@ -1,109 +1,133 @@
 package io.graphflux.internal.inference;
 
-import io.graphflux.batch.Batch;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.util.Objects.requireNonNull;
+
+import io.graphflux.batch.LayerBatch;
+import io.graphflux.batch.SampledBatch;
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
-import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureRows;
 import io.graphflux.graph.Graph;
+import io.graphflux.internal.autograd.Finite;
 import io.graphflux.internal.autograd.Tape;
-import io.graphflux.internal.autograd.Value;
 import io.graphflux.internal.math.Parallel;
 import io.graphflux.internal.memory.Backend;
-import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.pipeline.Stage;
+import io.graphflux.sampling.Fanouts;
+import io.graphflux.sampling.Sampler;
 import io.graphflux.stages.Stages;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.Map;
-import java.util.function.BiFunction;
+import java.lang.foreign.MemorySegment;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes over all nodes of a type in order, writing a row for each into a new table.
- *
- * @param compute where the model is
- * @param tables where the tables go
- * @param scheduler takes the passes to run them later or elsewhere; null runs each at once
+ * Runs passes over a graph's nodes, a {@link Chunk} at a time. A row's bits do not depend on its
+ * chunk, so the order and the threads are free. Its creator closes it.
  */
-public record Sweep(
-    Graph graph, Device compute, Device tables, Pass.@Nullable Scheduler scheduler) {
-  /** Makes the rows of one layer from those of the one before, both by node type. */
-  public interface Layer {
-    Map<String, Feature> run(int index, Map<String, Feature> inputs, TensorLease lease);
+public final class Sweep implements AutoCloseable {
+  private static final int NODES = 2048;
+
+  /** Very wide rows come in smaller chunks, of about this many numbers. */
+  private static final int NUMBERS = 1 << 21;
+
+  /** With fewer chunks, threads do better to share each one's kernels. */
+  private static final int CHUNKS_TO_SHARE = 16;
+
+  /** Takes a chunk's rows, which are on the model's device and last for the call. */
+  public interface Sink {
+    void accept(Chunk chunk, Tensor rows);
   }
 
-  /** Runs {@code count} layers, freeing each one's tables once the next has read them. */
-  public Map<String, Feature> layers(
-      int count, Map<String, Feature> inputs, TensorLease lease, Layer layer) {
-    Deque<TensorLease> held = new ArrayDeque<>();
-    try {
-      Map<String, Feature> rows = inputs;
-      for (int index = 0; index < count - 1; index++) {
-        held.add(new TensorLease());
-        rows = layer.run(index, rows, held.getLast());
-        if (held.size() > 1) {
-          held.remove().close();
-        }
-      }
-      return layer.run(count - 1, rows, lease);
-    } finally {
-      held.forEach(TensorLease::close);
+  final Graph graph;
+  final Device device;
+  final Stage<SeedBatch, LayerBatch> inEdges;
+  final Stage<SeedBatch, SampledBatch> inSubgraph;
+
+  /** Passes whose nodes all fit one chunk share it, and so its edges. */
+  private @Nullable Chunk whole;
+
+  /** {@code device} is the model's. */
+  public Sweep(Graph graph, Device device) {
+    this.graph = graph;
+    this.device = device;
+    Stage<SeedBatch, SeedBatch> near = Stages.copyTo(FeatureRows.readerOf(graph.device(), device));
+    inEdges =
+        near.then(Stages.sampleLayer(graph, Fanouts.fromSeeds(Fanouts.ALL), Sampler.uniform()));
+    inSubgraph = near.then(Stages.inSubgraph(graph)).then(Stages.copyTo(device));
+  }
+
+  /** The int32 ids from {@code first} on. */
+  public static Tensor ids(int first, int count, TensorLease lease) {
+    Tensor ids = lease.allocate(Device.cpu(), DataType.INT32, count, 1);
+    MemorySegment values = ids.segment();
+    for (int i = 0; i < count; i++) {
+      values.setAtIndex(JAVA_INT, i, first + i);
     }
+    return ids;
   }
 
-  /** This sweep, with its tables where the model's kernels can read them in place. */
-  public Sweep readable() {
-    return compute.canRead(tables)
-        ? this
-        : new Sweep(graph, compute, Backend.of(compute).staging(), scheduler);
+  /** The usual number of nodes in a chunk of this table. */
+  public static int chunkSize(Table table) {
+    return Math.clamp(NUMBERS / Math.max(1, table.width()), 1, NODES);
   }
 
-  /** {@code stage}, run on a device that can read the graph. */
-  public <B extends Batch> Stage<SeedBatch, B> onGraph(Stage<SeedBatch, B> stage) {
-    return Stages.<SeedBatch>copyTo(FeatureRows.readerOf(graph.device(), compute)).then(stage);
-  }
-
-  /** A table, owned by {@code lease}, of what {@code rows} gives for each batch of nodes. */
-  public <B extends Batch> Feature fill(
-      String nodeType,
-      int width,
-      Stage<SeedBatch, B> stage,
-      TensorLease lease,
-      BiFunction<Tape, B, Value> rows) {
-    Pass<B> pass = new Pass<>(nodeType, width, compute, stage, rows);
-    if (scheduler != null) {
-      return scheduler.schedule(pass, lease);
-    }
-    int count = graph.nodeCount(nodeType);
-    Tensor table = lease.allocateTable(tables, DataType.FLOAT32, count, width);
-    pass.run(
-        0, count, (first, part) -> store(part, DenseTensor.of(table.slice(first, part.rows()))));
-    return Feature.of(table);
-  }
-
-  /** On the CPU most of the time goes to faulting in the table's pages, which threads can share. */
-  private static void store(Tensor rows, DenseTensor into) {
-    if (!Backend.of(rows.device()).onHost() || !into.device().onHost()) {
-      into.copyFrom(rows);
+  /** Computes the table's rows for {@code nodes}, in order, {@code size} at a time. */
+  public void run(Table table, Tensor nodes, int size, Sink out) {
+    if (nodes.rows() == 0 || nodes.rows() > size) {
+      IntStream.range(0, Math.ceilDiv((int) nodes.rows(), size))
+          .forEach(index -> compute(table, nodes, index * size, size, false, out));
       return;
     }
-    // One run for each thread: short runs would have them all wait for the same huge page.
-    int runs = Parallel.threads();
-    Parallel.forEach(
-        runs,
-        run -> {
-          long from = rows.rows() * run / runs;
-          long count = rows.rows() * (run + 1) / runs - from;
-          into.slice(from, count).copyFrom(rows.slice(from, count));
-        });
+    if (whole == null || !whole.nodes().equals(nodes)) {
+      close();
+      whole = new Chunk(this, table.nodeType(), nodes, 0, false);
+    }
+    compute(table, whole, out);
   }
 
-  /** The rows {@code ids} of {@code feature}, on the tape's device. */
-  public static Value read(Tape tape, Feature feature, Tensor ids) {
-    return tape.constant(FeatureRows.read(tape.lease(), tape.device(), feature, ids));
+  /** The same in any order, and with a chunk for each thread where that is faster. */
+  void share(Table table, Tensor nodes, boolean inTableOrder, Sink out) {
+    boolean onHost = Backend.of(device).onHost();
+    int size = chunkSize(table) * (onHost ? 1 : 2);
+    int chunks = Math.ceilDiv((int) nodes.rows(), size);
+    IntConsumer task = index -> compute(table, nodes, index * size, size, inTableOrder, out);
+    if (onHost && chunks >= CHUNKS_TO_SHARE) {
+      Parallel.forEachAlone(chunks, task);
+    } else {
+      IntStream.range(0, chunks).forEach(task);
+    }
+  }
+
+  /** Refuses a chunk's rows unless they are all numbers. */
+  public void requireFinite(String what, Table table, Chunk chunk, Tensor hostRows) {
+    Finite.require(
+        hostRows,
+        row -> Finite.ofNode(what, graph, table.nodeType(), chunk.nodes().getLong(row, 0)));
+  }
+
+  @Override
+  public void close() {
+    if (whole != null) {
+      whole.close();
+      whole = null;
+    }
+  }
+
+  private void compute(Table table, Tensor nodes, int first, int size, boolean inOrder, Sink out) {
+    Tensor own = nodes.slice(first, Math.min(size, nodes.rows() - first));
+    try (Chunk chunk = new Chunk(this, table.nodeType(), own, first, inOrder)) {
+      compute(table, chunk, out);
+    }
+  }
+
+  private void compute(Table table, Chunk chunk, Sink out) {
+    try (Tape tape = Tape.inference(device)) {
+      out.accept(chunk, requireNonNull(table.rows).of(tape, chunk).tensor());
+    }
   }
 }

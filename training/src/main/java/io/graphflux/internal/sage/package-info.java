@@ -1,4 +1,4 @@
-/** GraphSAGE, plain and relational, and its inference over a whole graph. */
+/** GraphSAGE, plain and relational. */
 @NullMarked
 package io.graphflux.internal.sage;
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.graph.CscGraph;
-import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.math.Parallel;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.testing.TinyGraphs;
@@ -35,6 +34,28 @@ class LocalityOrderTest {
     assertThat(changesOfGroup).isLessThan(NODES / 30);
   }
 
+  @Test
+  void soDoThoseOfAGraphWithEdgesOnlyBetweenTwoTypes() {
+    SplittableRandom random = new SplittableRandom(1);
+    int[] users = random.ints(30 * NODES, 0, NODES).toArray();
+    int[] items =
+        Arrays.stream(users).map(user -> random.nextInt(100) * GROUPS + user % GROUPS).toArray();
+    Graph graph =
+        Graph.builder()
+            .nodes("item", 100 * GROUPS)
+            .nodes("user", NODES)
+            .edges("item:liked_by:user", items, users)
+            .edges("user:likes:item", users, items)
+            .build();
+    int[] nodes = order(graph, 2);
+
+    assertThat(
+            IntStream.range(1, NODES)
+                .filter(i -> nodes[i] % GROUPS != nodes[i - 1] % GROUPS)
+                .count())
+        .isLessThan(NODES / 30);
+  }
+
   @ParameterizedTest
   @CsvSource({"1,1", "2,50", "300,1", "70000,100000"})
   void everyNodeComesOnceOnAnyThreads(int nodes, int edges) {
@@ -48,8 +69,8 @@ class LocalityOrderTest {
 
   private static int[] order(Graph graph, int threads) {
     try (TensorLease lease = new TensorLease()) {
-      Adjacency edges = CscGraph.of(graph).adjacency(graph.edgeTypes().getFirst().name());
-      return Parallel.withThreads(threads, () -> LocalityOrder.of(edges, lease))
+      return Parallel.withThreads(threads, () -> LocalityOrder.of(CscGraph.of(graph), lease))
+          .get(graph.edgeTypes().getFirst().destination())
           .nodes()
           .toIntArray();
     }

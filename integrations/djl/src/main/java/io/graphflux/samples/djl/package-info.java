@@ -1,4 +1,4 @@
-/** A model written with DJL alone, and a loop that trains it on GraphFlux's batches. */
+/** A model written with DJL alone, trained by GraphFlux's trainer. */
 @NullMarked
 package io.graphflux.samples.djl;
 
