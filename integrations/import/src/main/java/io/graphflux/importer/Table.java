@@ -120,8 +120,8 @@ record Table(
   /** Refuses the first stored row whose text in a column is no whole number in a range. */
   void requireWhole(Column column, long least, long most, String remedy) {
     String wrong =
-        "(regexp_full_match(%1$s, '[-+]?\\d+(\\.0*)?') AND try_cast(%1$s AS BIGINT) BETWEEN %2$s AND %3$s) IS NOT TRUE"
-            .formatted(column.sql(), least, most);
+        "(%1$s = floor(%1$s) AND %1$s BETWEEN %2$s AND %3$s) IS NOT TRUE"
+            .formatted("try_cast(" + column.sql() + " AS DOUBLE)", least, most);
     require(column, wrong, remedy + ", from " + least + " to " + most);
   }
 

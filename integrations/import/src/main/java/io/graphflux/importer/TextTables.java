@@ -6,6 +6,7 @@ import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
 import io.graphflux.errors.Checks;
 import io.graphflux.files.Cells;
+import io.graphflux.files.Io;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -78,7 +79,13 @@ final class TextTables extends Cells {
   private static Table bare(Context context, Path file, boolean gaps) {
     Charset encoding = StandardCharsets.UTF_8;
     Stream<String> rows = Lines.sample(file, encoding).stream().filter(line -> !line.isBlank());
-    int width = rows.findFirst().orElse("").split(",", -1).length;
+    String first = rows.findFirst().orElse("");
+    if (!Lines.isComment(first) && first.matches("(?s).*(;|[^,\\s]\t+[^,\\s]).*")) {
+      throw Checks.refuse(
+          "%s starts with \"%s\"; this layout needs commas between cells, and decimal points",
+          file, Io.excerpt(first));
+    }
+    int width = first.split(",", -1).length;
     return open(context, file, encoding, Dialect.bare(",", width, 0), gaps).stored();
   }
 

@@ -83,13 +83,25 @@ record TuLayout(Context context, Plan plan) {
     Sources sources = new Sources(context);
     Table described =
         take.apply(kind + "_attributes")
-            .map(file -> sources.beside(rows, TextTables.bare(context, file), "attribute"))
+            .map(file -> sources.beside(rows, numbers(file), "attribute"))
             .orElse(rows);
     return take.apply(kind + "_labels")
         .map(
             file ->
                 sources.beside(described, oneHot(TextTables.bare(context, file)), "one-hot labels"))
         .orElse(described);
+  }
+
+  /** Checked before they are joined to others, so that a fault is found in its own file. */
+  private Table numbers(Path file) {
+    Table table = TextTables.bare(context, file);
+    for (Column column : table.columns()) {
+      String unfit =
+          "NOT is_blank(%s) AND NOT coalesce(abs(%s) < 3.4e38, false)"
+              .formatted(column.sql(), table.number(column));
+      table.require(column, unfit, "write a plain number that fits float32");
+    }
+    return table;
   }
 
   /** Each column becomes a vector with a place for every number from its least to its greatest. */

@@ -133,7 +133,13 @@ class CollectionsTest {
 
   @Test
   void tuGraphAttributesAreQuantitiesAndOtherFilesAreReported() throws IOException {
-    put("raw/T_A.txt", "1, 2", "raw/T_graph_indicator.txt", "1/1/2", "raw/T_info.txt", "");
+    put(
+        "raw/T_A.txt",
+        "1.0e+00, 2",
+        "raw/T_graph_indicator.txt",
+        "1/1.0/2.000e+00",
+        "raw/T_info.txt",
+        "");
     Imported result =
         Imported.run(
             folder, put("raw/T_graph_attributes.txt", "3/1", "raw/T_graph_labels.txt", "-1/1"));
@@ -141,6 +147,8 @@ class CollectionsTest {
         .containsExactlyInAnyOrder("0[0, 2][3.0]", "1[2, 3][1.0]");
     assertThat(graphs(result, "graph_classification"))
         .containsExactlyInAnyOrder("0[0, 2][0.0]", "1[2, 3][1.0]");
+    assertThat(result.edges()).containsExactly("1>2");
+    put("raw/T_A.txt", "1, 2");
     assertThat(result.notes()).contains("\"T_info.txt\" not imported").doesNotContain("anew");
     assertThat(
             Imported.run(folder, Importer.of(Input.file(folder.resolve("in/raw/T_A.txt")))).notes())
@@ -156,6 +164,9 @@ class CollectionsTest {
             List.of("T_graph_indicator.txt", "3/0/3/1/3", "row 2"),
             List.of("T_graph_labels.txt", "2/1", "2 rows for 3 graphs"),
             List.of("T_node_labels.txt", "1/2/1.5/1/2", "\"1.5\""),
+            List.of("T_node_attributes.txt", "1/2/inf/4/5", "row 3"),
+            List.of("T_node_attributes.txt", "1,5;2/2,5;2/3,5;2/4,5;2/5,5;2", "needs commas"),
+            List.of("T_graph_labels.txt", "1\t0/0\t1/1\t1", "needs commas"),
             List.of("T_edge_labels.txt", "0/0/1", "3 rows"))) {
       tu();
       Imported.assertRefused(folder, put(fault.get(0), fault.get(1)), fault.get(0), fault.get(2));
