@@ -12,6 +12,7 @@ import io.graphflux.internal.memory.TensorLease;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.channels.FileChannel;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
@@ -182,8 +183,11 @@ public final class NpyFile {
         Arena arena = Arena.ofConfined()) {
       MemorySegment raw = arena.allocate((long) count * element.bytes());
       Positioned.read(file, header.dataOffset() + first * element.bytes(), raw);
+      // Plain arrays are fast even before the JIT compiler has warmed up.
+      boolean plain = element.isNative() && type() == DataType.INT32;
+      int[] ints = plain ? raw.toArray(ValueLayout.JAVA_INT_UNALIGNED) : null;
       for (int i = 0; i < count; i++) {
-        into[i] = element.get(raw, i);
+        into[i] = ints != null ? ints[i] : element.get(raw, i);
       }
     } catch (IOException e) {
       throw Io.cannotRead(path, e);
