@@ -137,14 +137,15 @@ record TuLayout(Context context, Plan plan) {
   }
 
   private void addTask(Table nodes, Path labels, NodeLabels.Meaning meaning) {
+    long count = context.db().numbers("SELECT max(c1) + 1 FROM " + nodes)[0];
     String ranges =
         """
         SELECT node, count(c0) AS size, (sum(count(c0)) OVER (ORDER BY node))::BIGINT - size AS base
         FROM range(%s) r(node) LEFT JOIN %s ON c1 = node GROUP BY node
-        """;
-    long count = context.db().numbers("SELECT max(c1) + 1 FROM " + nodes)[0];
-    String query = "(" + ranges.formatted(count, nodes) + ")";
+        """
+            .formatted(count, nodes);
     plan.graphs.add(
-        new Plan.Graphs(query, count, TextTables.withGaps(context, labels), meaning, Map.of()));
+        new Plan.Graphs(
+            "(" + ranges + ")", count, TextTables.withGaps(context, labels), meaning, Map.of()));
   }
 }
