@@ -5,7 +5,6 @@ import io.graphflux.batch.Edges;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.dataset.NodeIds;
-import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.EdgeType;
@@ -154,18 +153,15 @@ record BatchFields(MiniBatch batch, Dataset data) {
   }
 
   private static List<Number> values(Tensor tensor) {
-    return LongStream.range(0, tensor.rows() * tensor.columns())
-        .mapToObj(index -> value(tensor, index))
-        .toList();
+    Tensor elements = tensor.reshape(tensor.rows() * tensor.columns(), 1);
+    return LongStream.range(0, elements.rows()).mapToObj(row -> value(elements, row)).toList();
   }
 
-  private static Number value(Tensor tensor, long index) {
-    DataType type = tensor.dataType();
-    Tensor elements = tensor.reshape(tensor.rows() * tensor.columns(), 1);
-    if (!type.isFloat()) {
-      return elements.getLong(index, 0);
-    }
-    double value = elements.getDouble(index, 0);
-    return type == DataType.FLOAT64 ? (Number) value : (Number) (float) value;
+  private static Number value(Tensor vector, long row) {
+    return switch (vector.dataType()) {
+      case FLOAT64 -> vector.getDouble(row, 0);
+      case FLOAT16, BFLOAT16, FLOAT32 -> vector.getFloat(row, 0);
+      default -> vector.getLong(row, 0);
+    };
   }
 }

@@ -6,7 +6,12 @@ import io.graphflux.errors.Checks;
  * How an {@link Accelerator} works. Only the precision changes a result. Each setting returns a new
  * value.
  */
-public final class AcceleratorOptions {
+public record AcceleratorOptions(
+    int deviceIndex,
+    boolean overlapFeatureFetch,
+    boolean overlapGraphFetch,
+    int fetchThreads,
+    Precision precision) {
   /** The arithmetic of matrix products, under PyTorch's names. */
   public enum Precision {
     /** float32 throughout. */
@@ -15,23 +20,9 @@ public final class AcceleratorOptions {
     HIGH
   }
 
-  private final int deviceIndex;
-  private final boolean overlapFeatureFetch;
-  private final boolean overlapGraphFetch;
-  private final int fetchThreads;
-  private final Precision precision;
-
-  private AcceleratorOptions(
-      int deviceIndex,
-      boolean overlapFeatureFetch,
-      boolean overlapGraphFetch,
-      int fetchThreads,
-      Precision precision) {
-    this.deviceIndex = Checks.atLeast("AcceleratorOptions", "deviceIndex", deviceIndex, 0);
-    this.overlapFeatureFetch = overlapFeatureFetch;
-    this.overlapGraphFetch = overlapGraphFetch;
-    this.fetchThreads = Checks.atLeast("AcceleratorOptions", "fetchThreads", fetchThreads, 1);
-    this.precision = precision;
+  public AcceleratorOptions {
+    Checks.atLeast("AcceleratorOptions", "deviceIndex", deviceIndex, 0);
+    Checks.atLeast("AcceleratorOptions", "fetchThreads", fetchThreads, 1);
   }
 
   /** The first GPU, both overlaps, 10,240 fetch threads and full float32 precision. */
@@ -45,26 +36,14 @@ public final class AcceleratorOptions {
         index, overlapFeatureFetch, overlapGraphFetch, fetchThreads, precision);
   }
 
-  public int deviceIndex() {
-    return deviceIndex;
-  }
-
   /** Copies batches and gathers pinned rows on streams of their own, while the model computes. */
   public AcceleratorOptions overlapFeatureFetch(boolean on) {
     return new AcceleratorOptions(deviceIndex, on, overlapGraphFetch, fetchThreads, precision);
   }
 
-  public boolean overlapFeatureFetch() {
-    return overlapFeatureFetch;
-  }
-
   /** Reads in-edges and samples them on streams of their own, while the model computes. */
   public AcceleratorOptions overlapGraphFetch(boolean on) {
     return new AcceleratorOptions(deviceIndex, overlapFeatureFetch, on, fetchThreads, precision);
-  }
-
-  public boolean overlapGraphFetch() {
-    return overlapGraphFetch;
   }
 
   /**
@@ -75,17 +54,9 @@ public final class AcceleratorOptions {
         deviceIndex, overlapFeatureFetch, overlapGraphFetch, threads, precision);
   }
 
-  public int fetchThreads() {
-    return fetchThreads;
-  }
-
   /** Trades the accuracy of matrix products for speed. */
   public AcceleratorOptions precision(Precision products) {
     return new AcceleratorOptions(
         deviceIndex, overlapFeatureFetch, overlapGraphFetch, fetchThreads, products);
-  }
-
-  public Precision precision() {
-    return precision;
   }
 }

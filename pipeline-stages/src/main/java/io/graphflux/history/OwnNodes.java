@@ -3,7 +3,6 @@ package io.graphflux.history;
 import io.graphflux.batch.BlockBatch;
 import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.partition.Partition;
-import java.util.Arrays;
 
 /**
  * A halo batch's own nodes, which are its destinations: where a history keeps their rows, as {@link
@@ -19,9 +18,6 @@ public record OwnNodes(int[] offsets, int[] counts, boolean[] mask) {
     for (int row : BaseBatch.of(batch).lease().onHost(batch.seedRows()).toIntArray()) {
       mask[row] = true;
     }
-    return new OwnNodes(
-        Arrays.copyOf(runs.offsets(), runs.size()),
-        Arrays.copyOf(runs.counts(), runs.size()),
-        mask);
+    return new OwnNodes(runs.offsets(), runs.counts(), mask);
   }
 }

@@ -8,14 +8,14 @@ import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.partition.Partition;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 
 /**
  * Checked stretches of a history's rows, which lie end to end in a batch's tensor.
  *
- * @param size how many of the offsets and counts are in use
  * @param rows the sum of the counts
  */
-record Runs(int[] offsets, int[] counts, int size, long rows) {
+record Runs(int[] offsets, int[] counts, long rows) {
   /** The longest runs that cover {@code ids} in order. */
   static Runs of(String action, Partition layout, Tensor ids) {
     if (!Ids.canHold(ids) || ids.columns() != 1) {
@@ -37,7 +37,7 @@ record Runs(int[] offsets, int[] counts, int size, long rows) {
       }
       counts[size - 1]++;
     }
-    return new Runs(offsets, counts, size, nodes.length);
+    return new Runs(Arrays.copyOf(offsets, size), Arrays.copyOf(counts, size), nodes.length);
   }
 
   static Runs of(int[] offsets, int[] counts, int limit) {
@@ -55,7 +55,7 @@ record Runs(int[] offsets, int[] counts, int size, long rows) {
       }
       rows += counts[run];
     }
-    return new Runs(offsets, counts, offsets.length, rows);
+    return new Runs(offsets, counts, rows);
   }
 
   void gather(Tensor table, Tensor out) {
@@ -68,7 +68,7 @@ record Runs(int[] offsets, int[] counts, int size, long rows) {
 
   private void copy(MemorySegment table, MemorySegment packed, long rowBytes, boolean intoTable) {
     long at = 0;
-    for (int run = 0; run < size; run++) {
+    for (int run = 0; run < offsets.length; run++) {
       long bytes = counts[run] * rowBytes;
       if (intoTable) {
         MemorySegment.copy(packed, at, table, offsets[run] * rowBytes, bytes);

@@ -28,7 +28,7 @@ final class Stamps {
 
   void recordPush(Runs runs) {
     pushes++;
-    for (int run = 0; run < runs.size(); run++) {
+    for (int run = 0; run < runs.offsets().length; run++) {
       int end = runs.offsets()[run] + runs.counts()[run];
       int first = runs.offsets()[run];
       int firstBlock = Math.ceilDiv(first, BLOCK);

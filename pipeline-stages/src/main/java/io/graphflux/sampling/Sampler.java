@@ -112,13 +112,7 @@ public record Sampler(
 
   /** For LABOR: all layers share their random numbers, which lowers the input nodes further. */
   public Sampler layerDependency() {
-    return new Sampler(
-        new Labor(sharing.enabled(), true, sharing.acrossBatches()),
-        replace,
-        weights,
-        reach,
-        time,
-        own);
+    return with(new Labor(sharing.enabled(), true, sharing.acrossBatches()));
   }
 
   /**
@@ -127,13 +121,7 @@ public record Sampler(
    */
   public Sampler batchDependency(int batches) {
     Checks.atLeast("Sampler", "the batch dependency", batches, 1);
-    return new Sampler(
-        new Labor(sharing.enabled(), sharing.acrossLayers(), batches),
-        replace,
-        weights,
-        reach,
-        time,
-        own);
+    return with(new Labor(sharing.enabled(), sharing.acrossLayers(), batches));
   }
 
   /** Checkpoints store this, so its wording must stay. */
@@ -148,6 +136,10 @@ public record Sampler(
         + (reach.disjoint() ? " disjoint" : "")
         + (reach.sameInEveryBatch() ? " sameInEveryBatch" : "")
         + (time == null ? "" : " " + time);
+  }
+
+  private Sampler with(Labor other) {
+    return new Sampler(other, replace, weights, reach, time, own);
   }
 
   private Sampler with(Reach other) {

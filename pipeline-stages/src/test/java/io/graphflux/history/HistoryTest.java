@@ -8,7 +8,6 @@ import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.partition.Partition;
 import java.nio.file.Path;
-import java.util.Arrays;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,8 +32,8 @@ class HistoryTest {
   @Test
   void idsBecomeRuns() {
     Runs runs = Runs.of("push", Partition.whole(10), Tensor.of(0, 1, 2, 6, 7, 8, 9));
-    assertThat(Arrays.copyOf(runs.offsets(), runs.size())).containsExactly(0, 6);
-    assertThat(Arrays.copyOf(runs.counts(), runs.size())).containsExactly(3, 4);
+    assertThat(runs.offsets()).containsExactly(0, 6);
+    assertThat(runs.counts()).containsExactly(3, 4);
   }
 
   @Test

@@ -15,7 +15,7 @@ import io.graphflux.internal.memory.DenseTensor;
 import java.util.List;
 
 /** The GPU. */
-public final class CudaDevice extends EngineBackend {
+public final class CudaDevice extends Backend {
   private final Gpu gpu;
   private final PinnedDevice pinned;
   private final Products products;
@@ -23,7 +23,7 @@ public final class CudaDevice extends EngineBackend {
   private final List<Object> kernels;
 
   CudaDevice(Engine engine) {
-    super(engine.driver().deviceName(), engine, engine.devicePool());
+    super(engine.devicePool());
     gpu = new Gpu(this, engine);
     pinned = new PinnedDevice(engine);
     products = new Products(gpu);
@@ -55,6 +55,16 @@ public final class CudaDevice extends EngineBackend {
   @Override
   public boolean onHost() {
     return false;
+  }
+
+  @Override
+  public boolean waits() {
+    return true;
+  }
+
+  @Override
+  protected void poll() {
+    gpu.lanes().poll();
   }
 
   @Override

@@ -1,44 +1,36 @@
 package io.graphflux.internal.cuda;
 
-import io.graphflux.device.Device;
 import io.graphflux.device.OutOfDeviceMemoryException;
-import io.graphflux.internal.cuda.driver.Driver;
 import io.graphflux.internal.cuda.work.Engine;
 import io.graphflux.internal.cuda.work.LeaseFence;
 import io.graphflux.internal.cuda.work.Pins;
-import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.CpuBackend;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TableSlab;
 import io.graphflux.internal.memory.TensorLease;
 
-/** Host memory that the GPU can read. Its kernels are the CPU's. */
-final class PinnedDevice extends EngineBackend {
-  private final Driver driver;
+/** Host memory that the GPU can read. */
+final class PinnedDevice extends CpuBackend {
+  private final Engine engine;
 
   PinnedDevice(Engine engine) {
-    super(Engine.PINNED_NAME, engine, engine.pinnedPool());
-    driver = engine.driver();
+    super(engine.pinnedPool());
+    this.engine = engine;
   }
 
   @Override
-  public boolean canRead(Device other) {
-    return Backend.of(other).onHost();
-  }
-
-  @Override
-  public boolean onHost() {
+  public boolean waits() {
     return true;
+  }
+
+  @Override
+  protected void poll() {
+    engine.lanes().poll();
   }
 
   @Override
   public void awaitHostAccess(DenseTensor tensor) {
     LeaseFence.awaitAccess(tensor, true);
-  }
-
-  @Override
-  public void copy(DenseTensor from, DenseTensor to) {
-    CpuBackend.INSTANCE.copy(from, to);
   }
 
   /**
@@ -58,15 +50,10 @@ final class PinnedDevice extends EngineBackend {
       return super.place(table, lease);
     }
     lease.onClose(shared::release);
-    if (!Pins.pin(driver, shared.slab())) {
+    if (!Pins.pin(engine.driver(), shared.slab())) {
       throw new OutOfDeviceMemoryException(name(), shared.slab().bytes(), memory());
     }
     lease.onClose(() -> Pins.unpin(shared.slab()));
     return lease.view(this, table.address(), table.dataType(), table.rows(), table.columns());
-  }
-
-  @Override
-  public <K> K kernels(Class<K> type) {
-    return CpuBackend.INSTANCE.kernels(type);
   }
 }

@@ -1,12 +1,11 @@
 package io.graphflux.internal.memory;
 
 import io.graphflux.device.Device;
-import io.graphflux.device.MemoryUse;
 import io.graphflux.internal.Services;
 
-/** The host. Its kernels come from the modules on the class path. */
-public final class CpuBackend implements Backend {
-  public static final CpuBackend INSTANCE = new CpuBackend();
+/** Host memory. Its kernels come from the modules on the class path. */
+public class CpuBackend extends Backend {
+  public static final CpuBackend INSTANCE = new CpuBackend(new SlabPool("cpu", new HostMemory()));
 
   private static final ClassValue<Object> KERNELS =
       new ClassValue<>() {
@@ -16,33 +15,13 @@ public final class CpuBackend implements Backend {
         }
       };
 
-  private final SlabPool pool = new SlabPool(name(), new HostMemory());
-
-  private CpuBackend() {}
-
-  @Override
-  public String name() {
-    return "cpu";
+  protected CpuBackend(SlabPool pool) {
+    super(pool);
   }
 
   @Override
   public boolean canRead(Device other) {
     return Backend.of(other).onHost();
-  }
-
-  @Override
-  public MemoryUse memory() {
-    return pool.use();
-  }
-
-  @Override
-  public void trim() {
-    pool.trim();
-  }
-
-  @Override
-  public SlabPool pool() {
-    return pool;
   }
 
   @Override
@@ -63,10 +42,5 @@ public final class CpuBackend implements Backend {
   @Override
   public <K> K kernels(Class<K> type) {
     return type.cast(KERNELS.get(type));
-  }
-
-  @Override
-  public String toString() {
-    return name();
   }
 }

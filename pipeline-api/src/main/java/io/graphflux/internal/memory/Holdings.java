@@ -42,6 +42,12 @@ final class Holdings {
         "this memory was freed when its batch, data set or lease closed; copy out what you need before closing");
   }
 
+  void requireOpen() {
+    if (!arena.scope().isAlive()) {
+      throw closedError();
+    }
+  }
+
   synchronized void add(Runnable release) {
     if (!arena.scope().isAlive()) {
       release.run();
@@ -61,9 +67,7 @@ final class Holdings {
 
   /** Keeps the memory from being reused, even after closing, until the result has run. */
   synchronized Runnable retain() {
-    if (!arena.scope().isAlive()) {
-      throw closedError();
-    }
+    requireOpen();
     owners.incrementAndGet();
     return this::release;
   }
@@ -73,9 +77,7 @@ final class Holdings {
   }
 
   synchronized Fence fence(Supplier<? extends Fence> factory) {
-    if (!arena.scope().isAlive()) {
-      throw closedError();
-    }
+    requireOpen();
     if (fence == null) {
       fence = factory.get();
     }

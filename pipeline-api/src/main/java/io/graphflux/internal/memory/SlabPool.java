@@ -24,7 +24,7 @@ public final class SlabPool {
 
   private record Idle(Slab slab, @Nullable Idle next) {}
 
-  private final String device;
+  final String device;
   private final RawMemory memory;
   private final AtomicReferenceArray<@Nullable Idle> idle = new AtomicReferenceArray<>(CLASSES);
   private final Watermark leasedBytes = new Watermark();
@@ -55,7 +55,10 @@ public final class SlabPool {
         freeOneJustBelow(first);
         trimTo(peak);
       }
-      slab = allocate(sizeOf(first));
+      slab = tryAllocate(sizeOf(first));
+      if (slab == null) {
+        throw new OutOfDeviceMemoryException(device, sizeOf(first), use());
+      }
     }
     leasedBytes.add(slab.bytes());
     return slab;
@@ -125,14 +128,6 @@ public final class SlabPool {
         memory.free(slab);
       }
     }
-  }
-
-  private Slab allocate(long bytes) {
-    Slab slab = tryAllocate(bytes);
-    if (slab == null) {
-      throw new OutOfDeviceMemoryException(device, bytes, use());
-    }
-    return slab;
   }
 
   private @Nullable Slab tryAllocate(long bytes) {

@@ -177,9 +177,7 @@ public final class TensorLease implements Lease {
   }
 
   public void requireOpen() {
-    if (!isOpen()) {
-      throw Holdings.closedError();
-    }
+    holdings.requireOpen();
   }
 
   @Override

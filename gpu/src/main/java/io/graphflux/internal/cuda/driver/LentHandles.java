@@ -2,13 +2,15 @@ package io.graphflux.internal.cuda.driver;
 
 import io.graphflux.errors.Checks;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import jcuda.jcublas.JCublas2;
 import jcuda.jcublas.cublasHandle;
 import jcuda.jcublas.cublasPointerMode;
-import org.jspecify.annotations.Nullable;
 
 /**
  * JCublas handles for users' work. A handle has a workspace, so it serves one stream, and one user
@@ -25,7 +27,7 @@ public final class LentHandles {
 
   private final Driver driver;
   private final boolean tf32;
-  private final Map<CudaStream, List<JCublasBinding>> idle = new HashMap<>();
+  private final Map<CudaStream, Deque<JCublasBinding>> idle = new ConcurrentHashMap<>();
   private final List<JCublasBinding> all = new ArrayList<>();
 
   public LentHandles(Driver driver, boolean tf32) {
@@ -36,8 +38,8 @@ public final class LentHandles {
   }
 
   public Loan lend(CudaStream stream) {
-    JCublasBinding spare = takeIdle(stream);
-    JCublasBinding binding = spare == null ? create() : spare;
+    Deque<JCublasBinding> spare = idle.computeIfAbsent(stream, _ -> new ConcurrentLinkedDeque<>());
+    JCublasBinding binding = Objects.requireNonNullElseGet(spare.pollLast(), this::create);
     Blas.call(driver, "cublasSetStream", () -> binding.setStream(stream));
     Blas.call(driver, "cublasSetMathMode", () -> binding.setMathMode(Blas.mathMode(tf32)));
     Blas.call(
@@ -46,21 +48,12 @@ public final class LentHandles {
         () ->
             JCublas2.cublasSetPointerMode(
                 binding.handle, cublasPointerMode.CUBLAS_POINTER_MODE_HOST));
-    return new Loan(binding.handle, () -> putIdle(stream, binding));
+    return new Loan(binding.handle, () -> spare.addLast(binding));
   }
 
   /** Called when no work is left. */
   public synchronized void destroy() {
     all.forEach(binding -> driver.release(binding::destroy));
-  }
-
-  private synchronized void putIdle(CudaStream stream, JCublasBinding binding) {
-    idle.computeIfAbsent(stream, _ -> new ArrayList<>()).add(binding);
-  }
-
-  private synchronized @Nullable JCublasBinding takeIdle(CudaStream stream) {
-    List<JCublasBinding> handles = idle.getOrDefault(stream, List.of());
-    return handles.isEmpty() ? null : handles.removeLast();
   }
 
   private synchronized JCublasBinding create() {

@@ -14,7 +14,7 @@ record DeviceMemory(Driver driver, Lanes lanes) implements RawMemory {
     }
     // The pool tries again, and by then closed batches and ended work have given theirs back.
     Releaser.awaitAll();
-    lanes.distinct().forEach(Lane::poll);
+    lanes.poll();
     return null;
   }
 

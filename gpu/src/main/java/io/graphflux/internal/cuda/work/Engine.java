@@ -12,8 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The streams and pools of one accelerator. */
 public final class Engine {
-  public static final String PINNED_NAME = "pinned";
-
   private final Driver driver;
   private final AcceleratorOptions options;
   private final Lanes lanes;
@@ -28,9 +26,9 @@ public final class Engine {
   public Engine(Driver driver, AcceleratorOptions options) {
     this.driver = driver;
     this.options = options;
-    this.lanes = new Lanes(driver, options);
+    this.lanes = Lanes.open(driver, options);
     this.devicePool = new SlabPool(driver.deviceName(), new DeviceMemory(driver, lanes));
-    this.pinnedPool = new SlabPool(PINNED_NAME, new PinnedMemory(driver));
+    this.pinnedPool = new SlabPool("pinned", new PinnedMemory(driver));
     this.mailboxes = new Mailboxes(new PinnedMemory(driver));
   }
 
@@ -56,11 +54,6 @@ public final class Engine {
 
   public SlabPool pinnedPool() {
     return pinnedPool;
-  }
-
-  /** Takes back the scratch space of work that has ended. */
-  public void poll() {
-    lanes.distinct().forEach(Lane::poll);
   }
 
   public synchronized void observe(Consumer<Activity> observer) {

@@ -10,41 +10,31 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The streams of one accelerator. What is not to overlap runs in the model's. */
-public final class Lanes {
+/**
+ * The streams of one accelerator. What is not to overlap runs in the model's.
+ *
+ * @param model for math kernels and matrix products
+ * @param features for gathers from pinned tables, which get the bus in turn
+ */
+public record Lanes(Lane model, List<Lane> samplers, Lane features, Lane upload, Lane download) {
   /**
    * With the four others, these are as many streams as a GPU has queues by default. Streams that
    * share a queue wait for each other's events.
    */
   private static final int SAMPLING_LANES = 4;
 
-  private final Lane model;
-  private final List<Lane> sampling;
-  private final Lane features;
-  private final Lane upload;
-  private final Lane download;
-  private final List<Lane> distinct;
-
-  Lanes(Driver driver, AcceleratorOptions options) {
-    model = new Lane(driver, "model", false);
-    sampling =
+  static Lanes open(Driver driver, AcceleratorOptions options) {
+    Lane model = new Lane(driver, "model", false);
+    return new Lanes(
+        model,
         options.overlapGraphFetch()
             ? IntStream.rangeClosed(1, SAMPLING_LANES)
                 .mapToObj(number -> new Lane(driver, "sampling " + number, true))
                 .toList()
-            : List.of(model);
-    features = options.overlapFeatureFetch() ? new Lane(driver, "feature fetch", true) : model;
-    upload = options.overlapFeatureFetch() ? new Lane(driver, "upload", true) : model;
-    download = new Lane(driver, "download", true);
-    distinct =
-        Stream.concat(Stream.of(model, features, upload, download), sampling.stream())
-            .distinct()
-            .toList();
-  }
-
-  /** Math kernels and matrix products. */
-  public Lane model() {
-    return model;
+            : List.of(model),
+        options.overlapFeatureFetch() ? new Lane(driver, "feature fetch", true) : model,
+        options.overlapFeatureFetch() ? new Lane(driver, "upload", true) : model,
+        new Lane(driver, "download", true));
   }
 
   /**
@@ -53,20 +43,7 @@ public final class Lanes {
    */
   public Lane sampling() {
     long number = Workers.number() < 0 ? Thread.currentThread().threadId() : Workers.number();
-    return sampling.get(Math.floorMod(number, sampling.size()));
-  }
-
-  /** Gathers from pinned tables, which get the bus in turn. */
-  public Lane features() {
-    return features;
-  }
-
-  public Lane upload() {
-    return upload;
-  }
-
-  public Lane download() {
-    return download;
+    return samplers.get(Math.floorMod(number, samplers.size()));
   }
 
   /**
@@ -82,7 +59,13 @@ public final class Lanes {
     return LeaseFence.of(results).isUsedByModel() ? model : usual;
   }
 
-  List<Lane> distinct() {
-    return distinct;
+  /** Takes back the scratch space of work that has ended. */
+  public void poll() {
+    distinct().forEach(Lane::poll);
+  }
+
+  Stream<Lane> distinct() {
+    return Stream.concat(Stream.of(model, features, upload, download), samplers.stream())
+        .distinct();
   }
 }

@@ -13,11 +13,11 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
-import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
@@ -84,15 +84,12 @@ record ValkeyFeature(Connection connection, String keyPrefix, Manifest.Table tab
   void write(LongUnaryOperator idOfRow, Tensor values) {
     MemorySegment rows = values.segment();
     for (long first = 0; first < values.rows(); first += step()) {
-      IdentityHashMap<byte[], byte[]> entries = new IdentityHashMap<>();
-      Map<Long, Long> lastRowOfId = new HashMap<>();
-      LongStream.range(first, Math.min(values.rows(), first + step()))
-          .forEach(row -> lastRowOfId.put(idOfRow.applyAsLong(row), row));
-      lastRowOfId.forEach(
-          (id, row) ->
-              entries.put(
-                  key(id),
-                  rows.asSlice(row * table.rowBytes(), table.rowBytes()).toArray(JAVA_BYTE)));
+      // Keyed by contents, so that the last row of a repeated id wins.
+      Map<byte[], byte[]> entries = new TreeMap<>(Arrays::compare);
+      for (long row = first; row < Math.min(values.rows(), first + step()); row++) {
+        MemorySegment value = rows.asSlice(row * table.rowBytes(), table.rowBytes());
+        entries.put(key(idOfRow.applyAsLong(row)), value.toArray(JAVA_BYTE));
+      }
       String _ = connection.call(redis -> redis.mset(entries));
     }
   }
@@ -119,14 +116,8 @@ record ValkeyFeature(Connection connection, String keyPrefix, Manifest.Table tab
             ? "has " + answer.getValue().length + " bytes, not " + table.rowBytes()
             : "is missing";
     String message =
-        "row "
-            + id
-            + " of "
-            + this
-            + " "
-            + fault
-            + "; load the features and open them again, on a server that saves its data and evicts"
-            + " no keys";
+        "row %s of %s %s; load the features and open them again, on a server that saves its data and evicts no keys"
+            .formatted(id, this, fault);
     throw new UncheckedIOException(message, new IOException(message));
   }
 }
