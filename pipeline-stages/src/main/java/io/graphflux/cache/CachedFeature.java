@@ -1,7 +1,9 @@
 package io.graphflux.cache;
 
 import io.graphflux.batch.SampledBatch;
+import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
+import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
@@ -22,10 +24,11 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
  * <p>Whoever makes it closes it, after the last read; that frees its rows and leaves the source
  * open.
  */
-public final class CachedFeature extends FeatureView implements AutoCloseable {
+public final class CachedFeature implements Feature, AutoCloseable {
   private static final String NAME = "CachedFeature";
   private static final int PRELOAD_BYTES = 8 << 20;
 
+  private final Feature source;
   private final CachePolicy policy;
   private final TensorLease lease = new TensorLease();
   private final RowCache cache;
@@ -36,7 +39,7 @@ public final class CachedFeature extends FeatureView implements AutoCloseable {
   private final ReadWriteLock updates = new ReentrantReadWriteLock();
 
   private CachedFeature(Feature source, CachePolicy policy, int capacity) {
-    super(source);
+    this.source = source;
     this.policy = policy;
     SlotIndex slots = new SlotIndex(capacity);
     Tensor table = lease.allocateTable(Device.cpu(), source.dataType(), capacity, source.columns());
@@ -114,12 +117,35 @@ public final class CachedFeature extends FeatureView implements AutoCloseable {
   }
 
   @Override
+  public long rows() {
+    return source.rows();
+  }
+
+  @Override
+  public int columns() {
+    return source.columns();
+  }
+
+  @Override
+  public DataType dataType() {
+    return source.dataType();
+  }
+
+  @Override
+  public Feature snapshot(Lease batch) {
+    if (!source.snapshot(batch).equals(source)) {
+      throw FeatureView.refuseVersions(source);
+    }
+    return this;
+  }
+
+  @Override
   public void read(Tensor ids, Tensor out) {
     lease.requireOpen();
     Tensor _ = FeatureRows.checkedIds("read", this, ids, out);
     updates.readLock().lock();
     try {
-      long missed = cache.readThrough(source(), ids, out);
+      long missed = cache.readThrough(source, ids, out);
       hits.add(ids.rows() - missed);
       misses.add(missed);
     } finally {
@@ -135,7 +161,7 @@ public final class CachedFeature extends FeatureView implements AutoCloseable {
       // First, so that a source that fails half way leaves no old row behind.
       cache.invalidate(
           new Ids(FeatureRows.checkedIds("update", this, scratch.onHost(ids), values)), ids.rows());
-      source().update(ids, values);
+      source.update(ids, values);
     } finally {
       updates.writeLock().unlock();
     }
@@ -148,11 +174,11 @@ public final class CachedFeature extends FeatureView implements AutoCloseable {
 
   @Override
   public String toString() {
-    return "a " + policy + " cache of " + capacity() + " rows over " + source();
+    return "a " + policy + " cache of " + capacity() + " rows over " + source;
   }
 
   private void preload(Tensor ids) {
-    long step = Math.max(1, PRELOAD_BYTES / bytesPerSlot(source()));
+    long step = Math.max(1, PRELOAD_BYTES / bytesPerSlot(source));
     for (long first = 0; first < ids.rows(); first += step) {
       try (TensorLease scratch = new TensorLease()) {
         Tensor some = ids.slice(first, Math.min(step, ids.rows() - first));

@@ -19,7 +19,12 @@ public abstract class FeatureView implements Feature {
 
   /** Such a view of a version of the source. One that keeps rows of its own has none. */
   protected Feature over(Feature version) {
-    throw Checks.refuse(
+    throw refuseVersions(source);
+  }
+
+  /** For a cache whose source has given a snapshot. */
+  public static IllegalArgumentException refuseVersions(Feature source) {
+    return Checks.refuse(
         "a cache would mix the versions of %s, which has snapshots; fetch from that feature itself",
         source);
   }
