@@ -18,42 +18,29 @@ module io.graphflux.api {
   exports io.graphflux.pipeline;
   exports io.graphflux.internal to
       io.graphflux.gpu,
-      io.graphflux.importer,
-      io.graphflux.spark,
       io.graphflux.stages,
-      io.graphflux.training,
-      io.graphflux.valkey;
+      io.graphflux.training;
   exports io.graphflux.internal.batch to
-      io.graphflux.spark,
       io.graphflux.stages,
       io.graphflux.training;
   exports io.graphflux.internal.features to
       io.graphflux.gpu,
-      io.graphflux.spark,
       io.graphflux.stages,
-      io.graphflux.training,
-      io.graphflux.valkey;
+      io.graphflux.training;
   exports io.graphflux.internal.flow to
       io.graphflux.gpu,
       io.graphflux.stages;
   exports io.graphflux.internal.graph to
-      io.graphflux.spark,
       io.graphflux.stages,
-      io.graphflux.training,
-      io.graphflux.valkey;
+      io.graphflux.training;
   exports io.graphflux.internal.kernels to
       io.graphflux.gpu,
-      io.graphflux.spark,
       io.graphflux.stages,
-      io.graphflux.training,
-      io.graphflux.valkey;
+      io.graphflux.training;
   exports io.graphflux.internal.memory to
       io.graphflux.gpu,
-      io.graphflux.importer,
-      io.graphflux.spark,
       io.graphflux.stages,
-      io.graphflux.training,
-      io.graphflux.valkey;
+      io.graphflux.training;
 
   uses io.graphflux.accelerator.Accelerator.Provider;
   uses io.graphflux.device.Device.Provider;

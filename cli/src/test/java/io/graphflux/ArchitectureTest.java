@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ArchitectureTest {
   private static final String STORAGE =
-      "dataset cache internal.csc internal.files internal.folder internal.store";
+      "dataset cache internal.csc internal.files files internal.store";
 
   private static final JavaClasses ALL =
       new ClassFileImporter()

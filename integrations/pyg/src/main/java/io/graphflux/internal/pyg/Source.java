@@ -53,7 +53,10 @@ final class Source {
     }
     List<String> edges = graph().edgeTypes().stream().map(EdgeType::name).toList();
     List<String> tasks =
-        dataset.tasks().stream().filter(task -> !task.isLink()).map(Task::name).toList();
+        dataset.tasks().stream()
+            .filter(task -> !task.isLink() && !task.isGraphLevel())
+            .map(Task::name)
+            .toList();
     return Map.of("nodes", nodes, "widths", widths, "edges", edges, "tasks", tasks);
   }
 
