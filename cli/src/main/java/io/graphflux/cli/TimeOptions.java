@@ -4,6 +4,7 @@ import io.graphflux.errors.Checks;
 import io.graphflux.graph.Graph;
 import io.graphflux.items.ItemSet;
 import io.graphflux.sampling.Temporal;
+import io.graphflux.stages.ItemsOnGraph;
 import io.graphflux.training.TaskTimes;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -42,7 +43,9 @@ final class TimeOptions {
   /** The bound of these flags for the items, or null if they are to see all times. */
   @Nullable Temporal bound(ItemSet items, Graph graph) {
     Temporal bound =
-        ignore ? null : time == null ? TaskTimes.boundOf(items, graph) : Temporal.before(time);
+        ignore
+            ? null
+            : time == null ? new ItemsOnGraph(items, graph).timeBound() : Temporal.before(time);
     if (bound == null) {
       if (flag() != null) {
         throw Checks.refuse(

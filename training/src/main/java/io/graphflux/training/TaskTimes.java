@@ -12,6 +12,7 @@ import io.graphflux.internal.visibility.Sight;
 import io.graphflux.internal.visibility.Times;
 import io.graphflux.items.ItemSet;
 import io.graphflux.sampling.Temporal;
+import io.graphflux.stages.ItemsOnGraph;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
@@ -26,11 +27,6 @@ public record TaskTimes(Task task, Graph graph) {
 
   /** A clock that shows this many times more, or less, probably counts in another unit. */
   private static final int OTHER_UNIT = 10;
-
-  /** The bound that {@code items} obey on {@code graph}, or null if they see all times. */
-  public static @Nullable Temporal boundOf(ItemSet items, Graph graph) {
-    return Sight.of(items, graph).time();
-  }
 
   /** For links, {@code bound} with a window of a tenth of the training period. Nodes get none. */
   public Temporal withUsualWindow(Temporal bound) {
@@ -57,7 +53,8 @@ public record TaskTimes(Task task, Graph graph) {
   public @Nullable Temporal boundOf(Checkpoint saved, @Nullable Long window) {
     boolean timed = saved.setting(Fingerprints.TIMES).filter(Fingerprints.PAST::equals).isPresent();
     Temporal named = saved.setting(Fingerprints.TIME).map(Temporal::before).orElse(null);
-    Temporal bound = !timed ? null : named == null ? boundOf(task.train(), graph) : named;
+    Temporal bound =
+        !timed ? null : named == null ? new ItemsOnGraph(task.train(), graph).timeBound() : named;
     if (bound == null) {
       if (window != null || (timed && saved.hasFingerprints())) {
         throw Checks.refuse(

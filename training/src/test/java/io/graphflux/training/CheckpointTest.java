@@ -5,19 +5,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.batch.SeedBatch;
+import io.graphflux.device.Tensor;
 import io.graphflux.pipeline.Stage;
 import io.graphflux.pipeline.StageException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -140,6 +145,75 @@ class CheckpointTest {
     String saved = TrainingProcess.checkpointed(folder, 1);
 
     assertThat(TrainingProcess.checkpointed(folder, 2)).isNotEqualTo(saved);
+  }
+
+  @Test
+  void aBuilderTakesTheSettingsOfACheckpoint() throws IOException {
+    Exercise exercise = Exercise.classes();
+    String trained;
+    try (Model model =
+        exercise
+            .builder()
+            .architecture(Architecture.GCNII)
+            .normalizeFeatures(true)
+            .seed(4)
+            .build()) {
+      exercise.trainer(model).epochs(1).checkpoints(folder, 9).fit();
+      trained = model.weightsSha256();
+    }
+    Model.Builder plain =
+        Model.builder(exercise.graph(), exercise.features(), exercise.objective());
+    try (Checkpoint saved = Checkpoint.newest(folder);
+        Model same = plain.settingsOf(saved).build();
+        Model unscaled = plain.normalizeFeatures(false).build()) {
+      same.loadBest(saved);
+      assertThat(same.weightsSha256()).isEqualTo(trained);
+      assertThat(exercise.trainer(same).epochs(2).checkpoints(folder, 9).fit().epochs())
+          .isEqualTo(2);
+      assertThatThrownBy(() -> unscaled.loadBest(saved))
+          .hasMessageContaining("normalized features true, not false");
+    }
+    Files.copy(
+        Path.of("src/test/resources/formats/trainer-v1.gfx"),
+        folder.resolve("checkpoint-0000000009.gfx"));
+    try (Checkpoint old = Checkpoint.newest(folder)) {
+      assertThatThrownBy(() -> plain.settingsOf(old))
+          .hasMessageContaining("no usable setting \"hidden width\"");
+    }
+  }
+
+  @Test
+  void sparksLossOfVersion1CountsInTheResumedEpoch() throws IOException {
+    Exercise exercise = Exercise.classes();
+    List<Double> losses = new ArrayList<>();
+    try (Model model = exercise.builder().replicated(_ -> {}).build()) {
+      Map<String, Tensor> state = new LinkedHashMap<>(model.save());
+      model.parameters().weights().forEach((name, tensor) -> state.put("best/" + name, tensor));
+      Stream.of("epochs", "best-epoch", "waiting-since", "best-score", "best-metric")
+          .forEach(name -> state.put("loop/" + name, Tensor.ofLongs(0)));
+      state.put("loop/batches", Tensor.ofLongs(5));
+      state.put("loss/sum", Tensor.ofFloats(0));
+      state.put("loss/count", Tensor.ofLongs(0));
+      state.put("replica/loss", Tensor.ofLongs(Double.doubleToLongBits(7.5)));
+      Path file = folder.resolve("checkpoint-0000000001.gfx");
+      Checkpoint.write(file, Map.of("workers", "1", "layers", "2"), state);
+      ByteBuffer bytes = ByteBuffer.wrap(Files.readAllBytes(file)).putInt(8, 1);
+      CRC32C checksum = new CRC32C();
+      checksum.update(bytes.array(), 0, bytes.limit() - 4);
+      Files.write(file, bytes.putInt(bytes.limit() - 4, (int) checksum.getValue()).array());
+
+      exercise
+          .trainer(model)
+          .epochs(1)
+          .checkpoints(folder, 9)
+          .onEpoch(epoch -> losses.add(epoch.loss()))
+          .fit();
+    }
+    assertThat(losses).containsExactly(1.5);
+    try (Model alone = exercise.builder().build()) {
+      assertThatThrownBy(exercise.trainer(alone).checkpoints(folder, 9)::fit)
+          .hasMessageContaining("replicas, not sampled batches");
+    }
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.graphflux.training;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -21,7 +22,13 @@ import io.graphflux.pipeline.Batches;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.stages.Stages;
 import io.graphflux.testing.LeakCheck;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +37,7 @@ import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -56,6 +64,8 @@ class InferenceTest {
           .edges("n:never:n", new int[0], new int[0])
           .build();
 
+  @TempDir Path folder;
+
   @ParameterizedTest
   @CsvSource({
     "SAGE, true, 1, 5, 1",
@@ -67,7 +77,8 @@ class InferenceTest {
     "GCNII, false, 2, 5, 8"
   })
   void itHasTheBitsOfOneBatchWithAllNeighbours(
-      Architecture architecture, boolean typed, int layers, int width, int threads) {
+      Architecture architecture, boolean typed, int layers, int width, int threads)
+      throws IOException {
     Graph graph = typed ? TYPED : PLAIN;
     Feature loaded = Feature.of(Matrices.random(NODES, width, 5));
     ItemSet all = nodes(IntStream.range(0, NODES).toArray());
@@ -93,7 +104,8 @@ class InferenceTest {
       MiniBatch batch = whole.iterator().next();
       Tensor logits = model.predict(batch).get("n");
       float[] hidden = model.embed(batch).get("n").toFloatArray();
-      for (FeatureStore features : List.of(store(loaded), store(elsewhere(loaded)))) {
+      for (Feature feature : List.of(mapped(loaded), elsewhere(loaded))) {
+        FeatureStore features = store(feature);
         assertThat(rows(model.infer(graph, features, Device.cpu(), lease)))
             .isEqualTo(logits.toFloatArray());
         assertThat(rows(model.embed(graph, features, all, Device.cpu(), lease))).isEqualTo(hidden);
@@ -174,6 +186,15 @@ class InferenceTest {
     return Model.builder(graph, store(feature), new Objective.Classes(classes))
         .hidden(16)
         .embeddingWidth(4);
+  }
+
+  private Feature mapped(Feature loaded) throws IOException {
+    byte[] bytes = loaded.asTensor().orElseThrow().segment().toArray(JAVA_BYTE);
+    try (FileChannel file = FileChannel.open(Files.write(folder.resolve("feat"), bytes))) {
+      MemorySegment memory =
+          file.map(FileChannel.MapMode.READ_ONLY, 0, bytes.length, Arena.ofAuto());
+      return Feature.of(Tensor.wrap(memory, DataType.FLOAT32, loaded.rows(), loaded.columns()));
+    }
   }
 
   /** A feature that is no tensor, and that says its reads may wait. */

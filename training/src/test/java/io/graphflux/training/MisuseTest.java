@@ -153,6 +153,12 @@ class MisuseTest {
   }
 
   @Test
+  void replicasCannotLearnEmbeddings() {
+    assertThatThrownBy(Exercise.links().builder().replicated(_ -> {})::build)
+        .hasMessageContaining("not shared between workers");
+  }
+
+  @Test
   void quantitiesAreNoLabels() {
     ItemSet prices = ItemSet.of(0, 1).withColumn("labels", Tensor.ofFloats(99.5f, 101));
     Exercise regression =
