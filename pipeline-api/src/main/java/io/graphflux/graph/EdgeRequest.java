@@ -3,8 +3,8 @@ package io.graphflux.graph;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 
 /**
- * Asks a {@link GraphStore} for some nodes' edges of one type, and takes them in any order. One
- * thread at a time may use it, until the store's method returns. Implemented only by GraphFlux.
+ * Asks a {@link GraphStore} for some nodes' edges of one type, and takes them in any order. Any
+ * threads may use it, until the store's method returns. Implemented only by GraphFlux.
  */
 public interface EdgeRequest {
   String edgeType();
@@ -12,14 +12,16 @@ public interface EdgeRequest {
   /** The nodes, ascending and distinct. There is at least one. */
   int[] nodes();
 
+  /** Adds an edge, which then needs each attribute that the store declares. */
   @CanIgnoreReturnValue
-  EdgeRequest add(int source, int destination, long edgeId);
+  Edge add(int source, int destination, long edgeId);
 
-  /** Sets an attribute of the edge that was added last. */
-  @CanIgnoreReturnValue
-  EdgeRequest with(String attribute, long value);
+  /** An edge that has been added. */
+  interface Edge {
+    @CanIgnoreReturnValue
+    Edge with(String attribute, long value);
 
-  /** Sets an attribute of the edge that was added last. */
-  @CanIgnoreReturnValue
-  EdgeRequest with(String attribute, double value);
+    @CanIgnoreReturnValue
+    Edge with(String attribute, double value);
+  }
 }

@@ -32,7 +32,8 @@ public final class Failures {
           + failure.getMessage()
           + "); raise the heap with -Xmx, as in GRAPHFLUX_OPTS=-Xmx8g";
     }
-    return Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+    String message = failure instanceof LinkageError ? null : failure.getMessage();
+    return Objects.requireNonNullElse(message, failure.toString());
   }
 
   /** How the JVM reports a mapped page that is gone. */

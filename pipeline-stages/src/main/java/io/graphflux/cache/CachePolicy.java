@@ -38,7 +38,7 @@ public final class CachePolicy {
         "hot",
         (_, _) -> Eviction.NEVER,
         0,
-        count -> HotNodes.top(CscGraph.of(graph).host(), nodeType, count));
+        count -> HotNodes.top(CscGraph.of(graph).now(CscGraph::loaded).host(), nodeType, count));
   }
 
   /**

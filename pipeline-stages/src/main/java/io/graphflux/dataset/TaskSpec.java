@@ -2,6 +2,7 @@ package io.graphflux.dataset;
 
 import io.graphflux.errors.Checks;
 import java.util.List;
+import java.util.Set;
 
 /**
  * What a new {@link Task} is about. Start with {@link #of}: whatever is not said is taken from its
@@ -40,6 +41,9 @@ public record TaskSpec(
 
   /** The same, with what each class stands for. */
   public TaskSpec classes(List<String> names) {
+    if (Set.copyOf(names).size() < names.size()) {
+      throw Checks.refuse("TaskSpec: the classes %s repeat a name; give each its own", names);
+    }
     return new TaskSpec(name, graphLevel, names.size(), names, multilabel, false, metric);
   }
 

@@ -100,7 +100,7 @@ public final class Partition {
           "Partition: it has %d nodes but the graph has %d; partition this graph",
           nodeCount(), graph.nodeCount());
     }
-    return Undirected.cut(CscGraph.of(graph), parts);
+    return Undirected.cut(CscGraph.of(graph).now(CscGraph::loaded), parts);
   }
 
   @Override

@@ -42,11 +42,12 @@ public final class Partitioner {
 
   /** Splits the graph. No part is empty. */
   public Partition partition(Graph graph) {
-    int nodes = nodeCount(graph);
+    CscGraph whole = CscGraph.of(graph).now(CscGraph::loaded);
+    int nodes = nodeCount(whole);
     return Partition.of(
         parts == 1
             ? new int[nodes]
-            : Multilevel.partition(CscGraph.of(graph), parts, imbalance, Hash.key(seed)));
+            : Multilevel.partition(whole, parts, imbalance, Hash.key(seed)));
   }
 
   /** Deals the nodes evenly and at random, ignoring the edges: a baseline. */

@@ -31,7 +31,10 @@ public record ItemsOnGraph(ItemSet items, Graph graph) {
       return Optional.empty();
     }
     Tensor seeds = HostSeeds.checked(itemType, items.column(itemType, "seeds"), graph).ids();
-    Tensor own = Times.of(CscGraph.of(graph).host(), bound).table(FeatureKey.Domain.NODE, itemType);
+    Tensor own =
+        CscGraph.of(graph)
+            .now(version -> Times.of(version.host(), bound))
+            .table(FeatureKey.Domain.NODE, itemType);
     return Times.column(items.columns(itemType), bound.attribute())
         .or(
             () ->
@@ -45,6 +48,6 @@ public record ItemsOnGraph(ItemSet items, Graph graph) {
    */
   public void requireFairTraining(ItemSet training, Map<FeatureKey, Feature> inputs) {
     Sight sight = Sight.of(items, graph);
-    TrainingChecks.check(training, sight, sight.graph(graph), inputs);
+    TrainingChecks.check(training, sight, graph, inputs);
   }
 }

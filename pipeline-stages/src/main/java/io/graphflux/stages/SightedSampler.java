@@ -35,7 +35,7 @@ final class SightedSampler {
     this.fanouts = fanouts;
     this.options = sampler;
     // What is wrong whatever the batch is refused now.
-    Plan _ = plan(graph, Sight.OWN.withTime(options.time()));
+    Plan _ = CscGraph.of(graph).now(version -> plan(version, Sight.OWN.withTime(options.time())));
   }
 
   /** Runs {@code draw} with the sampler that suits the batch. */

@@ -3,15 +3,18 @@ package io.graphflux.stages;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.graphflux.dataset.Dataset;
 import io.graphflux.device.Tensor;
 import io.graphflux.fixtures.CopiedStore;
 import io.graphflux.fixtures.Pipelines;
 import io.graphflux.graph.EdgeRequest;
 import io.graphflux.graph.Graph;
+import io.graphflux.graph.Neighbors;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Sampler;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -68,7 +71,7 @@ class BadStoreTest {
         "gave no \"t\" for the edge with the id 2", request -> request.add(1, 3, 2).with("w", 1));
     assertRefused("no declared edge attribute \"v\"", request -> request.add(1, 3, 2).with("v", 1));
     assertRefused("gave 1.5 as \"t\"", request -> request.add(1, 3, 2).with("t", 1.5));
-    assertRefused("for no edge", request -> request.with("t", 1));
+
     assertRefused(
         "is NaN for edge 2 (1>3)",
         request -> request.add(1, 3, 2).with("t", 1).with("w", Float.NaN));
@@ -81,7 +84,8 @@ class BadStoreTest {
             sample(
                 request -> {
                   request.nodes()[0] = 99;
-                  kept.add(request.add(1, 3, 2).with("t", 1).with("w", 1));
+                  request.add(1, 3, 2).with("t", 1).with("w", 1);
+                  kept.add(request);
                 }))
         .containsExactly(List.of("1>3"));
     assertThatThrownBy(() -> kept.getFirst().add(2, 3, 1))
@@ -101,6 +105,51 @@ class BadStoreTest {
         .hasMessageContaining("sources of node 0 are not ascending");
     assertThatThrownBy(() -> compressed(new long[] {0, 2, 2, 3}, 1, 3, 0))
         .hasMessageContaining("source id 3");
+  }
+
+  @Test
+  void twoEdgesWithOneIdAreRefusedWhereAllAreRead() {
+    Graph twice =
+        answering(
+            request ->
+                IntStream.of(1, 2)
+                    .forEach(source -> request.add(source, 3, 0).with("t", 1).with("w", 1)));
+    assertThatThrownBy(() -> Dataset.builder("x", twice).build())
+        .hasMessageContaining("two edges have the id 0");
+    BiFunction<int[], int[], Graph> csc =
+        (sources, ids) ->
+            Graph.builder()
+                .nodes("", 2)
+                .compressedEdges("", Tensor.ofLongs(0, 2, 2), Tensor.of(sources), Tensor.of(ids))
+                .build();
+    assertThatThrownBy(() -> csc.apply(new int[] {0, 1}, new int[] {1, 1}))
+        .hasMessageContaining("two edges have the id 1");
+    assertThatThrownBy(() -> csc.apply(new int[] {1, 1}, new int[] {1, 0}))
+        .hasMessageContaining("then by id");
+  }
+
+  @Test
+  void manyThreadsMayAnswerOneRequest() {
+    int count = 200_000;
+    Graph shape =
+        Graph.builder()
+            .nodes("", 1)
+            .edges("", new int[count], new int[count])
+            .edgeAttribute("", "t", Tensor.of(new int[count]))
+            .build();
+    Neighbors edges =
+        Graph.of(
+                new CopiedStore(shape) {
+                  @Override
+                  public void inEdges(List<EdgeRequest> requests) {
+                    IntStream.range(0, count)
+                        .parallel()
+                        .forEach(id -> requests.getFirst().add(0, 0, id).with("t", -id));
+                  }
+                })
+            .inEdges(0);
+    assertThat(IntStream.range(0, count).filter(edge -> edges.getLong("t", edge) != -edge).count())
+        .isZero();
   }
 
   private static Graph compressed(long[] indptr, int... sources) {

@@ -21,6 +21,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphStore;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
+import io.graphflux.partition.Partitioner;
 import io.graphflux.pipeline.Batches;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.testing.TinyGraphs;
@@ -138,6 +139,23 @@ class StoreVersionsTest {
                     + " "
                     + open);
     assertThat(batches).containsExactly("[1>0, 1>1] [0, 0] 2 1", "[3>3] [2] 4 1");
+    assertThat(open).hasValue(0);
+  }
+
+  @Test
+  void outsideABatchEachCallReadsTheStoreAsItIsThen() {
+    Graph graph =
+        Graph.of(
+            new Edges(0) {
+              @Override
+              public int nodeCount(String nodeType) {
+                return version.get() + 2;
+              }
+            });
+    version.set(5);
+    assertThat(graph.nodeCount()).isEqualTo(7);
+    assertThat(graph.inEdges(6).source(0)).isEqualTo(6);
+    assertThat(Partitioner.into(2).partition(graph).nodeCount()).isEqualTo(8);
     assertThat(open).hasValue(0);
   }
 

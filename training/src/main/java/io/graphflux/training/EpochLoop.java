@@ -118,7 +118,9 @@ final class EpochLoop {
     Flux<MiniBatch> pipeline = plan.items.epoch(epoch, batchesDone.get()).transform(plan.loader);
     try (Batches<MiniBatch> batches = Batches.of(pipeline.transform(plan.observers))) {
       for (MiniBatch batch : batches) {
-        losses.add(model.step(batch));
+        if (batch.seedCount() > 0 || plan.stepsInUnison()) {
+          losses.add(model.step(batch));
+        }
         batchesDone.set(batch.position().index() + 1);
         if (checkpoints != null && plan.savesAfter(batchesDone.get())) {
           requireFinite();

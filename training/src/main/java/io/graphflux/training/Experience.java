@@ -1,6 +1,7 @@
 package io.graphflux.training;
 
 import io.graphflux.batch.MiniBatch;
+import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
@@ -41,6 +42,9 @@ final class Experience {
   private Sight sight = Sight.OWN;
   private boolean timed;
 
+  /** The link task of a checkpoint, while it is not known which links that held out. */
+  private @Nullable String lostTask;
+
   Experience(Model.Builder recipe, Inputs inputs) {
     this.graph = recipe.graph;
     this.features = recipe.features;
@@ -75,12 +79,16 @@ final class Experience {
         .filter(
             task -> saved.setting(Fingerprints.TASK).filter(task.data().name()::equals).isPresent())
         .forEach(task -> sight = new Sight(task, Sight.Role.TRAINING, null, false));
+    lostTask =
+        links && sight.task() == null ? saved.fingerprint(Fingerprints.TASK).orElse(null) : null;
   }
 
   /** Checks the items now, before any batch is made of them. */
   void willTrainOn(ItemSet items) {
     Sight own = Sight.of(items, graph);
-    willTrainOn(items, own, own.graph(graph));
+    try (Lease lease = Lease.open()) {
+      willTrainOn(items, own, own.graph(graph.snapshot(lease)));
+    }
   }
 
   void willTrainOn(MiniBatch batch) {
@@ -90,10 +98,11 @@ final class Experience {
 
   private void willTrainOn(ItemSet items, Sight under, Graph seen) {
     if (!items.equals(trainedOn)) {
-      TrainingChecks.check(items, under, seen, features());
+      TrainingChecks.checkOn(items, under, CscGraph.of(seen).host(), features());
       trainedOn = items;
     }
     sight = under;
+    lostTask = null;
     timed = under.time() != null;
   }
 
@@ -105,7 +114,7 @@ final class Experience {
     if (links
         && under.task() != null
         && !under.task().isLink()
-        && withoutHeldOutLinks(CscGraph.of(sampled).whole()).edgeCount() < sampled.edgeCount()) {
+        && showsHeldOutLinks(CscGraph.of(sampled))) {
       throw Checks.refuse(
           "these seeds belong to a node task, and see the links that this model's task holds out; give them that task's visibility, with ItemSet.with");
     }
@@ -132,10 +141,23 @@ final class Experience {
           "the model was trained on each seed's past, and inference over the whole graph would see later edges; use evaluate, predict or embed on batches of seeds with times");
     }
     requireSameNodes(whole);
+    if (lostTask != null && Origin.of(whole).isEmpty()) {
+      throw Checks.refuse(
+          "the weights were trained without the held-out links of the task \"%s\", and this graph is of no data set; first call checkItems with the task's training set, or to use all edges, with that set under Visibility.all()",
+          lostTask);
+    }
     return links ? withoutHeldOutLinks(whole) : whole;
   }
 
-  private Graph withoutHeldOutLinks(Graph whole) {
+  /** How many edges a store hides is not known without reading them all. */
+  private boolean showsHeldOutLinks(CscGraph sampled) {
+    CscGraph fair = withoutHeldOutLinks(sampled.whole());
+    return fair.stored() == null
+        ? fair.edgeCount() < sampled.edgeCount()
+        : !fair.equals(sampled.whole());
+  }
+
+  private CscGraph withoutHeldOutLinks(Graph whole) {
     Sight known = isOwn(whole) || Origin.of(whole).isEmpty() ? sight : Sight.OWN;
     return known.forTask(whole, true).ignoringTimes().graph(whole);
   }
@@ -187,7 +209,7 @@ final class Experience {
   }
 
   private boolean isOwn(Graph other) {
-    return CscGraph.of(other).whole().equals(CscGraph.of(graph).whole());
+    return CscGraph.of(other).root().equals(CscGraph.of(graph).root());
   }
 
   static Graph graphOf(MiniBatch batch) {

@@ -3,6 +3,7 @@ package io.graphflux.training;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
+import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
@@ -17,14 +18,13 @@ import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.inference.Table;
 import io.graphflux.internal.kernels.MathKernels;
 import io.graphflux.internal.kernels.PropagationKernels;
-import io.graphflux.internal.store.FileFeature;
-import io.graphflux.internal.store.SparseFeature;
 import io.graphflux.internal.visibility.HostSeeds;
 import io.graphflux.items.ItemSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where each node type's input rows come from: a feature, or else an {@link Embedding} or a
@@ -83,11 +83,11 @@ final class Inputs {
     Map<String, Value> rows = new LinkedHashMap<>();
     for (String type : widths.keySet()) {
       Embedding embedding = embeddings.get(type);
-      Feature constant = constants.get(type);
+      Feature own = own(type, Experience.graphOf(batch));
       if (embedding != null) {
         rows.put(type, embedding.lookUp(tape, batch.inputNodes(type)));
-      } else if (constant != null) {
-        rows.put(type, tape.read(constant, batch.inputNodes(type)));
+      } else if (own != null) {
+        rows.put(type, tape.read(own, batch.inputNodes(type)));
       } else {
         rows.put(type, scaled(tape, tape.constant(batch.nodeFeature(type, featureName))));
       }
@@ -114,13 +114,21 @@ final class Inputs {
     return Tensor.of(seeds.toIntArray());
   }
 
+  /** The store with one version of each input, which lasts while {@code lease} is open. */
+  FeatureStore snapshot(FeatureStore features, Lease lease) {
+    FeatureStore version = features;
+    for (FeatureKey key : keys()) {
+      version = version.with(key, features.get(key).snapshot(lease));
+    }
+    return version;
+  }
+
   /** By node type, a row for each of the graph's nodes. */
   Map<String, Feature> of(Graph graph, FeatureStore features) {
     Map<String, Feature> rows = new LinkedHashMap<>();
     for (String type : widths.keySet()) {
       FeatureKey key = FeatureKey.node(type, featureName);
-      Embedding embedding = embeddings.get(type);
-      Feature own = embedding == null ? constants.get(type) : embedding.values();
+      Feature own = own(type, graph);
       Feature feature = own == null ? features.get(key) : own;
       CscGraph.of(graph).requireRows(key, feature.rows());
       rows.put(type, normalize && own == null ? new NormalizedFeature(feature) : feature);
@@ -132,17 +140,27 @@ final class Inputs {
   Map<String, Table> tables(Graph graph, FeatureStore features) {
     Map<String, Table> tables = new LinkedHashMap<>();
     of(graph, features)
-        .forEach((type, rows) -> tables.put(type, Table.of(type, rows, !isLoaded(rows))));
+        .forEach(
+            (type, rows) -> {
+              Feature stored =
+                  own(type, graph) != null
+                      ? rows
+                      : features.get(FeatureKey.node(type, featureName));
+              tables.put(
+                  type, Table.of(type, rows, stored.asTensor().isEmpty() && stored.mayBlock()));
+            });
     return tables;
   }
 
-  /** Whether the rows are in memory, or mapped into it. */
-  private static boolean isLoaded(Feature feature) {
-    return switch (feature) {
-      case FileFeature file -> isLoaded(file.contents().get());
-      case NormalizedFeature normalized -> isLoaded(normalized.plain());
-      case SparseFeature _ -> true;
-      default -> feature.asTensor().isPresent();
-    };
+  /** The model's own rows for a type, if it has no feature. */
+  private @Nullable Feature own(String type, Graph graph) {
+    Embedding embedding = embeddings.get(type);
+    Feature rows = embedding == null ? constants.get(type) : embedding.values();
+    if (rows != null && rows.rows() < graph.nodeCount(type)) {
+      throw Checks.refuse(
+          "the model has inputs for %d nodes%s, and the graph has %d; give them a feature, or build the model on this graph",
+          rows.rows(), Checks.ofType(type), graph.nodeCount(type));
+    }
+    return rows;
   }
 }

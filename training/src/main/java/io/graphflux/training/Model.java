@@ -1,5 +1,6 @@
 package io.graphflux.training;
 
+import io.graphflux.batch.BlockBatch;
 import io.graphflux.batch.Edges;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SeedBatch;
@@ -21,6 +22,11 @@ import io.graphflux.internal.autograd.Parameters;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
 import io.graphflux.internal.batch.BaseBatch;
+import io.graphflux.internal.batch.CscBlock;
+import io.graphflux.internal.batch.Layered;
+import io.graphflux.internal.batch.Layers;
+import io.graphflux.internal.batch.Sampled;
+import io.graphflux.internal.batch.Trail;
 import io.graphflux.internal.inference.Inference;
 import io.graphflux.internal.inference.Network;
 import io.graphflux.internal.inference.Table;
@@ -31,6 +37,7 @@ import io.graphflux.items.Items;
 import io.graphflux.pipeline.Batches;
 import io.graphflux.pipeline.Stage;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -113,7 +120,10 @@ public final class Model implements Trainable, AutoCloseable {
     experience.requireFinite();
   }
 
-  /** The batch must have labels, and be on the model's device. The loss is freed with it. */
+  /**
+   * The batch must have labels, and be on the model's device. The loss is freed with it. A batch
+   * without seeds changes nothing.
+   */
   @Override
   public Tensor step(MiniBatch batch) {
     try (Tape tape = tapeFor(batch)) {
@@ -288,10 +298,13 @@ public final class Model implements Trainable, AutoCloseable {
   /** The one training step. {@code forward} adds the batch's mean loss to the tensor it gets. */
   Tensor step(Tape tape, MiniBatch batch, Consumer<Tensor> forward) {
     Tensor loss = BaseBatch.of(batch).lease().allocate(tape.device(), DataType.FLOAT32, 1, 1);
+    tape.math().fill(loss, 0);
+    if (batch.seedCount() == 0 && replicas == null) {
+      return loss;
+    }
     version++;
     run(
         () -> {
-          tape.math().fill(loss, 0);
           forward.accept(loss);
           if (replicas != null) {
             replicas.average(tape, loss, batch.seedCount());
@@ -306,7 +319,7 @@ public final class Model implements Trainable, AutoCloseable {
   void addLoss(Tape tape, MiniBatch batch, Tensor total) {
     Map<String, Value> rows = inputsOf(tape, batch);
     experience.willTrainOn(batch);
-    head.addLoss(tape, network.forward(tape, batch, rows, false), batch, total);
+    head.addLoss(tape, network.forward(tape, layered(batch), rows, false), batch, total);
   }
 
   /** Runs {@code work} on this model's threads. */
@@ -332,7 +345,8 @@ public final class Model implements Trainable, AutoCloseable {
     try (Tape tape = Tape.inference(parameters.device())) {
       Map<String, Value> rows = inputsOf(tape, batch);
       experience.willPredict(batch, rows);
-      Map<String, Value> outputs = network.forward(tape, batch, rows, embeddings && !isForLinks());
+      Map<String, Value> outputs =
+          network.forward(tape, layered(batch), rows, embeddings && !isForLinks());
       Map<String, Tensor> results = new LinkedHashMap<>();
       for (String type : batch.itemTypes()) {
         Value own =
@@ -353,33 +367,50 @@ public final class Model implements Trainable, AutoCloseable {
           "the batch is on %s but the model is on %s; add copyTo(%s) to the pipeline",
           batch.device().name(), tape.device().name(), tape.device().name());
     }
-    if (batch.blocks().size() != network.layerCount()) {
-      throw Checks.refuse(
-          "the batch has %d blocks but the model has %d layers; give one fanout per layer",
-          batch.blocks().size(), network.layerCount());
-    }
     experience.requireTypes(
         batch.blocks().getFirst().allEdges().stream().map(Edges::type).toList());
     return inputs.of(tape, batch);
   }
 
+  /** The batch with a block for each layer. The one block of a subgraph serves them all. */
+  private BlockBatch layered(MiniBatch batch) {
+    int count = network.layerCount();
+    if (batch.blocks().size() == count) {
+      return batch;
+    }
+    Layers own = ((Layered) batch).layers();
+    if (own.blocks().size() > 1
+        || Trail.of(batch).steps().stream().noneMatch(step -> step.startsWith("inducedSubgraph"))) {
+      throw Checks.refuse(
+          "the batch has %d blocks but the model has %d layers; give one fanout per layer, or end with inducedSubgraph",
+          batch.blocks().size(), count);
+    }
+    List<CscBlock> blocks = Collections.nCopies(count, own.blocks().getFirst());
+    return new Sampled(
+        BaseBatch.of(batch).core(), new Layers(own.graph(), own.nodes(), own.seedRows(), blocks));
+  }
+
   private FeatureStore sweep(
-      Graph graph,
-      FeatureStore features,
+      Graph changing,
+      FeatureStore stores,
       boolean hiddenOnly,
       @Nullable ItemSet nodes,
       Device device,
       Lease lease) {
-    Graph visible = experience.visiblePartOf(graph);
-    Map<String, Table> results = new LinkedHashMap<>(plan(visible, features, hiddenOnly));
-    Map<String, Tensor> wanted = new HashMap<>();
-    if (nodes != null) {
-      nodes.types().forEach(type -> wanted.put(type, Inputs.nodes(nodes, type, graph)));
-      results.keySet().retainAll(wanted.keySet());
-    }
-    experience.requireFinite(graph, features);
-    try (Inference inference = new Inference(visible, parameters.device(), device)) {
-      return nodeStore(OUTPUT, call(() -> inference.run(results, wanted, TensorLease.of(lease))));
+    try (Lease version = Lease.open()) {
+      Graph graph = changing.snapshot(version);
+      FeatureStore features = inputs.snapshot(stores, version);
+      Graph visible = experience.visiblePartOf(graph);
+      Map<String, Table> results = new LinkedHashMap<>(plan(visible, features, hiddenOnly));
+      Map<String, Tensor> wanted = new HashMap<>();
+      if (nodes != null) {
+        nodes.types().forEach(type -> wanted.put(type, Inputs.nodes(nodes, type, graph)));
+        results.keySet().retainAll(wanted.keySet());
+      }
+      experience.requireFinite(graph, features);
+      try (Inference inference = new Inference(visible, parameters.device(), device)) {
+        return nodeStore(OUTPUT, call(() -> inference.run(results, wanted, TensorLease.of(lease))));
+      }
     }
   }
 

@@ -19,10 +19,6 @@ final class NormalizedFeature extends FeatureView {
     return new NormalizedFeature(version);
   }
 
-  Feature plain() {
-    return source();
-  }
-
   @Override
   public Device device() {
     return source().device();

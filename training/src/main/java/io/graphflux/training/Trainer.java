@@ -87,7 +87,10 @@ public final class Trainer {
     this.fingerprints = fingerprints;
   }
 
-  /** Each epoch passes {@code items} through {@code loader}, and steps on every batch. */
+  /**
+   * Each epoch passes {@code items} through {@code loader}, and steps on every batch that has a
+   * seed.
+   */
   public static Trainer of(Trainable model, Items items, Stage<SeedBatch, MiniBatch> loader) {
     Model ours = model instanceof Model own ? own : null;
     String kind = ours != null && ours.replicas != null ? REPLICAS : SAMPLED;
@@ -191,6 +194,11 @@ public final class Trainer {
           ours == null ? Parallel.threads() : ours.threads,
           new EpochLoop(this, checkpoints, lease)::run);
     }
+  }
+
+  /** Replicas wait for each other, so they step even on a batch without seeds. */
+  boolean stepsInUnison() {
+    return REPLICAS.equals(method.get(METHOD));
   }
 
   /** Histories are not saved, and can be rebuilt only between epochs. */

@@ -19,7 +19,7 @@ final class GraphImport {
     long count = graphs.count();
     if (labels.size() != count) {
       throw Checks.refuse(
-          "%s has %d rows for %d graphs; give one row a graph, and no header",
+          "%s has %d rows for %d graphs; give one row a graph and no header, and write a missing label as nan, since empty lines are skipped",
           labels.origin(), labels.size(), count);
     }
     Map<Integer, String> sets = new TreeMap<>();

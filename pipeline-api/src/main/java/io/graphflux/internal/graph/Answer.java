@@ -6,9 +6,11 @@ import io.graphflux.graph.EdgeRequest;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.kernels.Picks;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Takes a store's edges onto the heap and checks each, so that no kernel meets a foreign one. */
 final class Answer implements EdgeRequest {
@@ -21,6 +23,7 @@ final class Answer implements EdgeRequest {
   private final Map<String, DataType> types;
   private final List<String> names;
 
+  // Guarded by this until it has ended.
   private int count;
   private int[] rows = new int[64];
   private int[] neighbors = new int[64];
@@ -29,8 +32,8 @@ final class Answer implements EdgeRequest {
   /** For each name, whole numbers or the bits of doubles. */
   private final long[][] values;
 
-  private final boolean[] given;
-  private volatile boolean ended;
+  private final BitSet[] given;
+  private boolean ended;
 
   /** If {@code outward}, the nodes are the edges' sources, and attributes are optional. */
   Answer(StoredEdges store, EdgeType type, int[] nodes, boolean outward) {
@@ -43,7 +46,7 @@ final class Answer implements EdgeRequest {
     types = new TreeMap<>(store.store().edgeAttributes(type.name()));
     names = List.copyOf(types.keySet());
     values = new long[names.size()][ids.length];
-    given = new boolean[names.size()];
+    given = Stream.generate(BitSet::new).limit(names.size()).toArray(BitSet[]::new);
   }
 
   @Override
@@ -57,8 +60,8 @@ final class Answer implements EdgeRequest {
   }
 
   @Override
-  public EdgeRequest add(int source, int destination, long edgeId) {
-    finishEdge();
+  public synchronized Edge add(int source, int destination, long edgeId) {
+    requireOpen();
     int node = outward ? source : destination;
     int neighbor = outward ? destination : source;
     boolean sameRow = count > 0 && nodes[rows[count - 1]] == node;
@@ -83,28 +86,21 @@ final class Answer implements EdgeRequest {
     }
     rows[count] = row;
     neighbors[count] = neighbor;
-    ids[count++] = edgeId;
-    Arrays.fill(given, false);
-    return this;
-  }
-
-  @Override
-  public EdgeRequest with(String attribute, long value) {
-    return set(attribute, isFloat(attribute) ? Double.doubleToLongBits((double) value) : value);
-  }
-
-  @Override
-  public EdgeRequest with(String attribute, double value) {
-    if (!isFloat(attribute) && (value != Math.rint(value) || Math.abs(value) >= 0x1.0p63)) {
-      throw refuse("gave " + value + " as \"" + attribute + "\"; give it a whole number");
-    }
-    return set(attribute, isFloat(attribute) ? Double.doubleToLongBits(value) : (long) value);
+    ids[count] = edgeId;
+    return new Added(this, count++);
   }
 
   /** Takes no more edges. */
-  void end() {
-    finishEdge();
+  synchronized void end() {
     ended = true;
+    for (int column = 0; !outward && column < given.length; column++) {
+      int edge = given[column].nextClearBit(0);
+      if (edge < count) {
+        throw refuse(
+            "gave no \"%s\" for the edge with the id %d; give every attribute that it declares"
+                .formatted(names.get(column), ids[edge]));
+      }
+    }
   }
 
   EdgeType type() {
@@ -149,6 +145,18 @@ final class Answer implements EdgeRequest {
     return values[names.indexOf(attribute)];
   }
 
+  long whole(String attribute, double value) {
+    if (value != Math.rint(value) || Math.abs(value) >= 0x1.0p63) {
+      throw refuse(
+          "gave "
+              + value
+              + " as \""
+              + attribute
+              + "\"; give whole numbers, and times in a smaller unit");
+    }
+    return (long) value;
+  }
+
   IllegalArgumentException refuse(String fault) {
     return Checks.refuse(
         "the graph store %s%s %s",
@@ -157,26 +165,35 @@ final class Answer implements EdgeRequest {
         fault);
   }
 
-  private EdgeRequest set(String attribute, long bits) {
-    if (count == 0 || ended) {
-      throw refuse("gave \"" + attribute + "\" for no edge; call with right after add");
-    }
+  private synchronized void set(int edge, String attribute, long bits) {
+    requireOpen();
     int column = names.indexOf(attribute);
-    values[column][count - 1] = bits;
-    given[column] = true;
-    return this;
+    values[column][edge] = bits;
+    given[column].set(edge);
   }
 
-  private void finishEdge() {
+  private void requireOpen() {
     if (ended) {
       throw refuse("gave an edge after its call had returned; wait for all before returning");
     }
-    for (int column = 0; count > 0 && !outward && column < given.length; column++) {
-      if (!given[column]) {
-        throw refuse(
-            "gave no \"%s\" for the edge with the id %d; give every attribute that it declares"
-                .formatted(names.get(column), ids[count - 1]));
-      }
+  }
+
+  private record Added(Answer answer, int edge) implements Edge {
+    @Override
+    public Edge with(String attribute, long value) {
+      answer.set(
+          edge,
+          attribute,
+          answer.isFloat(attribute) ? Double.doubleToLongBits((double) value) : value);
+      return this;
+    }
+
+    @Override
+    public Edge with(String attribute, double value) {
+      boolean whole = !answer.isFloat(attribute);
+      answer.set(
+          edge, attribute, whole ? answer.whole(attribute, value) : Double.doubleToLongBits(value));
+      return this;
     }
   }
 }

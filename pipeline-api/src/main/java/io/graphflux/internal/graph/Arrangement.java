@@ -101,15 +101,9 @@ final class Arrangement {
       return _ -> Long.MIN_VALUE;
     }
     long[] bits = answer.values(name);
-    return answer.isFloat(name) ? edge -> whole(name, bits[edge]) : edge -> bits[edge];
-  }
-
-  private long whole(String name, long bits) {
-    double time = Double.longBitsToDouble(bits);
-    if (time != Math.rint(time) || Math.abs(time) >= 0x1.0p63) {
-      throw answer.refuse("gave " + time + " as \"" + name + "\"; store times in a smaller unit");
-    }
-    return (long) time;
+    return answer.isFloat(name)
+        ? edge -> answer.whole(name, Double.longBitsToDouble(bits[edge]))
+        : edge -> bits[edge];
   }
 
   private void sortByNeighbor(int from, int to) {

@@ -108,17 +108,35 @@ public final class CscBuilder {
             "%s: indptr goes from %d to %d at node %d; give ascending values",
             origin, at, end, node);
       }
-      for (long before = 0; at < end; at++) {
+      for (long before = -1; at < end; at++) {
         long source = requireInRange(origin, "source", at, sources.get(at), edges.sourceCount());
-        requireInRange(origin, "edge", at, ids.get(at), count);
-        if (source < before) {
+        long id = requireInRange(origin, "edge", at, ids.get(at), count);
+        if (source < before || (source == before && id < ids.get(at - 1))) {
           throw Checks.refuse(
-              "%s: the sources of node %d are not ascending; sort each node's edges", origin, node);
+              "%s: the sources of node %d are not ascending; sort each node's edges by source, then by id",
+              origin, node);
         }
         before = source;
       }
     }
+    requireDistinct(origin, edges.edgeIds(), count);
     return edges;
+  }
+
+  /** Refuses edge ids, all below {@code bound}, of which two are equal. */
+  static void requireDistinct(String origin, Tensor edgeIds, long bound) {
+    try (TensorLease scratch = new TensorLease()) {
+      Ids taken = new Ids(scratch.allocateTable(Device.cpu(), DataType.INT64, bound / 64 + 1, 1));
+      taken.memory().fill((byte) 0);
+      Ids ids = new Ids(edgeIds);
+      for (long at = 0; at < edgeIds.rows(); at++) {
+        long id = ids.get(at);
+        if ((taken.get(id / 64) >>> id & 1) != 0) {
+          throw Checks.refuse("%s: two edges have the id %d; give each its own", origin, id);
+        }
+        taken.set(id / 64, taken.get(id / 64) | 1L << id);
+      }
+    }
   }
 
   private static void sortRows(MemorySegment offsets, int rows, MemorySegment neighbors, Ids ids) {

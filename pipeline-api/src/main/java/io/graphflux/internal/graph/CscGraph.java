@@ -23,6 +23,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +50,7 @@ public final class CscGraph implements Graph {
   private volatile @Nullable Object origin;
 
   /** The graph that this one is a snapshot of, or a view of a snapshot; else its whole. */
-  private volatile CscGraph root;
+  private final CscGraph root;
 
   private volatile @Nullable CscGraph latest;
 
@@ -59,14 +60,15 @@ public final class CscGraph implements Graph {
       Map<String, Adjacency> adjacencies,
       Map<FeatureKey, Tensor> attributes,
       TensorLease lease) {
-    this(nodeCounts, adjacencies, attributes, Device.cpu(), lease, null, null, null);
+    this(nodeCounts, adjacencies, attributes, Device.cpu(), lease, null, null, null, null);
   }
 
   CscGraph(StoredEdges stored) {
-    this(stored, new TensorLease(), null);
+    this(stored, new TensorLease(), null, null);
   }
 
-  private CscGraph(StoredEdges stored, TensorLease lease, @Nullable CscGraph whole) {
+  private CscGraph(
+      StoredEdges stored, TensorLease lease, @Nullable CscGraph whole, @Nullable CscGraph root) {
     this(
         stored.nodeCounts(),
         Map.of(),
@@ -75,7 +77,8 @@ public final class CscGraph implements Graph {
         lease,
         null,
         stored,
-        whole);
+        whole,
+        root);
   }
 
   private CscGraph(
@@ -86,10 +89,11 @@ public final class CscGraph implements Graph {
       TensorLease lease,
       @Nullable CscGraph host,
       @Nullable StoredEdges stored,
-      @Nullable CscGraph whole) {
+      @Nullable CscGraph whole,
+      @Nullable CscGraph root) {
     this.stored = stored;
     this.whole = whole == null ? this : whole;
-    this.root = whole == null ? this : whole.root;
+    this.root = root == null ? this : root;
     this.edgeCounts =
         stored == null ? Ordered.mapValues(adjacencies, Adjacency::edgeCount) : stored.edgeCounts();
     this.nodeCounts = Ordered.copy(nodeCounts);
@@ -121,27 +125,29 @@ public final class CscGraph implements Graph {
 
   @Override
   public long nodeCount() {
-    return nodeCounts.values().stream().mapToLong(Integer::longValue).sum();
+    return nodeCounts.keySet().stream().mapToLong(this::nodeCount).sum();
   }
 
   @Override
   public int nodeCount(String nodeType) {
-    return Checks.known("node type", nodeType, nodeCounts);
+    int count = Checks.known("node type", nodeType, nodeCounts);
+    return changing() == null ? count : requireNonNull(stored).store().nodeCount(nodeType);
   }
 
   @Override
   public long edgeCount() {
-    return edgeCounts.values().stream().mapToLong(Long::longValue).sum();
+    return edgeCounts.keySet().stream().mapToLong(this::edgeCount).sum();
   }
 
   @Override
   public long edgeCount(String edgeType) {
-    return Checks.known("edge type", edgeType, edgeCounts);
+    long count = Checks.known("edge type", edgeType, edgeCounts);
+    return changing() == null ? count : requireNonNull(stored).store().edgeCount(edgeType);
   }
 
   @Override
   public Neighbors inEdges(String edgeType, int node) {
-    return CscRows.of(host(), edgeType, new long[] {node}).getFirst();
+    return now(graph -> CscRows.of(graph.host(), edgeType, new long[] {node})).getFirst();
   }
 
   @Override
@@ -149,7 +155,7 @@ public final class CscGraph implements Graph {
     if (!Ids.canHold(nodes) || nodes.columns() != 1) {
       throw Checks.refuse("inEdges: the nodes are %s; give an int32 or int64 vector", nodes);
     }
-    return CscRows.of(host(), edgeType, nodes.toLongArray());
+    return now(graph -> CscRows.of(graph.host(), edgeType, nodes.toLongArray()));
   }
 
   @Override
@@ -160,27 +166,42 @@ public final class CscGraph implements Graph {
   @Override
   public Feature attribute(FeatureKey key) {
     Checks.requireKnown("attribute", key, attributes);
-    return Feature.of(requireNonNull(table(key)));
+    return now(graph -> Feature.of(requireNonNull(graph.table(key))));
   }
 
   @Override
   public CscGraph snapshot(Lease owner) {
-    StoredEdges edges = stored;
-    if (edges == null || !root.equals(whole)) {
+    StoredEdges edges = changing();
+    if (edges == null) {
       return this;
     }
-    Supplier<Version> ask = () -> new Version(edges.store().snapshot(owner));
+    Supplier<Version> ask =
+        () ->
+            new Version(
+                requireNonNull(edges.store().snapshot(owner), "GraphStore.snapshot gave null"));
     GraphStore version = owner.once(List.of(whole), Version.class, ask).store();
-    return version.equals(edges.store())
-        ? this
-        : owner.once(List.of(this, Version.class), CscGraph.class, () -> at(edges, version));
+    return owner.once(List.of(this, Version.class), CscGraph.class, () -> at(edges, version));
+  }
+
+  /** What {@code work} makes of one version of this graph. */
+  public <T> T now(Function<CscGraph, T> work) {
+    if (changing() == null) {
+      return work.apply(this);
+    }
+    try (Lease brief = Lease.open()) {
+      return work.apply(snapshot(brief));
+    }
+  }
+
+  /** The store, unless this graph is one version of it. */
+  private @Nullable StoredEdges changing() {
+    return stored != null && root.equals(whole) ? stored : null;
   }
 
   private CscGraph at(StoredEdges edges, GraphStore version) {
     CscGraph graph = latest;
     if (graph == null || !requireNonNull(graph.stored).store().equals(version)) {
-      graph = new CscGraph(edges.at(version), lease, null);
-      graph.root = root;
+      graph = new CscGraph(edges.at(version), lease, null, root);
       latest = graph;
     }
     return graph;
@@ -199,7 +220,7 @@ public final class CscGraph implements Graph {
     TensorLease into = TensorLease.of(owner);
     Map<String, Adjacency> placed =
         Ordered.mapValues(host().adjacencies, edges -> edges.place(target, into));
-    return new CscGraph(nodeCounts, placed, tables, target, into, host(), null, whole);
+    return new CscGraph(nodeCounts, placed, tables, target, into, host(), null, whole, root);
   }
 
   /** A {@link #view} of this graph's host, placed as this one is and sharing what is the same. */
@@ -211,7 +232,7 @@ public final class CscGraph implements Graph {
             placed.put(type, edges.place(device, lease));
           }
         });
-    return new CscGraph(nodeCounts, placed, view.tables, device, lease, view, null, whole);
+    return new CscGraph(nodeCounts, placed, view.tables, device, lease, view, null, whole, root);
   }
 
   /** Null if the edges are here. */
@@ -226,16 +247,18 @@ public final class CscGraph implements Graph {
 
   /** This graph with its edges at hand, for work that needs them all. A store is read once. */
   public CscGraph loaded() {
-    StoredEdges edges = stored;
-    return edges == null ? this : derived(StoredEdges.class, CscGraph.class, () -> read(edges));
+    return stored == null
+        ? this
+        : derived(StoredEdges.class, CscGraph.class, () -> now(CscGraph::read));
   }
 
-  private CscGraph read(StoredEdges edges) {
+  private CscGraph read() {
+    StoredEdges edges = requireNonNull(stored);
     TensorLease own = new TensorLease();
     Map<String, Adjacency> all = new LinkedHashMap<>();
     Map<FeatureKey, Tensor> values = new LinkedHashMap<>(tables);
     edgeTypes.forEach(type -> all.put(type.name(), edges.readAll(type, values, own)));
-    return new CscGraph(nodeCounts, all, values, Device.cpu(), own, null, null, whole);
+    return new CscGraph(nodeCounts, all, values, Device.cpu(), own, null, null, whole, root);
   }
 
   /** Of the {@link #loaded} graph. */
@@ -260,7 +283,7 @@ public final class CscGraph implements Graph {
   public CscGraph withAlias(FeatureKey key, FeatureKey same) {
     return stored == null
         ? withAttribute(key, requireNonNull(table(same)))
-        : new CscGraph(stored.withAlias(key, same), lease, whole);
+        : new CscGraph(stored.withAlias(key, same), lease, whole, root);
   }
 
   /** This loaded graph on the CPU with only some edges of one type. They keep their ids. */
@@ -270,11 +293,12 @@ public final class CscGraph implements Graph {
 
   /** This graph on a store without some edges. */
   public CscGraph hiding(Map<String, StoredEdges.Hidden> edges) {
-    return new CscGraph(requireNonNull(stored).hiding(edges), lease, whole);
+    return new CscGraph(requireNonNull(stored).hiding(edges), lease, whole, root);
   }
 
   private CscGraph view(Map<String, Adjacency> edges, Map<FeatureKey, Tensor> values) {
-    return new CscGraph(nodeCounts, edges, values, Device.cpu(), host().lease, null, null, whole);
+    return new CscGraph(
+        nodeCounts, edges, values, Device.cpu(), host().lease, null, null, whole, root);
   }
 
   /** Where to keep what is {@link #derived} for all versions of this graph. */

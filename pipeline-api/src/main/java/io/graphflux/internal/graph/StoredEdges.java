@@ -150,6 +150,8 @@ public record StoredEdges(
         parts.add(inEdges(type.name(), nodes.toArray(), Excerpt.Memory.of(scratch)));
       }
       Excerpt all = Excerpt.join(parts, tables);
+      String origin = "the graph store " + store.getClass().getName();
+      CscBuilder.requireDistinct(origin, all.edges().edgeIds(), edgeCount(type.name()));
       all.values()
           .forEach(
               (key, table) -> {

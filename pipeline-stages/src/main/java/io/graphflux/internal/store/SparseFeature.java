@@ -63,6 +63,11 @@ public final class SparseFeature extends FeatureView {
   }
 
   @Override
+  public boolean mayBlock() {
+    return false;
+  }
+
+  @Override
   public void read(Tensor ids, Tensor out) {
     if (stale || !Device.cpu().canRead(out.device()) || !Device.cpu().canRead(ids.device())) {
       source().read(ids, out);

@@ -29,7 +29,9 @@ public final class Mirrors {
     CscGraph whole = CscGraph.of(graph).root();
     return List.of(
         whole.derived(
-            List.of(Mirrors.class, type), String[].class, () -> find(whole, EdgeType.of(type))));
+            List.of(Mirrors.class, type),
+            String[].class,
+            () -> whole.now(version -> find(version, EdgeType.of(type)))));
   }
 
   private static String[] find(CscGraph graph, EdgeType type) {

@@ -1,5 +1,6 @@
 package io.graphflux.internal.visibility;
 
+import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
@@ -33,10 +34,17 @@ public final class TrainingChecks {
 
   private TrainingChecks() {}
 
-  /** {@code seen} is what the sight leaves of the graph; {@code inputs} are a model's features. */
+  /** Checks what the sight leaves of the graph; {@code inputs} are a model's features. */
   public static void check(
-      ItemSet items, Sight sight, Graph seen, Map<FeatureKey, Feature> inputs) {
-    CscGraph graph = CscGraph.of(seen).host();
+      ItemSet items, Sight sight, Graph graph, Map<FeatureKey, Feature> inputs) {
+    try (Lease lease = Lease.open()) {
+      checkOn(items, sight, sight.graph(graph.snapshot(lease)).host(), inputs);
+    }
+  }
+
+  /** The same on a graph that is what the sight leaves. */
+  public static void checkOn(
+      ItemSet items, Sight sight, CscGraph graph, Map<FeatureKey, Feature> inputs) {
     Temporal time = sight.time();
     TimeChecks times =
         time == null ? null : new TimeChecks(new Times(graph, time.attribute()), time);
