@@ -30,7 +30,6 @@ final class StoreRate {
   private static final int WARM_WINDOWS = 3;
   private static final int WINDOWS = 7;
   private static final int BATCHES = 200;
-  private static final int BATCH_SIZE = 16;
 
   /** The edges on the heap, as a cache in front of a server would have them. */
   private record Delayed(int[] starts, int[] sources, Duration delay) implements GraphStore {
@@ -72,7 +71,7 @@ final class StoreRate {
       Graph quick = Graph.of(new Delayed(starts, sources, Duration.ZERO));
       Graph slow = Graph.of(new Delayed(starts, sources, Duration.ofMillis(5)));
       ItemSet items = data.task().train();
-      for (int size : new int[] {BATCH_SIZE, 4 * BATCH_SIZE, 1024}) {
+      for (int size : new int[] {16, 64, 1024}) {
         compare(
             "batch " + size + ", loaded and at once",
             () -> rate(items, data.graph(), size, 8),

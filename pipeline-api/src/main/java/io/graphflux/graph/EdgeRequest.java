@@ -3,8 +3,9 @@ package io.graphflux.graph;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 
 /**
- * Asks a {@link GraphStore} for some nodes' edges of one type, and takes them in any order. Any
- * threads may use it, until the store's method returns. Implemented only by GraphFlux.
+ * Asks a {@link GraphStore} for some nodes' edges of one type, and takes them in any order. Only
+ * the thread that was called may add to it, until the store's method returns. Implemented only by
+ * GraphFlux.
  */
 public interface EdgeRequest {
   String edgeType();

@@ -9,11 +9,11 @@ import io.graphflux.fixtures.CopiedStore;
 import io.graphflux.fixtures.Pipelines;
 import io.graphflux.graph.EdgeRequest;
 import io.graphflux.graph.Graph;
-import io.graphflux.graph.Neighbors;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Sampler;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -129,27 +129,12 @@ class BadStoreTest {
   }
 
   @Test
-  void manyThreadsMayAnswerOneRequest() {
-    int count = 200_000;
-    Graph shape =
-        Graph.builder()
-            .nodes("", 1)
-            .edges("", new int[count], new int[count])
-            .edgeAttribute("", "t", Tensor.of(new int[count]))
-            .build();
-    Neighbors edges =
-        Graph.of(
-                new CopiedStore(shape) {
-                  @Override
-                  public void inEdges(List<EdgeRequest> requests) {
-                    IntStream.range(0, count)
-                        .parallel()
-                        .forEach(id -> requests.getFirst().add(0, 0, id).with("t", -id));
-                  }
-                })
-            .inEdges(0);
-    assertThat(IntStream.range(0, count).filter(edge -> edges.getLong("t", edge) != -edge).count())
-        .isZero();
+  void anAnswerFromAnotherThreadIsRefused() {
+    assertRefused(
+        "add them on the thread that was called",
+        request ->
+            CompletableFuture.runAsync(() -> request.add(1, 3, 2), work -> new Thread(work).start())
+                .join());
   }
 
   private static Graph compressed(long[] indptr, int... sources) {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a store's edges onto the heap and checks each, so that no kernel meets a foreign one. */
 final class Answer implements EdgeRequest {
@@ -23,7 +24,6 @@ final class Answer implements EdgeRequest {
   private final Map<String, DataType> types;
   private final List<String> names;
 
-  // Guarded by this until it has ended.
   private int count;
   private int[] rows = new int[64];
   private int[] neighbors = new int[64];
@@ -33,7 +33,9 @@ final class Answer implements EdgeRequest {
   private final long[][] values;
 
   private final BitSet[] given;
-  private boolean ended;
+
+  /** The thread that may add, until the store's call has returned. It spares each edge a lock. */
+  private @Nullable Thread owner = Thread.currentThread();
 
   /** If {@code outward}, the nodes are the edges' sources, and attributes are optional. */
   Answer(StoredEdges store, EdgeType type, int[] nodes, boolean outward) {
@@ -60,7 +62,7 @@ final class Answer implements EdgeRequest {
   }
 
   @Override
-  public synchronized Edge add(int source, int destination, long edgeId) {
+  public Edge add(int source, int destination, long edgeId) {
     requireOpen();
     int node = outward ? source : destination;
     int neighbor = outward ? destination : source;
@@ -91,8 +93,8 @@ final class Answer implements EdgeRequest {
   }
 
   /** Takes no more edges. */
-  synchronized void end() {
-    ended = true;
+  void end() {
+    owner = null;
     for (int column = 0; !outward && column < given.length; column++) {
       int edge = given[column].nextClearBit(0);
       if (edge < count) {
@@ -165,7 +167,7 @@ final class Answer implements EdgeRequest {
         fault);
   }
 
-  private synchronized void set(int edge, String attribute, long bits) {
+  private void set(int edge, String attribute, long bits) {
     requireOpen();
     int column = names.indexOf(attribute);
     values[column][edge] = bits;
@@ -173,8 +175,9 @@ final class Answer implements EdgeRequest {
   }
 
   private void requireOpen() {
-    if (ended) {
-      throw refuse("gave an edge after its call had returned; wait for all before returning");
+    if (!Thread.currentThread().equals(owner)) {
+      throw refuse(
+          "gave an edge from another thread, or after its call had returned; wait for the edges, and add them on the thread that was called");
     }
   }
 
