@@ -118,7 +118,7 @@ final class EpochLoop {
     Flux<MiniBatch> pipeline = plan.items.epoch(epoch, batchesDone.get()).transform(plan.loader);
     try (Batches<MiniBatch> batches = Batches.of(pipeline.transform(plan.observers))) {
       for (MiniBatch batch : batches) {
-        if (batch.seedCount() > 0 || plan.stepsInUnison()) {
+        if (batch.seedCount() > 0 || plan.stepsWithoutSeeds()) {
           losses.add(model.step(batch));
         }
         batchesDone.set(batch.position().index() + 1);

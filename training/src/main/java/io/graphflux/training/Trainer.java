@@ -196,9 +196,9 @@ public final class Trainer {
     }
   }
 
-  /** Replicas wait for each other, so they step even on a batch without seeds. */
-  boolean stepsInUnison() {
-    return REPLICAS.equals(method.get(METHOD));
+  /** Replicas wait for each other, and histories weigh each batch by its seeds themselves. */
+  boolean stepsWithoutSeeds() {
+    return !SAMPLED.equals(method.get(METHOD));
   }
 
   /** Histories are not saved, and can be rebuilt only between epochs. */

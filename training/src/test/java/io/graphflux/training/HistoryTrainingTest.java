@@ -261,4 +261,21 @@ class HistoryTrainingTest {
           .hasMessageContaining("120 is outside the range 0..119");
     }
   }
+
+  @Test
+  void partsWithoutItemsChangeNeitherTheFirstRefreshNorTheMeanLoss() {
+    for (int part = 0; part < SIX.partCount(); part++) {
+      ItemSet few =
+          ItemSet.of(SIX.nodes(part)).withColumn("labels", Tensor.of(new int[SIX.size(part)]));
+      List<Double> losses = new ArrayList<>();
+      for (Partition partition : List.of(SIX, Partition.whole(NODES))) {
+        try (Model model = model(Architecture.GCN, DENSE).dropout(0).build();
+            HistoryTraining training =
+                HistoryTraining.builder(model, GRAPH, DENSE, partition).build()) {
+          training.trainer(few).onEpoch(epoch -> losses.add(epoch.loss())).epochs(1).fit();
+        }
+      }
+      assertThat(losses.getFirst()).isCloseTo(losses.getLast(), within(1e-5));
+    }
+  }
 }
