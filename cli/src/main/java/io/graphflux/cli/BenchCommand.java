@@ -124,7 +124,6 @@ final class BenchCommand extends DatasetCommand {
     boolean link = workload == Workload.LINK;
     Task task =
         data.tasks().stream()
-            .filter(candidate -> !candidate.isGraphLevel())
             .filter(candidate -> candidate.isLink() == link && candidate.train().size() > 0)
             .findFirst()
             .orElseThrow(

@@ -161,12 +161,20 @@ class StoreVersionsTest {
 
   @Test
   void aCancelEndsTheVersionsOfBatchesThatWereMadeAhead() {
-    Flux<SampledBatch> many = Items.of(ItemSet.of(new int[50])).batches(1).epoch(0).transform(Stages.inSubgraph(Graph.of(new Edges(0))));
-    assertThat(Pipelines.<SampledBatch, Integer>first(many.transform(Stages.prefetch(8)), _ -> open.get())).isPositive();
+    Flux<SampledBatch> many =
+        Items.of(ItemSet.of(new int[50]))
+            .batches(1)
+            .epoch(0)
+            .transform(Stages.inSubgraph(Graph.of(new Edges(0))));
+    assertThat(
+            Pipelines.<SampledBatch, Integer>first(
+                many.transform(Stages.prefetch(8)), _ -> open.get()))
+        .isPositive();
     assertThat(open).hasValue(0);
   }
 
-  @Test void aFailedBatchEndsItsVersion() {
+  @Test
+  void aFailedBatchEndsItsVersion() {
     Flux<SampledBatch> beyond =
         Pipelines.seeds(7).transform(Stages.inSubgraph(Graph.of(new Edges(0))));
     assertThatThrownBy(() -> Pipelines.first(beyond, Batch::seedCount))
