@@ -1,5 +1,6 @@
 package io.graphflux.stages;
 
+import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
@@ -48,6 +49,8 @@ public record ItemsOnGraph(ItemSet items, Graph graph) {
    */
   public void requireFairTraining(ItemSet training, Map<FeatureKey, Feature> inputs) {
     Sight sight = Sight.of(items, graph);
-    TrainingChecks.check(training, sight, graph, inputs);
+    try (Lease lease = Lease.open()) {
+      TrainingChecks.check(training, sight, sight.graph(graph.snapshot(lease)).host(), inputs);
+    }
   }
 }

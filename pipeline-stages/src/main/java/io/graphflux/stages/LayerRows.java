@@ -91,6 +91,7 @@ final class LayerRows {
     wanted.forEach(
         (type, nodes) ->
             missing.put(type, requireNonNull(known.get(type)).lacking(nodes.ids().toIntArray())));
+    missing.values().removeIf(nodes -> nodes.length == 0);
     stored
         .inEdges(missing, order, memory)
         .forEach(

@@ -47,7 +47,7 @@ public final class VisibleGraph {
                 })
             .disjoint();
     Fanouts all = Fanouts.fromSeeds(0).with(edgeType, Fanouts.fromSeeds(Fanouts.ALL));
-    reader = new SightedSampler("VisibleGraph", graph, all, noting);
+    reader = new SightedSampler("VisibleGraph", this.graph, all, noting);
     SeedBatch host = (SeedBatch) BaseBatch.of(batch).copyTo(Device.cpu());
     start = (Sampled) reader.sample(host, LayerSampler::sampleAll);
     roots =

@@ -98,7 +98,7 @@ final class Experience {
 
   private void willTrainOn(ItemSet items, Sight under, Graph seen) {
     if (!items.equals(trainedOn)) {
-      TrainingChecks.checkOn(items, under, CscGraph.of(seen).host(), features());
+      TrainingChecks.check(items, under, CscGraph.of(seen).host(), features());
       trainedOn = items;
     }
     sight = under;

@@ -1,13 +1,11 @@
 package io.graphflux.internal.visibility;
 
-import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureRows;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.graph.Graph;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.cpu.Rows;
 import io.graphflux.internal.graph.CscGraph;
@@ -34,16 +32,8 @@ public final class TrainingChecks {
 
   private TrainingChecks() {}
 
-  /** Checks what the sight leaves of the graph; {@code inputs} are a model's features. */
+  /** {@code graph} is what the sight leaves, on the host; {@code inputs} are a model's features. */
   public static void check(
-      ItemSet items, Sight sight, Graph graph, Map<FeatureKey, Feature> inputs) {
-    try (Lease lease = Lease.open()) {
-      checkOn(items, sight, sight.graph(graph.snapshot(lease)).host(), inputs);
-    }
-  }
-
-  /** The same on a graph that is what the sight leaves. */
-  public static void checkOn(
       ItemSet items, Sight sight, CscGraph graph, Map<FeatureKey, Feature> inputs) {
     Temporal time = sight.time();
     TimeChecks times =
