@@ -51,7 +51,6 @@ record FolderWriter(DatasetDraft draft) {
   }
 
   private void task(TaskData task) throws IOException {
-    boolean quantities = task.classCount() == 0 && !task.link();
     DatasetDraft.Sets sets =
         draft.task(
             new TaskSpec(
@@ -60,7 +59,7 @@ record FolderWriter(DatasetDraft draft) {
                 task.classCount(),
                 task.classNames(),
                 task.multilabel(),
-                quantities,
+                task.regression(),
                 task.metric()));
     for (int split = 0; split < Metadata.SPLITS.size(); split++) {
       for (Map.Entry<String, Map<String, Tensor>> set : task.splits().get(split).get().entrySet()) {

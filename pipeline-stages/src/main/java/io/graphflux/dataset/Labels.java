@@ -5,17 +5,31 @@ import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.internal.memory.Elements;
 import java.lang.foreign.MemorySegment;
+import java.util.BitSet;
 
 /** Checks the labels of all of a task's sets against each other, and learns what they are. */
 final class Labels {
+  private static final String ERRORS =
+      "(?i)r?msl?e|map?e|r2(_score)?|(root_)?mean_(squared|absolute)_error";
+
+  /** Numbers below this are taken for class ids even if most are not used. */
+  private static final int FEW = 20;
+
+  private static final int MOST_COUNTED = 1 << 24;
+
   private final TaskSpec task;
+  private final boolean declared;
+  private final BitSet used = new BitSet();
   private long width = -1;
   private boolean classes;
+  private boolean signs;
   private double largest = -1;
 
   Labels(TaskSpec task) {
     this.task = task;
-    this.classes = !task.regression();
+    declared = task.multilabel() || task.classCount() > 0;
+    classes = declared || !(task.regression() || task.metric().matches(ERRORS));
+    signs = classes;
   }
 
   void check(Object file, Tensor labels) {
@@ -34,11 +48,10 @@ final class Labels {
           "%s has %d labels a row but num_classes is %d; give one class id a row, or one 0 or 1 for each class",
           file, width, task.classCount());
     }
-    boolean declared = task.multilabel() || task.classCount() > 0;
     int bound = perClass ? 2 : task.classCount() > 0 ? task.classCount() : Integer.MAX_VALUE;
     Extent extent = Extent.of(labels);
-    if (extent.isBelow(bound)) {
-      largest = Math.max(largest, extent.greatest());
+    largest = Math.max(largest, extent.greatest());
+    if (extent.isBelow(declared ? bound : 2)) {
       return;
     }
     MemorySegment values = labels.segment();
@@ -48,7 +61,10 @@ final class Labels {
       if (Double.isNaN(value) && task.graphLevel() && width > 1) {
         continue; // One of a graph's several labels is missing.
       }
-      if (!(value >= 0 && value < bound && value == Math.rint(value))) {
+      signs &= value == 0 || Math.abs(value) == 1;
+      if (value >= 0 && value < bound && value == Math.rint(value)) {
+        used.set((int) Math.min(value, MOST_COUNTED));
+      } else {
         if (declared || !Double.isFinite(value)) {
           throw Checks.refuse(
               "%s: row %d has the label %s, %s; correct the label or num_classes, and leave unlabelled items out of the set",
@@ -68,6 +84,20 @@ final class Labels {
     return task.multilabel() || (width > 1 && classes);
   }
 
+  /** Whether nothing says that the labels are classes, and class ids would be mostly unused. */
+  boolean areScattered() {
+    return classes
+        && !declared
+        && task.metric().isEmpty()
+        && largest >= FEW
+        && 2L * used.cardinality() <= largest;
+  }
+
+  /** A link's -1 may mark a negative or a foe, so it takes more than that to make a quantity. */
+  boolean areQuantities(boolean link) {
+    return width > 0 && !declared && (link ? !signs : !classes || areScattered());
+  }
+
   /** Whether every label seen is 0 or 1. */
   boolean isBinary() {
     return classes && largest <= 1;
@@ -75,7 +105,7 @@ final class Labels {
 
   /** The declared count, else what the labels imply, or 0 if they are not classes. */
   int classCount() {
-    if (task.classCount() > 0 || !classes || width < 0) {
+    if (task.classCount() > 0 || areQuantities(false) || width < 0) {
       return task.classCount();
     }
     return isMultilabel() ? (int) width : (int) largest + 1;

@@ -57,6 +57,14 @@ public final class Task {
     return sets.data().multilabel();
   }
 
+  /**
+   * Whether the labels are quantities, as float32 in one or several columns. Every link of such a
+   * task exists, whatever its label.
+   */
+  public boolean isRegression() {
+    return sets.data().regression();
+  }
+
   /** Whether the seeds are pairs of a source and a destination. */
   public boolean isLink() {
     return sets.isLink();

@@ -38,8 +38,16 @@ final class TaskLoader {
     }
     Labels labels = new Labels(spec);
     all.forEach(set -> set.check(labels));
-    if (link && spec.classCount() == 0 && !labels.isBinary()) {
-      warnings.add("the links of the task \"" + spec.name() + "\" have labels other than 0 and 1");
+    boolean regression =
+        labels.areQuantities(link) && all.stream().noneMatch(SetColumns::hasNegatives);
+    if (link && spec.classCount() == 0 && !regression && !labels.isBinary()) {
+      warnings.add(
+          "the links of the task \"%s\" have labels other than 0 and 1; write 0 for a negative, or give the task regression: true"
+              .formatted(spec.name()));
+    } else if (!link && labels.areScattered()) {
+      warnings.add(
+          "the labels of the task \"%s\" are scattered whole numbers, and are taken for quantities; give the task num_classes or regression: true"
+              .formatted(spec.name()));
     }
     int classCount = link ? spec.classCount() : labels.classCount();
     if (!spec.classNames().isEmpty() && spec.classNames().size() != classCount) {
@@ -60,6 +68,7 @@ final class TaskLoader {
         classCount,
         spec.classNames(),
         labels.isMultilabel(),
+        regression,
         link,
         spec.graphLevel(),
         spec.metric(),

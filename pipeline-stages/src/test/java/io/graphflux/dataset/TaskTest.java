@@ -5,12 +5,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
+import io.graphflux.graph.Graph;
 import io.graphflux.items.ItemSet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TaskTest {
   @TempDir Path folder;
@@ -34,6 +39,113 @@ class TaskTest {
       assertThat(data.task().classCount()).isZero();
       assertThat(data.task().train().column("", "labels").toFloatArray()).containsExactly(0.5f, -3);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "''|<f4|0.5|2|true|0",
+        "''|<i8|-3|2|true|0",
+        "''|<i8|120|9100|true|0",
+        "regression: true,|<i8|0|1|true|0",
+        "metric: RMSE,|<i8|1|5|true|0",
+        "metric: mae,|<f4|0|1|true|0",
+        "''|<f4|1|19|false|20",
+        "metric: accuracy,|<i8|120|9100|false|9101",
+        "metric: mae, num_classes: 6,|<i8|1|5|false|6"
+      })
+  void nodeLabelsAreQuantitiesIfTheTaskOrTheirValuesSaySo(
+      String keys, String descr, double first, double second, boolean regression, int classes)
+      throws IOException {
+    try (Dataset data = Dataset.open(labelled(keys, descr, "2,", first, second))) {
+      assertThat(data.task().isRegression()).isEqualTo(regression);
+      assertThat(data.task().classCount()).isEqualTo(classes);
+      assertThat(data.task().train().column("", "labels").dataType())
+          .isEqualTo(regression ? DataType.FLOAT32 : DataType.INT64);
+      assertThat(data.warnings()).hasSize(regression && second == 9100 ? 1 : 0);
+    }
+  }
+
+  @Test
+  void manyClassIdsStayClassesIfMostAreUsed() throws IOException {
+    Folders.npy(folder.resolve("seeds.npy"), "<i8", "30,", new double[30]);
+    double[] ids = IntStream.range(0, 30).mapToDouble(row -> Math.floor(row * 1.5)).toArray();
+    Folders.npy(folder.resolve("labels.npy"), "<f4", "30,", ids);
+    try (Dataset data = Dataset.open(Folders.g(folder, Folders.task("", "seeds", "labels")))) {
+      assertThat(data.task().isRegression()).isFalse();
+      assertThat(data.task().classCount()).isEqualTo(44);
+    }
+  }
+
+  @Test
+  void severalColumnsOfQuantitiesAreARegressionAndNoLabelsAreNone() throws IOException {
+    try (Dataset data = Dataset.open(labelled("", "<i8", "2, 2", 0, 1, 7, 0))) {
+      assertThat(data.task().isRegression()).isTrue();
+      assertThat(data.task().isMultilabel()).isFalse();
+    }
+    Folders.g(folder, Folders.task("regression: true,", "seeds"));
+    try (Dataset data = Dataset.open(folder)) {
+      assertThat(data.task().isRegression()).isFalse();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "''|1|5|true|0",
+        "''|0|0.5|true|0",
+        "''|-2|1|true|0",
+        "regression: true,|1|1|true|0",
+        "regression: true,|-1|1|true|0",
+        "metric: rmse,|0|1|true|0",
+        "''|0|1|false|0",
+        "''|-1|1|false|1",
+        "num_classes: 6,|1|5|false|0"
+      })
+  void linkLabelsBeyondSignsAreQuantitiesAlsoOnceSaved(
+      String keys, float first, float second, boolean regression, int warnings, @TempDir Path copy)
+      throws IOException {
+    labelled(keys, "<f4", "2,", first, second);
+    Folders.npy(folder.resolve("seeds.npy"), "<i8", "2, 2", 0, 3, 1, 3);
+    try (Dataset data = Dataset.open(folder)) {
+      assertThat(data.task().isRegression()).isEqualTo(regression);
+      assertThat(data.warnings()).hasSize(warnings);
+      data.writeTo(copy);
+    }
+    try (Dataset data = Dataset.open(copy)) {
+      assertThat(data.task().isRegression()).isEqualTo(regression);
+      assertThat(data.task().train().column("", "labels").toFloatArray())
+          .containsExactly(first, second);
+    }
+  }
+
+  @Test
+  void aLinkRatedZeroIsStillALink() {
+    Graph graph = Graph.of(4, new int[] {0, 1, 2, 3}, new int[] {1, 0, 3, 2});
+    ItemSet zero = rated(0, 0, 1);
+    try (Dataset data =
+        Dataset.builder("ratings", graph)
+            .task(TaskSpec.of("stars").quantities(), rated(1, 2, 3), rated(0, 1, 0), zero)
+            .build()) {
+      Task task = data.task();
+      assertThat(task.validation().size()).isZero();
+      assertThat(Folders.edges(task.test().visibility().graph(data.graph()), ""))
+          .containsExactly("3:3>2", "2:2>3");
+    }
+  }
+
+  private static ItemSet rated(float rating, int source, int target) {
+    return ItemSet.builder()
+        .add(
+            "",
+            Map.of(
+                "seeds",
+                Tensor.of(source, target).reshape(1, 2),
+                "labels",
+                Tensor.ofFloats(rating)))
+        .build();
   }
 
   @Test

@@ -6,9 +6,10 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** The items of one type in one of a task's sets, as its files list them. */
-record Listed(int split, String type, Map<String, Tensor> columns, Tensor seeds) {
-  Listed(int split, String type, Map<String, Tensor> columns) {
-    this(split, type, columns, Checks.known("column", "seeds", columns));
+record Listed(
+    int split, String type, Map<String, Tensor> columns, boolean regression, Tensor seeds) {
+  Listed(int split, String type, Map<String, Tensor> columns, boolean regression) {
+    this(split, type, columns, regression, Checks.known("column", "seeds", columns));
   }
 
   IntStream rows() {
@@ -23,7 +24,7 @@ record Listed(int split, String type, Map<String, Tensor> columns, Tensor seeds)
   /** Whether a row is a node, or a link that exists. */
   boolean isPositive(int row) {
     Tensor labels = columns.get("labels");
-    return labels == null || seeds.columns() == 1 || labels.getFloat(row, 0) != 0;
+    return labels == null || regression || seeds.columns() == 1 || labels.getFloat(row, 0) != 0;
   }
 
   /** A node's number, or {@code destination << 32 | source} of a link or of its reverse. */

@@ -18,6 +18,7 @@ public record TaskData(
     int classCount,
     List<String> classNames,
     boolean multilabel,
+    boolean regression,
     boolean link,
     boolean graphLevel,
     String metric,

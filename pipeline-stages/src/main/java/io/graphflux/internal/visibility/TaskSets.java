@@ -106,7 +106,10 @@ public final class TaskSets {
     List<Listed> all = new ArrayList<>();
     for (int next = from; next < to; next++) {
       int split = next;
-      data.splits().get(split).get().forEach((type, own) -> all.add(new Listed(split, type, own)));
+      data.splits()
+          .get(split)
+          .get()
+          .forEach((type, own) -> all.add(new Listed(split, type, own, data.regression())));
     }
     return all;
   }
@@ -151,7 +154,10 @@ public final class TaskSets {
     Map<String, Tensor> columns = new HashMap<>(set.columns());
     Tensor labels = columns.get("labels");
     // Labels would tell sampleNegatives that the links have their own negatives.
-    if (isLink() && labels != null && set.rows().allMatch(row -> labels.getFloat(row, 0) == 1)) {
+    if (isLink()
+        && !data.regression()
+        && labels != null
+        && set.rows().allMatch(row -> labels.getFloat(row, 0) == 1)) {
       columns.remove("labels");
     }
     if (kept.length < set.seeds().rows()) {

@@ -108,7 +108,7 @@ record TimeChecks(Times times, Temporal bound) {
     long all = 0;
     long unscored = 0;
     for (String type : set.types()) {
-      Listed links = new Listed(split, type, set.columns(type));
+      Listed links = new Listed(split, type, set.columns(type), task.data().regression());
       if (!links.columns().containsKey("labels")) {
         CscGraph graph = times.graph().loaded();
         FairNegatives negatives =

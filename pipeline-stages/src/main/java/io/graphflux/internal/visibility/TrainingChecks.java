@@ -38,8 +38,9 @@ public final class TrainingChecks {
     Temporal time = sight.time();
     TimeChecks times =
         time == null ? null : new TimeChecks(new Times(graph, time.attribute()), time);
+    boolean regression = sight.task() != null && sight.task().data().regression();
     for (String type : items.types()) {
-      Listed set = new Listed(0, type, items.columns(type));
+      Listed set = new Listed(0, type, items.columns(type), regression);
       List<String> ends = HostSeeds.checked(type, set.seeds(), graph).endTypes();
       Tensor labels = set.columns().get("labels");
       if (labels != null && ends.size() == 1 && labels.rows() > 0) {
