@@ -41,8 +41,6 @@ MAIN = {
     "one-thread": Workload("--threads 1", peers=()),
     "avx2": Workload(peers=(), jvm="-XX:UseAVX=2"),
     "float16": Workload("--keep-dtype", "products-float16", ()),
-    "means": Workload("--fetch-means", peers=()),
-    "means-float16": Workload("--fetch-means", "products-float16", ()),
 }
 SHAPES = {
     "batch-16": Workload("--batch-size 16", length=50),

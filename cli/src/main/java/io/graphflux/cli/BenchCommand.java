@@ -12,7 +12,6 @@ import io.graphflux.graph.Graph;
 import io.graphflux.items.Items;
 import io.graphflux.metrics.PipelineMeters;
 import io.graphflux.pipeline.Stage;
-import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Negatives;
 import io.graphflux.sampling.Sampler;
 import io.graphflux.stages.Stages;
@@ -21,7 +20,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -62,11 +60,6 @@ final class BenchCommand extends DatasetCommand {
 
   @Option(names = "--no-features", description = "Sample and compact only.")
   private boolean noFeatures;
-
-  @Option(
-      names = "--fetch-means",
-      description = "Fuse the fetch with the first layer's mean, on the CPU.")
-  private boolean fetchMeans;
 
   @Option(names = "--keep-dtype", description = "Fetch features as stored, not as float32.")
   private boolean keepDtype;
@@ -146,25 +139,13 @@ final class BenchCommand extends DatasetCommand {
         .batches(sampling.batchSize())
         .epochs(0, Integer.MAX_VALUE)
         .transform(
-            fetchMeans
-                ? seeds.then(fused(graph, sampler, store))
-                : placement.loader(
-                    seeds
-                        .then(Stages.sampleNeighbors(graph, sampling.fanouts(), sampler))
-                        .then(features.lookahead()),
-                    Stages.fetchFeatures(store, keys)))
+            placement.loader(
+                seeds
+                    .then(Stages.sampleNeighbors(graph, sampling.fanouts(), sampler))
+                    .then(features.lookahead()),
+                Stages.fetchFeatures(store, keys)))
         .transform(sampling.prefetch(common.threads()))
         .transform(
             metrics ? Stages.observe(PipelineMeters.of(new SimpleMeterRegistry())) : flux -> flux);
-  }
-
-  private Stage<SeedBatch, MiniBatch> fused(Graph graph, Sampler sampler, FeatureStore store) {
-    Fanouts all = sampling.fanouts();
-    int last = Checks.atLeast("--fetch-means", "the number of layers", all.layers(), 2) - 1;
-    Fanouts inner =
-        Fanouts.fromSeeds(IntStream.range(0, last).map(hop -> all.at(hop, "")).toArray());
-    return Stages.<SeedBatch>sampleNeighbors(graph, inner, sampler)
-        .then(Stages.sampleLayer(graph, Fanouts.fromSeeds(all.at(last, "")), sampler))
-        .then(Stages.fetchMeans(store, "feat"));
   }
 }

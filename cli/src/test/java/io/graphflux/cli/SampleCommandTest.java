@@ -11,9 +11,7 @@ import io.graphflux.fixtures.Datasets;
 import io.graphflux.graph.Graph;
 import io.graphflux.testing.TinyGraphs;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -162,27 +160,7 @@ class SampleCommandTest {
   }
 
   @Test
-  void benchWithMeansFetchesOnlyTheInnerLayersNodes() {
-    List<Object> bench =
-        List.of(
-            "bench",
-            "communities",
-            "--json",
-            "--batch-size=10",
-            "--warmup=0",
-            "--windows=1",
-            "--batches=1");
-    JsonObject inner =
-        Cli.run(Stream.concat(bench.stream(), Stream.of("--fanout=3", "--keep-dtype")).toArray())
-            .lines()
-            .getFirst();
-    JsonObject fused =
-        Cli.run(Stream.concat(bench.stream(), Stream.of("--fanout=5,3", "--fetch-means")).toArray())
-            .lines()
-            .getFirst();
-    assertThat(fused.get("mean_input_nodes")).isEqualTo(inner.get("mean_input_nodes"));
-    assertThat(Cli.run("bench", "communities", "--fetch-means", "--fanout=3").refusal())
-        .contains("--fetch-means", "layers");
+  void benchRefusesToScaleFeaturesThatKeepTheirType() {
     assertThat(Cli.run("bench", star, "--keep-dtype", "--feature-scale=2").refusal())
         .contains("--keep-dtype");
   }

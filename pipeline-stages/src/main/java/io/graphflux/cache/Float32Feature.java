@@ -1,8 +1,9 @@
 package io.graphflux.cache;
 
+import io.graphflux.device.DataType;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
-import io.graphflux.internal.features.WidenedFeature;
+import io.graphflux.features.FeatureRows;
 
 /** Reads a feature of any type as float32, so that tables and caches can stay narrow. */
 public final class Float32Feature {
@@ -23,6 +24,10 @@ public final class Float32Feature {
     if (!(scale > 0 && Float.isFinite(scale))) {
       throw Checks.refuse("Float32Feature: the scale is %s; use a finite number above 0", scale);
     }
-    return WidenedFeature.of("Float32Feature", source, scale);
+    if (source.dataType() == DataType.FLOAT32 && scale == 1) {
+      return source;
+    }
+    FeatureRows.requireOnHost("Float32Feature", source);
+    return new WidenedFeature(source, scale);
   }
 }

@@ -172,18 +172,6 @@ public final class Stages {
     return stage("fetchFeatures", fetch.blocks(), fetch);
   }
 
-  /**
-   * Fuses the fetch of a node feature with the first layer's mean, so that the outermost nodes are
-   * neither compacted nor copied. It follows {@link #sampleLayer}, whose layer it uses up: the
-   * blocks are those sampled before. The input nodes get, as float32, their own rows as {@code
-   * name} and the mean of their sources' rows as {@code name_mean}, or with edge types as {@code
-   * name_mean:source:relation:destination}. It runs on the CPU, and suits features in memory.
-   */
-  public static Stage<LayerBatch, MiniBatch> fetchMeans(FeatureStore store, String name) {
-    MeanFetch means = MeanFetch.named("fetchMeans", store, name);
-    return stage("fetchMeans", means.own().blocks(), means);
-  }
-
   /** Fetches the named features of every block's edges, for every edge type that has them. */
   public static <I extends BlockBatch> Stage<I, MiniBatch> fetchEdgeFeatures(
       FeatureStore store, String... names) {

@@ -41,7 +41,7 @@ public final class Conversions {
   }
 
   /** {@code to = from * scale}. The input may lie at the end of the output's own memory. */
-  static void toFloats(Tensor from, Tensor to, float scale) {
+  public static void toFloats(Tensor from, Tensor to, float scale) {
     MemorySegment in = from.segment();
     MemorySegment out = to.segment();
     DataType type = from.dataType();
@@ -76,7 +76,7 @@ public final class Conversions {
   /**
    * {@code to = from / scale}, rounded to nearest; a value that the type cannot hold is refused.
    */
-  static void fromFloats(Tensor from, Tensor to, float scale) {
+  public static void fromFloats(Tensor from, Tensor to, float scale) {
     MemorySegment in = from.segment();
     MemorySegment out = to.segment();
     DataType type = to.dataType();

@@ -1,7 +1,5 @@
 package io.graphflux.internal.cpu;
 
-import io.graphflux.device.Tensor;
-import io.graphflux.internal.kernels.Picks;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -22,15 +20,6 @@ public record RowSums(int columns) {
 
   /** Weighted rows of a matrix: term {@code e} is {@code weights[e]} times row {@code rows[e]}. */
   public record Terms(MemorySegment matrix, long rowBytes, int[] rows, float[] weights) {}
-
-  /** Writes each node's mean straight from {@code table}, if {@link VectorMeans} can. */
-  public static boolean tryMeans(Tensor table, Picks picks, Tensor out) {
-    boolean suits = Layouts.VECTORS && VectorMeans.suits(table);
-    if (suits) {
-      VectorMeans.write(table, picks, out);
-    }
-    return suits;
-  }
 
   public int strips() {
     return Math.ceilDiv(columns, WIDE);

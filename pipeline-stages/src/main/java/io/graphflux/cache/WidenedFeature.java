@@ -1,4 +1,4 @@
-package io.graphflux.internal.features;
+package io.graphflux.cache;
 
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
@@ -6,6 +6,8 @@ import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureRows;
+import io.graphflux.internal.features.Conversions;
+import io.graphflux.internal.features.FeatureView;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
 
@@ -14,19 +16,10 @@ import io.graphflux.internal.memory.TensorLease;
  * at a time. The wide values never overtake the narrow ones, so no second batch-sized buffer is
  * needed, and the source still sees the whole request at once.
  */
-public final class WidenedFeature extends FeatureView {
+final class WidenedFeature extends FeatureView {
   private final float scale;
 
-  /** A float32 feature with the scale 1 is returned as it is. */
-  public static Feature of(String what, Feature source, float scale) {
-    if (source.dataType() == DataType.FLOAT32 && scale == 1) {
-      return source;
-    }
-    FeatureRows.requireOnHost(what, source);
-    return new WidenedFeature(source, scale);
-  }
-
-  private WidenedFeature(Feature source, float scale) {
+  WidenedFeature(Feature source, float scale) {
     super(source);
     this.scale = scale;
   }
