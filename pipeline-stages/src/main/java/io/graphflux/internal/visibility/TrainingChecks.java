@@ -14,11 +14,13 @@ import io.graphflux.sampling.Temporal;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -41,20 +43,17 @@ public final class TrainingChecks {
     boolean regression = sight.task() != null && sight.task().data().regression();
     for (String type : items.types()) {
       Listed set = new Listed(0, type, items.columns(type), regression);
+      Tensor ranges = set.columns().get("nodes");
+      if (ranges != null && ranges.columns() == 2 && set.seeds().columns() == 1) {
+        // Whole graphs, for each of which its first node stands.
+        IntPredicate filled = row -> ranges.getLong(row, 0) < ranges.getLong(row, 1);
+        requireNoLabel(set, set.sample().filter(filled), ranges, inputs);
+        continue;
+      }
       List<String> ends = HostSeeds.checked(type, set.seeds(), graph).endTypes();
-      Tensor labels = set.columns().get("labels");
-      if (labels != null && ends.size() == 1 && labels.rows() > 0) {
+      if (set.columns().containsKey("labels") && ends.size() == 1 && set.seeds().rows() > 0) {
         requireInEdges(graph, type, set.seeds());
-        int[] rows = set.sample().toArray();
-        int[] nodes = FeatureRows.read(Feature.of(set.seeds()), rows).toIntArray();
-        for (FeatureKey key : inputs.keySet()) {
-          if (key.equals(FeatureKey.node(type, key.name()))) {
-            requireNoLabel(
-                key,
-                FeatureRows.read(inputs.get(key), nodes),
-                FeatureRows.read(Feature.of(labels), rows));
-          }
-        }
+        requireNoLabel(set, set.sample(), set.seeds(), inputs);
       }
       if (times != null) {
         times.requireEdges(set, ends);
@@ -116,6 +115,31 @@ public final class TrainingChecks {
     }
   }
 
+  /**
+   * Tries those of the rows that lack no label. The first column of {@code ids} has their nodes.
+   */
+  private static void requireNoLabel(
+      Listed set, IntStream tried, Tensor ids, Map<FeatureKey, Feature> inputs) {
+    Tensor labels = set.columns().get("labels");
+    if (labels == null) {
+      return;
+    }
+    IntPredicate known =
+        row ->
+            IntStream.range(0, labels.columns())
+                .noneMatch(i -> Float.isNaN(labels.getFloat(row, i)));
+    int[] rows = tried.filter(known).toArray();
+    int[] nodes = IntStream.of(rows).map(row -> (int) ids.getLong(row, 0)).toArray();
+    for (FeatureKey key : inputs.keySet()) {
+      if (key.equals(FeatureKey.node(set.type(), key.name()))) {
+        requireNoLabel(
+            key,
+            FeatureRows.read(inputs.get(key), nodes),
+            FeatureRows.read(Feature.of(labels), rows));
+      }
+    }
+  }
+
   private static void requireNoLabel(FeatureKey key, Tensor rows, Tensor labels) {
     int column = isLabel(key) ? 0 : rows.rows() < FEWEST / 2 ? -1 : copyOf(labels, rows);
     if (column >= 0) {
@@ -146,8 +170,35 @@ public final class TrainingChecks {
         Optional.ofNullable(columns.get(flag)).ifPresent(flags::add);
       }
       Integer copy = columns.get(hash(DoubleStream.of(label), recoded));
-      if (copy != null || flags.size() >= counts.size() - 1) {
+      // Where labels hardly repeat, a one-hot code of the nodes is one of their labels too.
+      if (copy != null
+          || (flags.size() >= counts.size() - 1 && 2 * counts.size() <= label.length)) {
         return copy != null ? copy : flags.getFirst();
+      }
+      int rescaled = recoded ? inOrderOf(label, rows) : -1;
+      if (rescaled >= 0) {
+        return rescaled;
+      }
+    }
+    return -1;
+  }
+
+  /** A column that only rises with a quantity, in many steps, as in another unit; else -1. */
+  private static int inOrderOf(double[] label, Tensor rows) {
+    List<Integer> order =
+        IntStream.range(0, label.length)
+            .boxed()
+            .sorted(Comparator.comparingDouble(i -> label[i]))
+            .toList();
+    for (int column = 0; column < rows.columns(); column++) {
+      int steps = 0;
+      for (int i = 1; i < label.length && steps >= 0; i++) {
+        float step = rows.getFloat(order.get(i), column) - rows.getFloat(order.get(i - 1), column);
+        boolean rises = step > 0 && label[order.get(i)] > label[order.get(i - 1)];
+        steps = rises ? steps + 1 : step == 0 ? steps : -1;
+      }
+      if (steps >= FEWEST / 2) {
+        return column;
       }
     }
     return -1;
