@@ -39,6 +39,10 @@ final class ColumnOptions {
         "Node ids (default: id, or the one that the edges refer to).");
     add(ColumnRole.LABEL, "--label-column", "Node labels (default: label, class, target, y).");
     add(
+        ColumnRole.LINK_LABEL,
+        "--link-label-column",
+        "Labels of edges to predict, such as ratings.");
+    add(
         ColumnRole.SPLIT,
         "--split-column",
         "Each node's set: train, validation or test (default: split).");

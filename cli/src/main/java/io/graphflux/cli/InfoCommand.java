@@ -98,7 +98,9 @@ final class InfoCommand extends DatasetCommand {
         task.validation().size(),
         task.test().size(),
         items,
-        task.classCount() > 0 ? ", " + task.classCount() + " classes" : "",
+        task.classCount() > 0
+            ? ", " + task.classCount() + " classes"
+            : task.isRegression() ? ", regression" : "",
         task.isMultilabel() ? ", multilabel" : "",
         task.metric().map(metric -> ", " + metric).orElse(""));
     Map<String, Object> fields = new LinkedHashMap<>();
@@ -109,6 +111,7 @@ final class InfoCommand extends DatasetCommand {
     fields.put("test", task.test().size());
     fields.put("num_classes", task.classCount());
     fields.put("multilabel", task.isMultilabel());
+    fields.put("regression", task.isRegression());
     task.metric().ifPresent(metric -> fields.put("metric", metric));
     return fields;
   }

@@ -42,6 +42,17 @@ class ImportCommandTest {
   }
 
   @Test
+  void aColumnOfTheEdgesBecomesARegression() throws IOException {
+    Path edges = Files.writeString(folder.resolve("e.csv"), "from,to,stars\n0,1,4\n1,2,5\n");
+    Path out = folder.resolve("out");
+    assertThat(
+            Cli.run("import", "--edges", edges, "--link-label-column", "stars", "--out", out).out())
+        .contains("2 of its 2 links have labels, from the column \"stars\": quantities");
+    assertThat(Cli.run("info", out).out()).contains("0 test links, regression");
+    assertThat(Cli.run("info", out, "--json").out()).contains("\"regression\":true");
+  }
+
+  @Test
   void aTypedQueryIsImported() {
     Path out = folder.resolve("out");
     Cli run =

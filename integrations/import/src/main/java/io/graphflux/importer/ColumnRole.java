@@ -23,5 +23,7 @@ public enum ColumnRole {
   /** To be left out. */
   IGNORED,
   /** Lists of indices, such as {@code 5,9,11}: the places at which a vector of zeros has ones. */
-  INDICES
+  INDICES,
+  /** An edge's label, such as a rating. The edges are split, and it is stored only in the sets. */
+  LINK_LABEL
 }

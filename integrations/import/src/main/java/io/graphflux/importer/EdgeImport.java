@@ -1,7 +1,6 @@
 package io.graphflux.importer;
 
 import io.graphflux.dataset.DatasetDraft;
-import io.graphflux.dataset.TaskSpec;
 import io.graphflux.device.DataType;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
@@ -24,6 +23,8 @@ final class EdgeImport {
   static final String REVERSE = "(?i)(rev|inv)(erse)?[-_].*|.*[-_](rev|inv)(erse)?";
 
   private static final String MIRRORED = "e.s = o.d AND e.d = o.s";
+  private static final String WITHOUT_HELD_OUT =
+      "(FROM %1$s WHERE (%2$s) NOT IN (SELECT %2$s FROM %3$s WHERE part > 0))";
   private static final int MOST_RELATIONS = 1000;
 
   private final Context context;
@@ -35,12 +36,12 @@ final class EdgeImport {
   /** The links that have been split, each with its {@code part}. */
   private final Map<EdgeType, String> split = new LinkedHashMap<>();
 
-  /** If {@code links}, the edges are split into a task. */
-  EdgeImport(Context context, ArrayWriter arrays, boolean links) throws IOException {
+  /** With a {@code task}, the edges are split into it: if any have labels, only those. */
+  EdgeImport(Context context, ArrayWriter arrays, DatasetDraft.@Nullable Sets task) {
     this.context = context;
     this.db = context.db();
     this.arrays = arrays;
-    this.task = links ? arrays.draft().task(TaskSpec.of("link_prediction")) : null;
+    this.task = task;
   }
 
   Map<String, EdgeCounts> counts() {
@@ -119,7 +120,9 @@ final class EdgeImport {
   private String split(EdgeRows rows, EdgeType type, String edges, DatasetDraft.Sets into)
       throws IOException {
     boolean byTime = context.settings().byTime;
-    if (byTime && !rows.values().containsKey(EdgeRows.TIME)) {
+    boolean wanted =
+        rows.labels().isPresent() || !context.chosen().containsKey(ColumnRole.LINK_LABEL);
+    if (wanted && byTime && !rows.values().containsKey(EdgeRows.TIME)) {
       throw Checks.refuse(
           "%s has no times to be split by; name their column with --time-column",
           rows.table().origin());
@@ -131,21 +134,32 @@ final class EdgeImport {
     for (EdgeType other : split.keySet()) {
       if (reverses(type, edges, other)) {
         context.note("%s reverse \"%s\", and are not split on their own", links, other.name());
-        String heldOut =
-            "SELECT %s FROM (SELECT d AS s, s AS d FROM %s WHERE part > 0)"
-                .formatted(key, split.get(other));
-        return byTime ? edges : "(FROM %s WHERE (%s) NOT IN (%s))".formatted(edges, key, heldOut);
+        String reversed = "(SELECT d AS s, s AS d, part FROM " + split.get(other) + ")";
+        return byTime ? edges : WITHOUT_HELD_OUT.formatted(edges, key, reversed);
       }
     }
-    String parts = db.store("FROM %s ORDER BY r", Splits.deal(context, edges, key));
+    if (!wanted) {
+      return edges;
+    }
+    List<Splits.Field> fields = new ArrayList<>();
+    fields.add(new Splits.Field("seeds", "[s, d]", DataType.INT32, 2));
+    String items = edges;
+    if (rows.labels().isPresent()) {
+      NodeLabels known = rows.labels().get();
+      fields.add(new Splits.Field("labels", "label", known.type(), known.width()));
+      items += " JOIN (SELECT node + 1 AS r, label FROM " + known.table() + ") USING (r)";
+    }
+    String parts = db.store("FROM %s ORDER BY r", Splits.deal(context, items, key));
     split.put(type, parts);
-    Splits.Field seeds = new Splits.Field("seeds", "[s, d]", DataType.INT32, 2);
-    String sizes = Splits.write(arrays, into, type.name(), parts, List.of(seeds));
+    String sizes = Splits.write(arrays, into, type.name(), parts, fields);
     String left =
         byTime
             ? "all stay in the graph, as a link sees only earlier edges"
             : "only the training links stay in the graph";
     context.note("%s are split %s: %s; %s", links, Splits.how(context.settings()), sizes, left);
+    if (!byTime && db.count(parts) < db.count(edges)) {
+      return WITHOUT_HELD_OUT.formatted(edges, key, parts); // Edges without a label stay too.
+    }
     return byTime ? edges : "(FROM " + parts + " WHERE part = 0)";
   }
 
@@ -174,7 +188,7 @@ final class EdgeImport {
     for (String name : values) {
       FeatureKey key = FeatureKey.edge(type.name(), name);
       if (name.equals(Plan.FEATURE)) {
-        arrays.feature(key, edges, new Vectors(name, rows.width(), List.of()));
+        arrays.feature(key, edges, rows.features().orElseThrow());
       } else {
         DataType as = name.equals(EdgeRows.TIME) ? DataType.INT64 : DataType.FLOAT32;
         arrays.attribute(key, sorted, as, 1);

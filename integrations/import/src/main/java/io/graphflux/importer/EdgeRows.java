@@ -19,14 +19,26 @@ import java.util.stream.Stream;
  *
  * @param table has the ends as {@code s_k, s_t, d_k, d_t}; see {@link Column#asId}
  * @param values the expressions for those of weight, timestamp and feat that it has
+ * @param features how feat reads once it is stored
  */
 record EdgeRows(
-    EdgeType type, Table table, Optional<Column> relation, Map<String, String> values, int width) {
+    EdgeType type,
+    Table table,
+    Optional<Column> relation,
+    Map<String, String> values,
+    Optional<Vectors> features,
+    Optional<NodeLabels> labels) {
   /** The type of edges that have relations but were given no types. */
   static final EdgeType PLAIN = new EdgeType("node", "edge", "node");
 
   static final String WEIGHT = "weight";
   static final String TIME = "timestamp";
+
+  /** The plain names of columns that would give a task's answers away, such as is_fraud. */
+  private static final String ANSWERS =
+      "(is|edge|link)?(labels?|class|target|(flagged)?fraud(ulent)?|laundering|sar|illicit|anomaly|spam|attack)(flag|label)?";
+
+  private static final String RATINGS = ".*(ratings?|score)|stars|sign";
 
   /** A first row with as many nodes as the greatest id needs, and the number of further rows. */
   private static final String COUNTS =
@@ -62,13 +74,58 @@ record EdgeRows(
     boolean plain = rows.take(ends.relation()).isPresent() && edges.isUntyped();
     Optional<Column> time = Times.column(rows).or(() -> rows.take(unnamed(rows, true)));
     Map<String, String> values = new LinkedHashMap<>();
-    rows.take(rows.find(ColumnRole.WEIGHT).or(() -> unnamed(rows, false)))
-        .ifPresent(column -> values.put(WEIGHT, weights(context, table, column)));
+    Optional<Column> weight =
+        rows.take(rows.find(ColumnRole.WEIGHT).or(() -> unnamed(rows, false)));
+    weight.ifPresent(column -> values.put(WEIGHT, weights(context, table, column)));
     time.ifPresent(column -> values.put(TIME, context.times().of(table, column)));
+    Optional<NodeLabels> labels =
+        rows.chosen(ColumnRole.LINK_LABEL).stream().findFirst().map(column -> labels(rows, column));
+    withholdAnswers(rows);
     Optional<Vectors> features = Vectors.features(rows);
     features.ifPresent(vectors -> values.put(Plan.FEATURE, vectors.sql()));
-    int width = features.map(Vectors::width).orElse(0);
-    return new EdgeRows(plain ? PLAIN : edges.type(), table, ends.relation(), values, width);
+    if (context.settings().splitAsked && !context.chosen().containsKey(ColumnRole.LINK_LABEL)) {
+      table.columns().stream()
+          .filter(each -> table.named() ? isNamed(each, RATINGS) : weight.equals(Optional.of(each)))
+          .forEach(each -> context.note("%s: %s", table.origin(), howToPredict(table, each)));
+    }
+    features = features.map(found -> new Vectors(Plan.FEATURE, found.width(), found.columns()));
+    EdgeType type = plain ? PLAIN : edges.type();
+    return new EdgeRows(type, table, ends.relation(), values, features, labels);
+  }
+
+  private static NodeLabels labels(Rows rows, Column column) {
+    if (rows.taken().contains(column) || rows.chosen(ColumnRole.FEATURE).contains(column)) {
+      throw Checks.refuse(
+          "%s: the column %s is the label of the links, and another role would give it away; name it in no other flag",
+          rows.table().origin(), column);
+    }
+    return NodeLabels.read(
+        new Rows(rows.context(), rows.table()), List.of(column), NodeLabels.Meaning.LINK);
+  }
+
+  /** A column that is named as a label, or as that of the nodes, is a feature only on request. */
+  private static void withholdAnswers(Rows rows) {
+    Table table = rows.table();
+    List<String> ofNodes =
+        rows.context().settings().columns.getOrDefault(ColumnRole.LABEL, List.of());
+    List<Column> same = Roles.named(rows.free(), ofNodes.stream().map(Column::plain).toList());
+    for (Column column : rows.free()) {
+      if (table.named() && (isNamed(column, ANSWERS) || same.contains(column))) {
+        rows.taken().add(column);
+        rows.context()
+            .note(
+                "%s: a label is no feature unless --feature-columns lists it; %s",
+                table.origin(), howToPredict(table, column));
+      }
+    }
+  }
+
+  private static boolean isNamed(Column column, String pattern) {
+    return Column.plain(column.name()).matches(pattern);
+  }
+
+  private static String howToPredict(Table table, Column column) {
+    return "to predict the column " + column + ", give --link-label-column " + table.flag(column);
   }
 
   private static boolean countsRows(Table table, Column column) {

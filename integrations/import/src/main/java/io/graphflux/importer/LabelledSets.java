@@ -1,7 +1,6 @@
 package io.graphflux.importer;
 
 import io.graphflux.dataset.DatasetDraft;
-import io.graphflux.dataset.TaskSpec;
 import io.graphflux.device.DataType;
 import io.graphflux.errors.Checks;
 import java.io.IOException;
@@ -24,16 +23,8 @@ record LabelledSets(ArrayWriter arrays, String type, boolean graphs, NodeLabels 
             : Splits.deal(context, items, "node");
     String parts = context.db().store("FROM %s ORDER BY node", dealt);
     known.confirmSigns(context, parts);
-    boolean classes = known.classCount() > 0;
     String name = graphs ? "graph" : type.isEmpty() ? "node" : type;
-    name += classes ? "_classification" : "_regression";
-    boolean multilabel = classes && known.width() > 1;
-    DatasetDraft.Sets task =
-        arrays
-            .draft()
-            .task(
-                new TaskSpec(
-                    name, graphs, known.classCount(), known.names(), multilabel, !classes, ""));
+    DatasetDraft.Sets task = arrays.draft().task(known.task(name, graphs));
     List<Splits.Field> fields = new ArrayList<>(List.of(more));
     fields.addFirst(new Splits.Field("labels", "label", known.type(), known.width()));
     fields.addFirst(new Splits.Field("seeds", "node", DataType.INT32, 1));

@@ -1,5 +1,6 @@
 package io.graphflux.importer;
 
+import io.graphflux.dataset.TaskSpec;
 import io.graphflux.device.DataType;
 import io.graphflux.errors.Checks;
 import io.graphflux.importer.Importer.LabelKind;
@@ -16,7 +17,7 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * The labels of the nodes, or whole graphs, that have one.
+ * The labels of the nodes, links or whole graphs that have one. A link's "node" is its row.
  *
  * @param table has {@code node} and {@code label}, which is a list if {@code width} is over 1
  * @param classCount 0 if the labels are quantities
@@ -36,19 +37,28 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
     UNKNOWN,
     /** Whole numbers are those of classes. */
     NUMBERED,
+    /** Numbers are quantities, unless they are just -1, 0 and 1. */
+    LINK,
     GRAPH_NUMBERED,
     /** Whole numbers name classes. */
     GRAPH_CLASSES,
     GRAPH_QUANTITIES;
 
     String noun() {
-      return this == UNKNOWN || this == NUMBERED ? "node" : "graph";
+      return this == UNKNOWN || this == NUMBERED ? "node" : this == LINK ? "link" : "graph";
     }
   }
 
   /** How the labels are stored. */
   DataType type() {
     return width > 1 || classCount == 0 ? DataType.FLOAT32 : DataType.INT64;
+  }
+
+  /** A task that is called after its {@code items} and the kind of these labels. */
+  TaskSpec task(String items, boolean graphs) {
+    boolean classes = classCount > 0;
+    String name = items + (classes ? "_classification" : "_regression");
+    return new TaskSpec(name, graphs, classCount, names, classes && width > 1, !classes, "");
   }
 
   /** A node table's labels: by name or, without a header, a last column of words, as in LINQS. */
@@ -169,10 +179,11 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
     String query =
         "SELECT count(*), count_if(regexp_full_match(v, '[-+]?[\\d.,]+') OR x IS NOT NULL), count_if(x = floor(x)), count(DISTINCT x) FROM ";
     long[] counts = table.db().numbers(query + cells);
-    if (counts[0] == 0 && column.kind() == Column.Kind.TEXT) {
+    boolean links = meaning == Meaning.LINK;
+    if (counts[0] == 0 && (links || column.kind() == Column.Kind.TEXT)) {
       throw Checks.refuse(
-          "%s has no labels in the column %s; fill it in, or name another with --label-column",
-          table.origin(), column);
+          "%s has no labels in the column %s; fill it in, or name another with --%slabel-column",
+          table.origin(), column, links ? "link-" : "");
     }
     if (2 * counts[1] <= counts[0] && !areQuantities(rows, meaning)) {
       return classes(table, column, cells, "v");
@@ -184,14 +195,17 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
       throw Context.ask(
               "%s: the column %s has the label %s among numbers; if it is a class, give it a number",
               table.origin(), column, Context.list(word))
-          .or("if it marks a node without a label", "--missing-label=" + word.getFirst());
+          .or(
+              "if it marks a " + meaning.noun() + " without a label",
+              "--missing-label=" + word.getFirst());
     }
     table.require(column, unfit, "the other labels are numbers; " + table.numberRemedy());
     boolean many = counts[2] < counts[0] || counts[3] > MOST_CLASSES;
-    if (areQuantities(rows, meaning) || (many && settings.labelKind == null)) {
+    boolean ratings = links && table.db().count(cells + " WHERE abs(x) > 1") > 0;
+    if (areQuantities(rows, meaning) || ((many || ratings) && settings.labelKind == null)) {
       return new NodeLabels("(SELECT node, x AS label FROM " + cells + ")", 1, 0, List.of());
     }
-    return many || meaning == Meaning.GRAPH_CLASSES
+    return many || ratings || meaning == Meaning.GRAPH_CLASSES
         ? classes(table, column, cells, many ? "x" : "x::HUGEINT")
         : whole(rows, column, cells, meaning != Meaning.UNKNOWN);
   }

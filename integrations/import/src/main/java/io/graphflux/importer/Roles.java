@@ -26,7 +26,7 @@ final class Roles {
           case ID -> "id nodeid node vertexid vertex";
           case LABEL -> "label labels class target y";
           case SPLIT -> "split";
-          case FEATURE, IGNORED, INDICES -> "";
+          case FEATURE, IGNORED, INDICES, LINK_LABEL -> "";
         };
     return names.isEmpty() ? List.of() : List.of(names.split(" ", -1));
   }

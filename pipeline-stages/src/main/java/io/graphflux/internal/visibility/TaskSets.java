@@ -153,9 +153,10 @@ public final class TaskSets {
   private Map<String, Tensor> columns(Listed set, int[] kept) {
     Map<String, Tensor> columns = new HashMap<>(set.columns());
     Tensor labels = columns.get("labels");
+    boolean described = data.regression() || data.classCount() > 2 || !data.classNames().isEmpty();
     // Labels would tell sampleNegatives that the links have their own negatives.
     if (isLink()
-        && !data.regression()
+        && !described
         && labels != null
         && set.rows().allMatch(row -> labels.getFloat(row, 0) == 1)) {
       columns.remove("labels");
