@@ -18,7 +18,7 @@ import picocli.CommandLine.Option;
 /** The flags that save a run and go on with it. */
 final class CheckpointOptions {
   /** The mixins of {@code train} whose flags decide the batches. The model records its own. */
-  private static final List<String> DECISIVE = List.of("sampling", "links", "times", "history");
+  private static final List<String> DECISIVE = List.of("batches", "links", "times", "history");
 
   /** These change no weight, or a fingerprint covers them. */
   private static final Set<String> HARMLESS =
@@ -52,18 +52,21 @@ final class CheckpointOptions {
     }
   }
 
-  /** Has {@code trainer} save and resume, if a folder was named. */
-  void applyTo(Trainer trainer, CommandSpec command, TrainingData loaded, Output output) {
-    if (folder == null) {
-      return;
+  /** The checkpoint to go on from, which the caller closes. */
+  @Nullable Checkpoint resumed(Output output) {
+    if (folder == null || !resume) {
+      return null;
     }
-    if (resume) {
-      List<Path> saved = Checkpoint.files(folder);
-      output.notice(
-          saved.isEmpty()
-              ? "No checkpoint in " + folder + " yet: starting from the beginning."
-              : "Resuming from " + saved.getLast() + ".");
-    }
+    List<Path> saved = Checkpoint.files(folder);
+    output.notice(
+        saved.isEmpty()
+            ? "No checkpoint in " + folder + " yet: starting from the beginning."
+            : "Resuming from " + saved.getLast() + ".");
+    return saved.isEmpty() ? null : Checkpoint.newest(folder);
+  }
+
+  /** Records the flags, and has {@code trainer} save and resume if a folder was named. */
+  void applyTo(Trainer trainer, CommandSpec command, TrainingData loaded) {
     Stream.concat(
             DECISIVE.stream()
                 .flatMap(name -> requireNonNull(command.mixins().get(name)).options().stream()),
@@ -76,7 +79,9 @@ final class CheckpointOptions {
     Graph graph = loaded.data().graph();
     trainer
         .setting("a graph of", graph.nodeCount() + " nodes and " + graph.edgeCount() + " edges")
-        .setting("a training set of", loaded.task().train().size())
-        .checkpoints(folder, batches);
+        .setting("a training set of", loaded.task().train().size());
+    if (folder != null) {
+      trainer.checkpoints(folder, batches);
+    }
   }
 }

@@ -2,6 +2,7 @@ package io.graphflux.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.dataset.Task;
 import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
@@ -9,17 +10,18 @@ import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
-import io.graphflux.graph.Graph;
 import io.graphflux.items.ItemSet;
 import io.graphflux.sampling.Temporal;
 import io.graphflux.training.Checkpoint;
 import io.graphflux.training.Model;
+import io.graphflux.training.Objective;
 import io.graphflux.training.TaskTimes;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -29,7 +31,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** Rebuilds a checkpoint's model, and runs its best weights on what its task may see. */
+/** Runs a saved model, or a checkpoint's best weights, on what its task may see. */
 @Command(
     name = "embed",
     description = "Write every node's embedding or prediction, from a checkpoint.")
@@ -48,7 +50,7 @@ final class EmbedCommand implements Runnable {
       names = "--checkpoint",
       required = true,
       paramLabel = "DIR",
-      description = "The folder that train saved to.")
+      description = "The folder that train saved to, or a model saved from Java.")
   private Path checkpoints = Path.of("");
 
   @Option(
@@ -58,7 +60,9 @@ final class EmbedCommand implements Runnable {
       description = "A .jsonl, .csv or .tsv with ids, or a .npy with a row per node.")
   private Path out = Path.of("");
 
-  @Option(names = "--predictions", description = "Write class probabilities, not embeddings.")
+  @Option(
+      names = "--predictions",
+      description = "Write class probabilities or quantities, not embeddings.")
   private boolean predictions;
 
   @Option(names = "--type", paramLabel = "T", description = "The node type (default: the task's).")
@@ -94,23 +98,22 @@ final class EmbedCommand implements Runnable {
     String task = saved.setting("tasks").orElse(null);
     try (TrainingData loaded = TrainingData.open(folder, task, data, placement, output);
         Lease lease = Lease.open()) {
-      Model model = loaded.build(loaded.modelBuilder().settingsOf(saved), common);
       NodeRowsFile file = target.sparing(loaded.data().files());
-      String nodeType = nodeType(loaded);
-      model.loadBest(saved);
-      if (!saved.hasFingerprints()) {
-        output.notice(
-            "This checkpoint of 0.1.0 does not say which nodes and classes it stands for. Use the data set that it was trained on.");
-      }
-      TaskTimes times = new TaskTimes(loaded.task(), loaded.graph());
-      Temporal time = times.boundOf(saved, window);
-      Feature rows =
-          time == null
-              ? overAllEdges(loaded, model, nodeType, lease)
-              : Feature.of(
-                  new PastRows(loaded, model, saved)
-                      .of(times.allNodes(nodeType, time), predictions, common.seed(), lease));
-      file.write(rows, loaded.data().nodeIds(nodeType), predictions ? loaded.task() : null);
+      Model model = open(saved, loaded, output);
+      String nodeType = nodeType(model, loaded);
+      ItemSet items = items(model, saved, loaded, nodeType);
+      Device device = loaded.placement().featureDevice();
+      FeatureStore all =
+          predictions
+              ? model.infer(loaded.graph(), loaded.features(), items, device, lease)
+              : model.embed(loaded.graph(), loaded.features(), items, device, lease);
+      Feature rows = all.get(FeatureKey.node(nodeType, Model.OUTPUT));
+      Tensor seeds = items.column(nodeType, "seeds");
+      IntFunction<Object> ids =
+          model.objective() instanceof Objective.Graphs
+              ? row -> seeds.getLong(row, 0)
+              : loaded.data().nodeIds(nodeType)::idOf;
+      file.write(rows, ids, predictions ? model : null);
       output.result(
           new TreeMap<>(
               Map.of("out", out.toString(), "nodes", rows.rows(), "columns", rows.columns())),
@@ -121,26 +124,76 @@ final class EmbedCommand implements Runnable {
     }
   }
 
-  private Feature overAllEdges(TrainingData loaded, Model model, String nodeType, Lease lease) {
-    Graph graph = loaded.graph();
-    Tensor all = Tensor.of(IntStream.range(0, graph.nodeCount(nodeType)).toArray());
-    ItemSet nodes = ItemSet.builder().add(nodeType, Map.of("seeds", all)).build();
-    Device device = loaded.placement().featureDevice();
-    FeatureStore rows =
-        predictions
-            ? model.infer(graph, loaded.features(), nodes, device, lease)
-            : model.embed(graph, loaded.features(), nodes, device, lease);
-    return rows.get(FeatureKey.node(nodeType, Model.OUTPUT));
+  private Model open(Checkpoint saved, TrainingData loaded, Output output) {
+    Model model;
+    if (saved.describesModel()) {
+      model = Model.open(saved, loaded.placement().modelDevice(), common.threads());
+      loaded.resources().onClose(model::close);
+    } else {
+      model = loaded.build(loaded.modelBuilder().settingsOf(saved), common);
+      model.loadBest(saved);
+    }
+    if (!saved.hasFingerprints()) {
+      output.notice(
+          "This checkpoint of 0.1.0 does not say which nodes and classes it stands for. Use the data set that it was trained on.");
+    }
+    long unknown = model.unknownNodeCount(loaded.graph());
+    if (unknown > 0) {
+      output.notice(
+          unknown
+              + " nodes are new to the model, so their rows follow from their neighbours alone.");
+    }
+    if (saved.setting("decoder").filter("perceptron"::equals).isPresent()
+        && model.objective() instanceof Objective.Links) {
+      output.notice(
+          "These rows are for a perceptron. For a vector index, train with --decoder dot.");
+    }
+    return model;
   }
 
-  private String nodeType(TrainingData loaded) {
-    boolean links = loaded.task().isLink();
-    if (predictions && links) {
-      throw Checks.refuse(
-          "embed: the task \"%s\" predicts links, not nodes; leave out --predictions",
-          loaded.task().name());
+  /** All nodes of the type, at their times if training had any; or the graphs of the task. */
+  private ItemSet items(Model model, Checkpoint saved, TrainingData loaded, String nodeType) {
+    if (window != null || TaskTimes.areIn(saved)) {
+      TaskTimes times = new TaskTimes(loaded.task(), loaded.graph());
+      Temporal time = times.boundOf(saved, window);
+      if (time != null) {
+        return times.allNodes(nodeType, time);
+      }
     }
-    List<String> labelled = links ? loaded.graph().nodeTypes() : loaded.task().train().types();
+    if (model.objective() instanceof Objective.Graphs) {
+      return graphs(loaded.task(), nodeType);
+    }
+    Tensor all = Tensor.of(IntStream.range(0, loaded.graph().nodeCount(nodeType)).toArray());
+    return ItemSet.builder().add(nodeType, Map.of("seeds", all)).build().ignoringTimes();
+  }
+
+  /** Those of all three sets, by number. */
+  private static ItemSet graphs(Task task, String type) {
+    Map<Integer, Tensor> ranges = new TreeMap<>();
+    for (ItemSet set : List.of(task.train(), task.validation(), task.test())) {
+      for (int row = 0; row < set.size(); row++) {
+        ranges.put((int) set.column("seeds").getLong(row, 0), set.column("nodes").slice(row, 1));
+      }
+    }
+    int[] numbers = ranges.keySet().stream().mapToInt(Integer::intValue).toArray();
+    int[] nodes =
+        ranges.values().stream().flatMapToInt(range -> IntStream.of(range.toIntArray())).toArray();
+    return ItemSet.builder()
+        .add(
+            type,
+            Map.of(
+                "seeds", Tensor.of(numbers), "nodes", Tensor.of(nodes).reshape(numbers.length, 2)))
+        .build();
+  }
+
+  private String nodeType(Model model, TrainingData loaded) {
+    boolean links = model.objective().isForLinks();
+    if (predictions && links) {
+      throw Checks.refuse("embed: the model predicts links, not nodes; leave out --predictions");
+    }
+    List<String> trained =
+        model.itemTypes().isEmpty() ? loaded.task().train().types() : model.itemTypes();
+    List<String> labelled = links ? loaded.graph().nodeTypes() : trained;
     List<String> known = predictions ? labelled : loaded.graph().nodeTypes();
     Checks.requireKnown(predictions ? "labelled node type" : "node type", type, known);
     if (type == null && labelled.size() != 1) {

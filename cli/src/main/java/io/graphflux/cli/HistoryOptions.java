@@ -24,7 +24,12 @@ final class HistoryOptions {
   private static final int DEFAULT_LAYERS = 2;
   private static final List<String> SAMPLING =
       List.of(
-          "--fanout", "--batch-size", "--sample-mode", "--layer-dependency", "--batch-dependency");
+          "--fanout",
+          "--batch-size",
+          "--sample-mode",
+          "--layer-dependency",
+          "--batch-dependency",
+          "--walk-length");
 
   @Option(
       names = "--history",
@@ -47,10 +52,11 @@ final class HistoryOptions {
   @Nullable Path directory;
 
   /** Refuses flags that would have no effect, and what would fail only after partitioning. */
-  void check(CommandSpec command) {
-    if (!enabled && (source.isGiven() || partsPerBatch != null || directory != null)) {
+  void check(CommandSpec command, boolean clusters) {
+    if (!enabled
+        && (directory != null || (!clusters && (source.isGiven() || partsPerBatch != null)))) {
       throw Checks.refuse(
-          "--parts, --parts-per-batch, --random-parts, --partition and --history-dir are for histories; add --history");
+          "--parts, --parts-per-batch, --random-parts, --partition and --history-dir are for histories; add --history, or for all but the last, --sample-mode cluster");
     }
     for (String flag : SAMPLING) {
       if (enabled && command.commandLine().getParseResult().hasMatchedOption(flag)) {
@@ -76,13 +82,13 @@ final class HistoryOptions {
       CommonOptions common) {
     Task task = loaded.task();
     Architecture architecture = settings.architecture(Architecture.GCN);
-    if (architecture == Architecture.SAGE || task.isLink()) {
+    if (architecture == Architecture.SAGE || task.isLink() || task.isGraphLevel()) {
       throw Checks.refuse(
           "--history serves gcn, gat, appnp and gcnii on node labels; choose one of these, or leave it out");
     }
     int layers = requireNonNullElse(settings.layers, DEFAULT_LAYERS);
     Model model =
-        loaded.build(settings.builder(loaded, architecture, common).layers(layers), common);
+        loaded.build(settings.builder(loaded, architecture, metric, common).layers(layers), common);
     Partition partition =
         source.partition(loaded.graph(), PartitionOptions.IMBALANCE, common.seed());
     HistoryTraining.Builder builder =
@@ -94,9 +100,8 @@ final class HistoryOptions {
     loaded.resources().onClose(training::close);
     return new TrainingJob(
         model,
-        training
-            .trainer(task.train().ignoringTimes())
-            .validation(() -> metric.of(training.evaluate(task.validation().ignoringTimes()))),
+        training.trainer(task.train().ignoringTimes()),
+        () -> metric.of(training.evaluate(task.validation().ignoringTimes())),
         () -> training.evaluate(task.test().ignoringTimes()));
   }
 }

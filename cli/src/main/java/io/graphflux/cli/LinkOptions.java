@@ -43,19 +43,21 @@ final class LinkOptions {
           "Edge types that hold each other's reverses (default: found from names and edges).")
   private List<String> reverses = new ArrayList<>();
 
-  /** Refuses the flags that a node task would ignore. */
-  void requireNoLinkFlags(Task task) {
-    String flag =
+  /** Refuses the flags that the task would ignore. */
+  void requireSuited(Task task) {
+    String drawing =
         negatives != 1
             ? "--negatives"
-            : heldOutNegatives != null
-                ? "--eval-negatives"
-                : trueOnly ? "--true-negatives" : "--reverse";
-    if (negatives != 1 || heldOutNegatives != null || trueOnly || !reverses.isEmpty()) {
+            : heldOutNegatives != null ? "--eval-negatives" : trueOnly ? "--true-negatives" : null;
+    if (!task.isLink() && (drawing != null || !reverses.isEmpty())) {
       throw Checks.refuse(
-          "%s is for links, and the task \"%s\" is on nodes; leave it out, or choose another"
-              + " --task",
-          flag, task.name());
+          "%s is for links, and the task \"%s\" is on nodes; leave it out, or choose another --task",
+          requireNonNullElse(drawing, "--reverse"), task.name());
+    }
+    if (task.isRegression() && drawing != null) {
+      throw Checks.refuse(
+          "the task \"%s\" predicts a quantity of the links that exist, and has no negatives; leave out %s",
+          task.name(), drawing);
     }
   }
 

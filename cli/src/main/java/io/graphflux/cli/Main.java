@@ -2,6 +2,7 @@ package io.graphflux.cli;
 
 import io.graphflux.pipeline.Failures;
 import io.graphflux.pipeline.StageException;
+import io.graphflux.report.Report;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -35,7 +36,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     sortOptions = false,
     usageHelpWidth = 100)
 public final class Main {
-  static final String VERSION = "0.2.0";
+  static final String VERSION = Report.VERSION;
 
   private static final int BAD_INPUT = 2;
   private static final Pattern LOGIN = Pattern.compile("(?s)(?:.*?://|[\\w=-]*:)(.+@)");

@@ -1,12 +1,20 @@
 package io.graphflux.cli;
 
+import io.graphflux.dataset.Task;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
+import io.graphflux.graph.EdgeType;
 import io.graphflux.training.Architecture;
+import io.graphflux.training.Checkpoint;
+import io.graphflux.training.ClassWeights;
+import io.graphflux.training.Decoder;
+import io.graphflux.training.Metric;
 import io.graphflux.training.Model;
+import io.graphflux.training.Objective;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +72,50 @@ final class ModelOptions {
   @Option(names = "--normalize-features", description = "Scale each row of features to a sum of 1.")
   boolean normalize;
 
+  @Option(
+      names = "--edge-feature",
+      paramLabel = "NAME",
+      description =
+          "The edge feature in sage's messages, or none (default: feat, if edges have it).")
+  @Nullable String edgeFeature;
+
+  @Option(
+      names = "--decoder",
+      paramLabel = "NAME",
+      description =
+          "What scores a link: dot or perceptron (default: dot between two node types, or for recall@K and ndcg@K).")
+  @Nullable String decoder;
+
+  @Option(
+      names = "--class-weights",
+      paramLabel = "W,...",
+      description = "How much each class counts in the loss, or balanced (default: all alike).")
+  @Nullable String classWeights;
+
+  /** Takes from a resumed run the choices that no flag makes, whatever would be picked today. */
+  void follow(Checkpoint saved, Task task) {
+    edgeFeature =
+        Optional.ofNullable(edgeFeature).or(() -> saved.setting("edge feature")).orElse(null);
+    if (task.isLink() && decoder == null) {
+      decoder = saved.setting("decoder").orElse(null);
+    }
+  }
+
+  /** A dot product cannot tell a link from its reverse, or one relation from another. */
+  Decoder decoder(Task task, Metric metric) {
+    if (decoder != null) {
+      return Checks.known(
+          "--decoder",
+          decoder.toLowerCase(Locale.ROOT),
+          new TreeMap<>(Map.of("dot", Decoder.DOT, "perceptron", Decoder.PERCEPTRON)));
+    }
+    List<String> types = task.train().types();
+    EdgeType only =
+        task.isLink() && types.size() == 1 ? EdgeType.of(types.getFirst()) : EdgeType.UNTYPED;
+    boolean suits = !task.isRegression() && !only.source().equals(only.destination());
+    return suits || metric.retrieved() > 0 ? Decoder.DOT : Decoder.PERCEPTRON;
+  }
+
   Architecture architecture(Architecture otherwise) {
     Map<String, Architecture> byName = new TreeMap<>(Map.of("rsage", Architecture.SAGE));
     Stream.of(Architecture.values()).forEach(choice -> byName.put(choice.toString(), choice));
@@ -73,7 +125,8 @@ final class ModelOptions {
   }
 
   /** All settings but the layers. */
-  Model.Builder builder(TrainingData loaded, Architecture architecture, CommonOptions common) {
+  Model.Builder builder(
+      TrainingData loaded, Architecture architecture, Metric metric, CommonOptions common) {
     List<String> names =
         loaded.features().keys().stream()
             .filter(key -> key.domain() == FeatureKey.Domain.NODE)
@@ -90,6 +143,15 @@ final class ModelOptions {
     if (embeddingWidth != null) {
       builder.embeddingWidth(embeddingWidth);
     }
+    if (loaded.task().isLink() || decoder != null) {
+      builder.decoder(decoder(loaded.task(), metric));
+    }
+    if (classWeights != null) {
+      builder.classWeights(classWeights(classWeights, loaded.task()));
+    }
+    if (edgeFeature != null) {
+      builder.edgeFeature(edgeFeature.equals("none") ? null : edgeFeature);
+    }
     return builder
         .architecture(architecture)
         .normalizeFeatures(normalize)
@@ -99,5 +161,18 @@ final class ModelOptions {
         .weightDecay(weightDecay)
         .clipNorm(clipNorm)
         .seed(common.seed());
+  }
+
+  private static double[] classWeights(String given, Task task) {
+    if (given.equalsIgnoreCase("balanced")) {
+      return ClassWeights.balanced(Objective.of(task), task.train());
+    }
+    try {
+      return Stream.of(given.split(",", -1)).mapToDouble(Double::parseDouble).toArray();
+    } catch (NumberFormatException _) {
+      throw Checks.refuse(
+          "--class-weights is \"%s\"; give balanced, or a number for each class, as in 1,20",
+          given);
+    }
   }
 }

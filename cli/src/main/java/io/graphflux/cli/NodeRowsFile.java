@@ -1,13 +1,12 @@
 package io.graphflux.cli;
 
-import io.graphflux.dataset.NodeIds;
-import io.graphflux.dataset.Task;
 import io.graphflux.device.DataType;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureRows;
 import io.graphflux.files.Draft;
 import io.graphflux.files.NpyStream;
+import io.graphflux.training.Model;
 import io.graphflux.training.Objective;
 import java.io.IOException;
 import java.io.Writer;
@@ -18,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -61,13 +61,14 @@ record NodeRowsFile(Path path, Format format) {
     return this;
   }
 
-  /** With a {@code task} the rows are its logits, and probabilities are written. */
-  void write(Feature rows, NodeIds ids, @Nullable Task task) {
-    Draft.writeOutput(path, format.name(), draft -> write(draft, rows, ids, task));
+  /** With a {@code model} the rows are its predictions, and logits are written as probabilities. */
+  void write(Feature rows, IntFunction<Object> ids, @Nullable Model model) {
+    Draft.writeOutput(path, format.name(), draft -> write(draft, rows, ids, model));
   }
 
-  private void write(Path file, Feature rows, NodeIds ids, @Nullable Task task) throws IOException {
-    Objective objective = task == null ? null : Objective.of(task);
+  private void write(Path file, Feature rows, IntFunction<Object> ids, @Nullable Model model)
+      throws IOException {
+    Objective objective = model == null ? null : model.objective().each();
     if (format == Format.NPY) {
       try (NpyStream out = new NpyStream(file, DataType.FLOAT32, rows.rows(), rows.columns())) {
         scan(rows, objective, (_, row, _) -> out.put(row));
@@ -75,13 +76,14 @@ record NodeRowsFile(Path path, Format format) {
       }
       return;
     }
-    List<String> classNames = task == null ? List.of() : task.classNames();
+    List<String> classNames = model == null ? List.of() : model.classNames();
     try (Writer out = Files.newBufferedWriter(file)) {
       out.write(format == Format.JSONL ? "" : header(rows, objective));
       scan(
           rows,
           objective,
-          (node, row, best) -> out.write(encode(ids.idOf(node), row, best, objective, classNames)));
+          (node, row, best) ->
+              out.write(encode(ids.apply(node), row, best, objective, classNames)));
     }
   }
 
@@ -95,7 +97,7 @@ record NodeRowsFile(Path path, Format format) {
         float[] row = Arrays.copyOfRange(values, i * rows.columns(), (i + 1) * rows.columns());
         int best =
             IntStream.range(0, row.length).reduce((a, b) -> row[b] > row[a] ? b : a).orElse(0);
-        if (objective != null) {
+        if (objective != null && !objective.isRegression()) {
           toProbabilities(row, best, objective);
         }
         sink.accept(nodes[i], row, best);
@@ -106,7 +108,7 @@ record NodeRowsFile(Path path, Format format) {
   private String header(Feature rows, @Nullable Objective objective) {
     Stream<String> first =
         objective instanceof Objective.Classes ? Stream.of("id", "class") : Stream.of("id");
-    String prefix = objective == null ? "e" : "p";
+    String prefix = objective == null ? "e" : objective.isRegression() ? "y" : "p";
     return line(first, IntStream.range(0, rows.columns()).mapToObj(column -> prefix + column));
   }
 

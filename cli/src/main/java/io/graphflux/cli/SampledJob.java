@@ -3,11 +3,9 @@ package io.graphflux.cli;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.batch.SeedBatch;
-import io.graphflux.errors.Checks;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Stage;
-import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Temporal;
 import io.graphflux.stages.Stages;
 import io.graphflux.training.Architecture;
@@ -16,7 +14,6 @@ import io.graphflux.training.Model;
 import io.graphflux.training.Objective;
 import io.graphflux.training.Scores;
 import io.graphflux.training.Trainer;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Training on sampled mini-batches, through the pipeline that suits the task. */
@@ -30,17 +27,16 @@ final class SampledJob {
   private final LinkOptions links;
   private final CommonOptions common;
   private final @Nullable Temporal time;
-  private final Stage<SeedBatch, SampledBatch> neighbors;
+  private final BatchPlan plan;
   private final int testNegatives;
   private final Model model;
 
-  /** {@code fanoutGiven} is false if the fanouts are only the default. */
   SampledJob(
       TrainingData loaded,
       Metric metric,
       ModelOptions settings,
       SamplingOptions sampling,
-      boolean fanoutGiven,
+      BatchPlan plan,
       LinkOptions links,
       @Nullable Temporal time,
       CommonOptions common) {
@@ -50,18 +46,17 @@ final class SampledJob {
     this.links = links;
     this.common = common;
     this.time = time;
-    Fanouts fanouts = fanouts(settings.layers, fanoutGiven);
-    neighbors = Stages.sampleNeighbors(loaded.graph(), fanouts, sampling.sampler(time == null));
+    this.plan = plan;
     testNegatives =
         links.negativesFor(
             metric.negativesPerLink() > 1 ? metric : Metric.of("mrr", new Objective.Links()));
     Model.Builder builder =
-        settings.builder(loaded, settings.architecture(Architecture.SAGE), common);
+        settings.builder(loaded, settings.architecture(Architecture.SAGE), metric, common);
     if (time != null && settings.embeddingWidth == null) {
       // An embedding would learn who was active in the training period, which is no guide to later.
       builder.embeddingWidth(0);
     }
-    model = loaded.build(builder.layers(fanouts.layers()), common);
+    model = loaded.build(builder.layers(plan.layers()), common);
   }
 
   TrainingJob job() {
@@ -71,9 +66,8 @@ final class SampledJob {
     if (!loaded.stack().isStreamed()) {
       model.checkFeatures();
     }
-    Items items = Items.of(train).shuffle(common.seed()).batches(sampling.batchSize());
-    Trainer trainer = Trainer.of(model, items, loader("train", links.trainingNegatives()));
-    return new TrainingJob(model, trainer.validation(this::validate), this::test);
+    Trainer trainer = Trainer.of(model, plan.items(), loader("train", links.trainingNegatives()));
+    return new TrainingJob(model, trainer, this::validate, this::test);
   }
 
   private Scores test() {
@@ -91,7 +85,13 @@ final class SampledJob {
 
   private double validate() {
     ItemSet items = loaded.task().validation();
-    boolean wholeGraph = loaded.graph().nodeCount() <= NODES_PER_SEED * items.size();
+    if (metric.retrieved() > 0) {
+      return metric.of(
+          model.retrieve(
+              loaded.graph(), loaded.features(), items.withTimes(time), metric.retrieved()));
+    }
+    boolean wholeGraph =
+        !plan.blocks() || loaded.graph().nodeCount() <= NODES_PER_SEED * items.size();
     return metric.of(score("validate", items, wholeGraph, links.negativesFor(metric)));
   }
 
@@ -105,14 +105,17 @@ final class SampledJob {
       // With their negatives, the links of a batch are no more than in training.
       long size =
           unlabelled
-              ? sampling.batchSize() * (links.trainingNegatives() + 1L) / (negatives + 1L)
-              : sampling.batchSize();
+              ? plan.size() * (links.trainingNegatives() + 1L) / (negatives + 1L)
+              : plan.size();
       Items batches =
           Items.of(items.withTimes(time)).batches(Math.clamp(size, 1, Integer.MAX_VALUE));
       return model.evaluate(name, batches, loader(name, negatives));
     }
     return model.evaluate(
-        loaded.graph(), loaded.features(), items, loaded.placement().featureDevice());
+        loaded.graph(),
+        loaded.features(),
+        items.withTimes(time),
+        loaded.placement().featureDevice());
   }
 
   private static boolean isUnlabelled(ItemSet items) {
@@ -122,8 +125,8 @@ final class SampledJob {
   private Stage<SeedBatch, MiniBatch> loader(String name, int negatives) {
     Stage<SeedBatch, SampledBatch> sample =
         loaded.task().isLink()
-            ? links.stages(loaded.graph(), negatives, time != null).then(neighbors)
-            : neighbors;
+            ? links.stages(loaded.graph(), negatives, time != null).then(plan.sample())
+            : plan.sample();
     Stage<SeedBatch, MiniBatch> load =
         loaded
             .placement()
@@ -132,28 +135,5 @@ final class SampledJob {
                 Stages.<SampledBatch>fetchFeatures(loaded.features(), model.inputs()));
     return load.then(sampling.<MiniBatch>prefetch(common.threads()))
         .then(BatchProgress.stage(common.output(), name, loaded::missRate));
-  }
-
-  private Fanouts fanouts(@Nullable Integer asked, boolean given) {
-    if (given || (asked == null && time == null)) {
-      Fanouts listed = sampling.fanouts();
-      if (asked != null && asked != listed.layers()) {
-        throw Checks.refuse(
-            "--layers is %d but --fanout has %d numbers; give one per layer",
-            asked, listed.layers());
-      }
-      return listed;
-    }
-    if (asked == null) {
-      common
-          .output()
-          .notice(
-              "Seeds have times, so each sees only its past, in a tree of its own: using --fanout 5,5.");
-      return Fanouts.fromInput(5, 5);
-    }
-    if (asked < 1 || asked > 1024) {
-      throw Checks.refuse("--layers is %d; use 1 to 1024", asked);
-    }
-    return Fanouts.fromInput(IntStream.range(0, asked).map(_ -> 10).toArray());
   }
 }

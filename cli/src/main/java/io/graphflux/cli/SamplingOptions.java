@@ -8,8 +8,7 @@ import io.graphflux.sampling.Sampler;
 import io.graphflux.stages.Prefetch;
 import io.graphflux.stages.Stages;
 import java.util.Arrays;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -34,8 +33,12 @@ final class SamplingOptions {
   @Option(
       names = "--sample-mode",
       paramLabel = "MODE",
-      description = NEIGHBOR + ", or " + LABOR + " for LABOR (the default).")
-  private @Nullable String sampleMode;
+      description =
+          NEIGHBOR
+              + ", or "
+              + LABOR
+              + " for LABOR (the default); in train also shadow, cluster or saint.")
+  @Nullable String sampleMode;
 
   @Option(names = "--layer-dependency", description = "LABOR: share random numbers between layers.")
   private boolean layerDependency;
@@ -63,10 +66,6 @@ final class SamplingOptions {
   }
 
   Fanouts fanouts() {
-    return fanouts(fanout);
-  }
-
-  static Fanouts fanouts(String fanout) {
     return Fanouts.fromInput(
         Arrays.stream(Numbers.parse("--fanout", fanout))
             .mapToInt(value -> Math.clamp(value, Integer.MIN_VALUE, Integer.MAX_VALUE))
@@ -74,12 +73,12 @@ final class SamplingOptions {
   }
 
   /** The sampler asked for, or else LABOR or uniform as {@code laborByDefault} says. */
-  Sampler sampler(boolean laborByDefault) {
-    boolean labor =
-        sampleMode == null
-            ? laborByDefault
-            : Checks.known(
-                "--sample-mode", sampleMode, new TreeMap<>(Map.of(NEIGHBOR, false, LABOR, true)));
+  Sampler sampler(boolean laborByDefault, String... otherModes) {
+    Checks.requireKnown(
+        "--sample-mode",
+        sampleMode,
+        Stream.concat(Stream.of(LABOR, NEIGHBOR), Stream.of(otherModes)).toList());
+    boolean labor = sampleMode == null ? laborByDefault : sampleMode.equals(LABOR);
     Sampler sampler =
         (labor ? Sampler.labor() : Sampler.uniform()).batchDependency(batchDependency);
     return layerDependency ? sampler.layerDependency() : sampler;

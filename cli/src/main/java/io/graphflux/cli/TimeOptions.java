@@ -74,7 +74,9 @@ final class TimeOptions {
    * The bound for the task's sets. Links look back a part of their period, and nodes all the way.
    */
   @Nullable Temporal forTraining(TrainingData loaded) {
-    Temporal bound = bound(loaded.task().train(), loaded.graph());
+    ItemSet train =
+        loaded.task().isGraphLevel() ? ItemSet.of().ignoringTimes() : loaded.task().train();
+    Temporal bound = bound(train, loaded.graph());
     if (bound == null || !loaded.task().isLink()) {
       return bound;
     }

@@ -7,10 +7,14 @@ import io.graphflux.accelerator.Placement;
 import io.graphflux.dataset.Task;
 import io.graphflux.device.Device;
 import io.graphflux.errors.Checks;
+import io.graphflux.features.FeatureKey;
 import io.graphflux.files.Draft;
 import io.graphflux.report.Report;
 import io.graphflux.sampling.Temporal;
+import io.graphflux.training.Checkpoint;
+import io.graphflux.training.Decoder;
 import io.graphflux.training.Metric;
+import io.graphflux.training.Model;
 import io.graphflux.training.Objective;
 import io.graphflux.training.TaskTimes;
 import io.graphflux.training.Trainer;
@@ -18,6 +22,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
@@ -62,11 +67,11 @@ final class TrainCommand implements Runnable {
       names = "--metric",
       paramLabel = "NAME",
       description =
-          "What picks the best epoch: accuracy, micro_f1, roc_auc, mrr or hits@K (default: the task's).")
+          "What picks the best epoch: accuracy, micro_f1, roc_auc, pr_auc, rmse, mae, mrr, hits@K, recall@K or ndcg@K (default: the task's).")
   private @Nullable String metricName;
 
   @Mixin private ModelOptions model = new ModelOptions();
-  @Mixin private SamplingOptions sampling = new SamplingOptions();
+  @Mixin private BatchOptions batches = new BatchOptions();
   @Mixin private HistoryOptions history = new HistoryOptions();
   @Mixin private LinkOptions links = new LinkOptions();
   @Mixin private TimeOptions times = new TimeOptions();
@@ -98,19 +103,23 @@ final class TrainCommand implements Runnable {
     if (report != null) {
       Draft.requireReplaceable(report, "report");
     }
-    history.check(requireNonNull(spec));
+    history.check(requireNonNull(spec), batches.isCluster());
     Output output = common.output();
     try (TrainingData loaded = TrainingData.open(source, model.task, data, placement, output)) {
-      Metric metric = metric(loaded.task());
+      Metric metric = chooseAsBefore(loaded.task(), output);
       Report log = newReport(loaded);
       Map<String, Object> figures = train(loaded, metric, most, log, output);
       Map<String, Object> result = new LinkedHashMap<>(figures);
       result.put("bottleneck", log.bottleneck());
+      result.put("version", Main.VERSION);
+      result.put("settings", log.settings());
       output.result(
           result,
           "%s",
           result.entrySet().stream()
-              .filter(field -> !field.getValue().equals(Double.NaN))
+              .filter(
+                  field ->
+                      !field.getValue().equals(Double.NaN) && !(field.getValue() instanceof Map))
               .map(field -> field.getKey() + ": " + field.getValue())
               .collect(Collectors.joining("\n")));
       if (report != null) {
@@ -138,19 +147,28 @@ final class TrainCommand implements Runnable {
     new TaskTimes(loaded.task(), loaded.graph()).warnings(time).forEach(output::notice);
     TrainingJob job = job(loaded, metric, time);
     Trainer trainer = log.follow(job.trainer()).epochs(most).patience(patience);
-    checkpoints.applyTo(trainer.setting("--metric", metric), requireNonNull(spec), loaded, output);
-    Trainer.Result end = trainer.onEpoch(epoch -> report(epoch, metric, output)).fit();
+    noteUnused(loaded, job.model(), output);
+    checkpoints.applyTo(trainer.setting("--metric", metric), requireNonNull(spec), loaded);
+    Trainer.Result end =
+        (metric.isError()
+                ? trainer.validationError(job.validation())
+                : trainer.validation(job.validation()))
+            .onEpoch(epoch -> report(epoch, metric, output))
+            .fit();
     Map<String, Object> result = new LinkedHashMap<>();
     result.put("mode", loaded.placement().mode().toString());
     result.put("epochs", end.epochs());
     result.put("best_epoch", end.bestEpoch());
     result.put("metric", metric.toString());
-    result.put("best_val_metric", Output.round(end.validationMetric(), 4));
+    result.put("best_val_metric", TestResults.round(metric, end.validationMetric()));
     if (Double.isNaN(end.validationMetric()) && loaded.task().validation().size() > 0) {
       output.notice("Validation gives no " + metric + ", so the loss chose the best epoch.");
     }
     long start = System.nanoTime();
     result.putAll(TestResults.of(loaded.task(), metric, job.test().get()));
+    if (model.decoder(loaded.task(), metric) == Decoder.DOT && !loaded.task().isRegression()) {
+      result.putAll(TestResults.ofRetrieval(loaded, job.model(), metric, time, output));
+    }
     result.put("test_s", Output.round((System.nanoTime() - start) / 1e9, 3));
     result.put("epoch_s", Output.round(Numbers.median(epochSeconds.build()), 4));
     result.put("peak_rss_mib", PeakMemory.mebibytes());
@@ -159,14 +177,36 @@ final class TrainCommand implements Runnable {
     return result;
   }
 
-  private Metric metric(Task task) {
-    return metricName == null ? Metric.of(task) : Metric.of(metricName, Objective.of(task));
+  /** The metric. A resumed run keeps it and the model's parts, unless a flag names others. */
+  private Metric chooseAsBefore(Task task, Output output) {
+    String name = metricName;
+    try (Checkpoint saved = checkpoints.resumed(output)) {
+      if (saved != null) {
+        model.follow(saved, task);
+        name =
+            name == null && task.metric().isEmpty() ? saved.setting("--metric").orElse(null) : name;
+      }
+    }
+    return name == null ? Metric.of(task) : Metric.of(name, Objective.of(task));
+  }
+
+  private void noteUnused(TrainingData loaded, Model built, Output output) {
+    Predicate<FeatureKey> ofEdges = key -> key.domain() == FeatureKey.Domain.EDGE;
+    List<String> names =
+        loaded.features().keys().stream().filter(ofEdges).map(FeatureKey::name).distinct().toList();
+    if (model.edgeFeature == null
+        && !names.isEmpty()
+        && built.inputs().stream().noneMatch(ofEdges)) {
+      output.notice(
+          "The edge features "
+              + names
+              + " are not used. To use one, give --model sage --edge-feature NAME.");
+    }
   }
 
   private TrainingJob job(TrainingData loaded, Metric metric, @Nullable Temporal time) {
-    if (!loaded.task().isLink()) {
-      links.requireNoLinkFlags(loaded.task());
-    }
+    links.requireSuited(loaded.task());
+    SamplingOptions sampling = batches.sampling;
     if (history.enabled) {
       if (time != null) {
         throw Checks.refuse(
@@ -174,9 +214,8 @@ final class TrainCommand implements Runnable {
       }
       return history.job(loaded, metric, model, sampling.prefetch(common.threads()), common);
     }
-    boolean fanoutGiven =
-        requireNonNull(spec).commandLine().getParseResult().hasMatchedOption("--fanout");
-    return new SampledJob(loaded, metric, model, sampling, fanoutGiven, links, time, common).job();
+    BatchPlan plan = batches.plan(loaded, model.layers, time, history, common);
+    return new SampledJob(loaded, metric, model, sampling, plan, links, time, common).job();
   }
 
   private void report(Trainer.Epoch epoch, Metric metric, Output output) {
@@ -184,7 +223,7 @@ final class TrainCommand implements Runnable {
     Map<String, Object> fields = new LinkedHashMap<>();
     fields.put("epoch", epoch.number());
     fields.put("loss", Output.round(epoch.loss(), 6));
-    fields.put("val_metric", Output.round(epoch.validationMetric(), 4));
+    fields.put("val_metric", TestResults.round(metric, epoch.validationMetric()));
     fields.put("seconds", Output.round(epoch.seconds(), 4));
     output.result(
         fields,

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** A data set's task, graph and features, each where the mode wants it. Its opener closes it. */
 record TrainingData(
     Dataset data,
-    Task task,
+    @Nullable String taskName,
     Placement placement,
     Graph graph,
     FeatureStack stack,
@@ -33,7 +33,7 @@ record TrainingData(
     try {
       Dataset data = source.open(folder);
       resources.onClose(data::close);
-      Task task = taskName == null ? data.task() : data.task(taskName);
+
       FeatureStack stack = source.features(data, false);
       resources.onClose(stack::close);
       Placement placement = places.open(output);
@@ -41,11 +41,15 @@ record TrainingData(
       FeatureStore features = places.features(placement, stack);
 
       return new TrainingData(
-          data, task, placement, placement.graph(data.graph()), stack, features, resources);
+          data, taskName, placement, placement.graph(data.graph()), stack, features, resources);
     } catch (RuntimeException | Error e) {
       resources.close();
       throw e;
     }
+  }
+
+  Task task() {
+    return taskName == null ? data.task() : data.task(taskName);
   }
 
   /** Of the cache nearest the model, if there is one. */
@@ -55,7 +59,7 @@ record TrainingData(
 
   /** A builder for the task. */
   Model.Builder modelBuilder() {
-    return Model.builder(graph, features, Objective.of(task));
+    return Model.builder(graph, features, Objective.of(task()));
   }
 
   /** The model on its device. It is closed with this. */

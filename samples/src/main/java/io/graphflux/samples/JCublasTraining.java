@@ -102,7 +102,7 @@ public final class JCublasTraining implements Trainable {
   }
 
   @Override
-  public Tensor step(MiniBatch batch) {
+  public Step step(MiniBatch batch) {
     Tensor loss = batch.allocate(FLOAT32, 1, 1);
     int seeds = batch.seedCount();
     Tensor x = batch.nodeFeature("feat");
@@ -130,7 +130,7 @@ public final class JCublasTraining implements Trainable {
       multiply(work, 1f / seeds, column, CUBLAS_OP_T, column, 0, loss);
       multiply(work, -RATE / seeds, inputs, CUBLAS_OP_T, errors, 1, weights);
     }
-    return loss;
+    return new Step(loss);
   }
 
   /**

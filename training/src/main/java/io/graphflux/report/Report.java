@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -25,6 +26,9 @@ import java.util.stream.IntStream;
  * thread may report to it.
  */
 public final class Report implements Consumer<Activity> {
+  /** The release that made a report. */
+  public static final String VERSION = "0.2.0";
+
   /** The activity between an epoch's last step and its end. */
   public static final String VALIDATING = "validating";
 
@@ -42,6 +46,7 @@ public final class Report implements Consumer<Activity> {
   private final Deque<Activity> recent = new ArrayDeque<>();
   private final List<Trainer.Epoch> epochs = new ArrayList<>();
   private List<Reading> readings = new ArrayList<>();
+  private Supplier<Map<String, String>> settings = Map::of;
   private long batches;
   private long batchesPerReading = 1;
   private long lastConsumed = startNanos;
@@ -66,7 +71,8 @@ public final class Report implements Consumer<Activity> {
   }
 
   /** Collects what {@code trainer} does from now on, and returns it. */
-  public Trainer follow(Trainer trainer) {
+  public synchronized Trainer follow(Trainer trainer) {
+    settings = trainer::settings;
     return trainer.observe(this).onEpoch(this::epochEnded);
   }
 
@@ -116,6 +122,13 @@ public final class Report implements Consumer<Activity> {
             0,
             false));
     lastConsumed = System.nanoTime();
+  }
+
+  /** The settings of the trainer that it follows, without those that are "unset". */
+  public synchronized Map<String, String> settings() {
+    Map<String, String> all = new TreeMap<>(settings.get());
+    all.values().removeIf("unset"::equals);
+    return all;
   }
 
   /** Nanoseconds by activity name, over the whole run. */

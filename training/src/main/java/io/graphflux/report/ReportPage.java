@@ -47,6 +47,7 @@ final class ReportPage {
                 .render(),
             new LineChart("Off-heap memory, MiB", "seconds", 0, seconds, memory(readings)).render(),
             table("Result", result),
+            table("Settings, in GraphFlux " + Report.VERSION, log.settings()),
             table(
                 "Time in all, over all threads",
                 Ordered.mapValues(

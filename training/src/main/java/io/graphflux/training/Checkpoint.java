@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
@@ -59,7 +60,7 @@ public final class Checkpoint implements AutoCloseable {
   private static final int PREAMBLE = 16;
   private static final int BUFFER = 1 << 20;
 
-  private record Entry(String shape, long offset) {}
+  private record Entry(String shape, long offset, long bytes) {}
 
   private final Path path;
   private final FileChannel file;
@@ -78,13 +79,24 @@ public final class Checkpoint implements AutoCloseable {
     return CheckpointFolder.files(folder);
   }
 
-  /** The newest in {@code folder}, checked. It refuses if there is none, or if that is damaged. */
+  /**
+   * The newest in {@code folder}, or that file if it is a checkpoint or a saved model. It refuses
+   * if there is none, or if that is damaged.
+   */
   public static Checkpoint newest(Path folder) {
+    if (Files.isRegularFile(folder)) {
+      try {
+        return open(folder, "name a saved model, or a folder that training saved to");
+      } catch (IOException e) {
+        throw Io.cannotRead(folder, e);
+      }
+    }
     return CheckpointFolder.newest(folder)
         .orElseThrow(
             () ->
                 Checks.refuse(
-                    "there is no checkpoint in %s; name a folder that training saved to", folder));
+                    "there is no checkpoint in %s; name a saved model, or a folder that training saved to",
+                    folder));
   }
 
   static void write(Path path, Map<String, String> settings, Map<String, Tensor> tensors)
@@ -164,6 +176,34 @@ public final class Checkpoint implements AutoCloseable {
     return hasFingerprints;
   }
 
+  /**
+   * Whether {@link Model#open} takes it. It does not take those of release 0.1.0, or of your own
+   * model.
+   */
+  public boolean describesModel() {
+    return Description.isIn(this);
+  }
+
+  /** The settings whose names start with {@code prefix}, without it, in their order. */
+  Map<String, String> under(String prefix) {
+    Map<String, String> found = new LinkedHashMap<>();
+    settings.forEach(
+        (name, value) -> {
+          if (name.startsWith(prefix)) {
+            found.put(name.substring(prefix.length()), value);
+          }
+        });
+    return found;
+  }
+
+  /** A uint8 vector of any length. */
+  Tensor bytes(String name) {
+    Entry entry = entries.get(name);
+    Tensor bytes = Tensor.zeros(DataType.UINT8, entry == null ? 0 : entry.bytes(), 1);
+    restore("", Map.of(name, bytes));
+    return bytes;
+  }
+
   Optional<String> fingerprint(String name) {
     return Optional.ofNullable(settings.get(FINGERPRINT + name));
   }
@@ -205,8 +245,14 @@ public final class Checkpoint implements AutoCloseable {
         });
   }
 
-  /** A fingerprint as it is stored: printable, and short whatever it lists. */
+  /**
+   * A fingerprint as it is stored: printable, and short whatever it lists. A stored one stays as it
+   * is.
+   */
   static String brief(String text) {
+    if (text.matches("\\P{Cc}{0,200}\\.\\.\\. \\p{XDigit}{1,16}")) {
+      return text;
+    }
     String shown = text.substring(0, Math.min(text.length(), 200)).replaceAll("\\p{Cc}", "?");
     return shown.equals(text) ? text : shown + "... " + Long.toHexString(Hash.of(0, text));
   }
@@ -286,8 +332,10 @@ public final class Checkpoint implements AutoCloseable {
         settings.put(in.readUTF(), in.readUTF());
       }
       for (int left = in.readInt(); left > 0; left--) {
-        entries.put(in.readUTF(), new Entry(in.readUTF(), offset));
+        String name = in.readUTF();
+        String shape = in.readUTF();
         long bytes = in.readLong();
+        entries.put(name, new Entry(shape, offset, bytes));
         if (bytes < 0 || bytes > end - offset) {
           return false;
         }

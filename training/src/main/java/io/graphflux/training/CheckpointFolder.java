@@ -101,7 +101,7 @@ record CheckpointFolder(
   }
 
   /** Adds a checkpoint, whole or not at all, and returns its file. */
-  Path save(Map<String, Tensor> state) {
+  Path save(Map<String, Tensor> state, Description model) {
     List<Path> older = files(folder);
     long number =
         older.isEmpty()
@@ -111,11 +111,14 @@ record CheckpointFolder(
     Map<String, String> index = new LinkedHashMap<>(settings);
     fingerprints.forEach(
         (name, value) -> index.put(Checkpoint.FINGERPRINT + name, Checkpoint.brief(value)));
+    index.putAll(model.settings());
+    Map<String, Tensor> tensors = new LinkedHashMap<>(state);
+    tensors.putAll(model.tensors());
     try {
       Draft.write(
           target,
           draft -> {
-            Checkpoint.write(draft, index, state);
+            Checkpoint.write(draft, index, tensors);
             if (!older.isEmpty()) {
               Permissions.copy(older.getLast(), draft);
             }

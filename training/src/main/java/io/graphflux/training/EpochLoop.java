@@ -20,7 +20,7 @@ import reactor.core.publisher.Flux;
  * named tensors.
  */
 final class EpochLoop {
-  private static final String BEST = "best/";
+  static final String BEST = "best/";
   private static final String BEST_EPOCH = "loop/best-epoch";
   private static final String DIVERGED =
       "lower the learning rate, or remove NaN and huge values from the features";
@@ -53,8 +53,11 @@ final class EpochLoop {
 
   /** Overwrites {@code weights} with the best that a checkpoint holds. */
   static void restoreBest(Checkpoint file, Map<String, Tensor> weights) {
-    Tensor epoch = Tensor.ofLongs(0);
-    file.restore("", Map.of(BEST_EPOCH, epoch));
+    Tensor epoch = Tensor.ofLongs(1);
+    // A saved model has nothing but its best weights.
+    if (file.names(BEST_EPOCH).findAny().isPresent()) {
+      file.restore("", Map.of(BEST_EPOCH, epoch));
+    }
     if (epoch.getLong(0, 0) == 0) {
       throw Checks.refuse(
           "the checkpoint %s is from within the first epoch, so it has no best weights; resume its training first",
@@ -93,15 +96,16 @@ final class EpochLoop {
         }
       }
     }
-    while (epochsDone.get() < plan.epochs
-        && epochsDone.get() - waitingSince.get() < plan.patience) {
+    long last = plan.epochs + (checkpoints == null ? countOn() : 0L);
+    while (epochsDone.get() < last && epochsDone.get() - waitingSince.get() < plan.patience) {
       int number = (int) epochsDone.get() + 1;
+      plan.earlierEpochs = number;
       long start = System.nanoTime();
       double loss = train(number - 1);
       double seconds = (System.nanoTime() - start) / 1e9;
       requireFinite();
       double metric = plan.validation.getAsDouble();
-      judge(number, Double.isNaN(metric) ? -loss : metric, metric);
+      judge(number, Double.isNaN(metric) ? -loss : scoreOf(metric), metric);
       epochsDone.set(number);
       batchesDone.set(0);
       save();
@@ -114,19 +118,36 @@ final class EpochLoop {
         Double.longBitsToDouble(bestMetricBits.get()));
   }
 
+  /** Starts after the trainer's earlier epochs. The weights that they left are the ones to beat. */
+  private int countOn() {
+    int earlier = plan.earlierEpochs;
+    epochsDone.set(earlier);
+    waitingSince.set(earlier);
+    double metric = earlier == 0 ? Double.NaN : plan.validation.getAsDouble();
+    if (!Double.isNaN(metric)) {
+      judge(earlier, scoreOf(metric), metric);
+    }
+    return earlier;
+  }
+
+  private double scoreOf(double metric) {
+    return plan.lessIsBetter ? -metric : metric;
+  }
+
   private double train(int epoch) {
     Flux<MiniBatch> pipeline = plan.items.epoch(epoch, batchesDone.get()).transform(plan.loader);
     try (Batches<MiniBatch> batches = Batches.of(pipeline.transform(plan.observers))) {
       for (MiniBatch batch : batches) {
         if (batch.seedCount() > 0 || plan.stepsWithoutSeeds()) {
-          losses.add(model.step(batch));
+          Trainable.Step step = model.step(batch);
+          losses.add(step.loss());
+          plan.onBatch.accept(batch, step);
         }
         batchesDone.set(batch.position().index() + 1);
         if (checkpoints != null && plan.savesAfter(batchesDone.get())) {
           requireFinite();
           save();
         }
-        plan.onStep.accept(batch.position());
       }
     }
     double loss = losses.take();
@@ -162,7 +183,9 @@ final class EpochLoop {
     double before = Double.longBitsToDouble(bestMetricBits.get());
     loadBest();
     double measured = plan.validation.getAsDouble();
-    boolean same = Double.compare(measured, before) == 0 || Math.abs(measured - before) < ROUNDING;
+    boolean same =
+        Double.compare(measured, before) == 0
+            || Math.abs(measured - before) < ROUNDING * Math.max(1, Math.abs(before));
     // Release 0.1.0 measured otherwise, and a validation that draws anew cannot be told from
     // another.
     if (saved.hasFingerprints()
@@ -174,7 +197,7 @@ final class EpochLoop {
     }
     restore(saved);
     if (!Double.isNaN(measured)) {
-      bestScoreBits.set(Double.doubleToLongBits(measured));
+      bestScoreBits.set(Double.doubleToLongBits(scoreOf(measured)));
       bestMetricBits.set(Double.doubleToLongBits(measured));
     }
   }
@@ -206,7 +229,8 @@ final class EpochLoop {
 
   private void save() {
     if (checkpoints != null) {
-      plan.onCheckpoint.accept(checkpoints.save(withOwn(model.save())));
+      Description description = plan.ours == null ? Description.NONE : Description.of(plan.ours);
+      plan.onCheckpoint.accept(checkpoints.save(withOwn(model.save()), description));
     }
   }
 

@@ -30,6 +30,7 @@ import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Short texts that tell one run's data and batches from another's. Checkpoints store them, so what
@@ -45,6 +46,7 @@ final class Fingerprints {
   static final String EQUAL = "use of equal times";
   static final String LATEST = "use of the latest edges";
   static final String END = "last times";
+  static final List<String> OF_TIMES = List.of(TIMES, TIME, WINDOW, EQUAL, LATEST, END);
 
   /** How a trail words fanouts that are the same for all edge types. */
   private static final Pattern PLAIN_FANOUTS =
@@ -56,18 +58,23 @@ final class Fingerprints {
   private Fingerprints() {}
 
   /** Of a model that is about to train on {@code items}: its meaning, graph, features and sets. */
-  static Map<String, String> of(Experience model, ItemSet items) {
+  static Map<String, String> of(Experience model, ItemSet items, Graph graph) {
     Map<String, String> all = new LinkedHashMap<>(model.meaning());
-    Temporal time = model.time();
-    all.put(TIMES, time == null ? "all" : PAST);
-    all.putAll(of(items, model.graph()));
+    all.putAll(of(items, graph));
     model.features().forEach((key, feature) -> all.put("values of the " + key, of(feature)));
+    all.putAll(model.times());
+    return all;
+  }
+
+  /** Of the bound that training seeds are under, if any. */
+  static Map<String, String> ofTimes(@Nullable Temporal time, Graph graph) {
+    Map<String, String> all = new LinkedHashMap<>(Map.of(TIMES, time == null ? "all" : PAST));
     if (time != null) {
       all.put(TIME, time.attribute());
       all.put(WINDOW, Long.toString(time.length()));
       all.put(EQUAL, Boolean.toString(time.includesEqual()));
       all.put(LATEST, Boolean.toString(time.latest()));
-      all.put(END, Long.toString(Times.of(CscGraph.of(model.graph()).host(), time).end()));
+      all.put(END, Long.toString(Times.of(CscGraph.of(graph).host(), time).end()));
     }
     return all;
   }
@@ -104,7 +111,10 @@ final class Fingerprints {
       return ours.experience.meaning();
     }
     ours.experience.willTrainOn(first);
-    return of(ours.experience, items);
+    return of(
+        ours.experience,
+        items,
+        ours.experience.graphOr(CscGraph.of(Experience.graphOf(first)).whole()));
   }
 
   private static Map<String, String> of(ItemSet items, Graph graph) {

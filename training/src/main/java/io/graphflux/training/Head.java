@@ -1,11 +1,10 @@
 package io.graphflux.training;
 
-import io.graphflux.batch.Batch;
 import io.graphflux.batch.BlockBatch;
+import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.autograd.Losses;
 import io.graphflux.internal.autograd.Ops;
 import io.graphflux.internal.autograd.Parameters;
 import io.graphflux.internal.autograd.Shape;
@@ -15,78 +14,97 @@ import io.graphflux.internal.batch.BaseBatch;
 import io.graphflux.internal.batch.Seeded;
 import io.graphflux.internal.batch.Trail;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Turns a network's output into logits for a batch's seeds, and those into a loss. */
+/** Turns a network's output into a row for each of a batch's seeds: a node, a link or a graph. */
 final class Head {
   private final Objective objective;
+  private final boolean dot;
   private final Map<String, LinkDecoder> decoders = new LinkedHashMap<>();
+  private final @Nullable Pooling pooling;
 
-  Head(Parameters parameters, Objective objective, List<EdgeType> edgeTypes, Shape shape) {
-    this.objective = objective;
-    if (objective instanceof Objective.Links) {
-      edgeTypes.forEach(
-          type ->
-              decoders.put(
-                  type.name(),
-                  LinkDecoder.add(parameters, type, shape.outputs(), shape.weightDecay())));
+  Head(Parameters parameters, Model.Builder recipe, Schema schema) {
+    objective = recipe.objective;
+    dot = recipe.decoder == Decoder.DOT;
+    Shape shape = Recipe.shape(recipe);
+    if (objective.isForLinks() && !dot) {
+      for (EdgeType type : schema.edgeTypes()) {
+        decoders.put(
+            type.name(), LinkDecoder.add(parameters, type, shape.outputs(), shape.weightDecay()));
+      }
     }
+    pooling =
+        objective instanceof Objective.Graphs
+            ? Pooling.add(parameters, shape, objective.count())
+            : null;
+  }
+
+  /** Whether the network's output is already the prediction, as it is for nodes. */
+  static boolean passesOn(Objective objective) {
+    return !objective.isForLinks() && !(objective instanceof Objective.Graphs);
+  }
+
+  boolean isDot() {
+    return dot;
   }
 
   /** A row for each seed of the item type. */
   Value logits(Tape tape, Map<String, Value> outputs, BlockBatch batch, String itemType) {
     Tensor rows = batch.seedRows(itemType);
-    if ((rows.columns() == 2) != (objective instanceof Objective.Links)) {
-      throw Checks.refuse(
-          "the model's objective is %s, but the seeds are %s; build it with the objective of this task",
-          objective, rows.columns() == 2 ? "links" : "nodes");
+    requireKind((rows.columns() == 2) == objective.isForLinks(), batch, itemType);
+    if (pooling != null) {
+      return pooling.logits(tape, nodesOfGraphs(outputs, batch, itemType), batch);
     }
     if (rows.columns() == 1) {
-      return ofNodes(tape, outputs, batch, itemType);
+      return embeddings(tape, outputs, batch, itemType);
     }
     EdgeType type = EdgeType.of(itemType);
-    return Checks.known("edge type", itemType, decoders)
-        .logits(
-            tape,
-            Checks.known("node type", type.source(), outputs),
-            Checks.known("node type", type.destination(), outputs),
-            rows);
+    Value from = end(tape, Checks.known("node type", type.source(), outputs), rows, 0);
+    Value to = end(tape, Checks.known("node type", type.destination(), outputs), rows, 1);
+    return dot
+        ? Ops.rowSums(tape, Ops.multiply(tape, from, to))
+        : Checks.known("edge type", itemType, decoders).logits(tape, from, to);
   }
 
-  /** The output's row for each seed node of the type. */
-  static Value ofNodes(Tape tape, Map<String, Value> outputs, BlockBatch batch, String nodeType) {
+  /** The output's row for each seed node of the type, or its mean row for each graph. */
+  Value embeddings(Tape tape, Map<String, Value> outputs, BlockBatch batch, String nodeType) {
     if (batch.seeds(nodeType).columns() != 1) {
       throw Checks.refuse("embed: the seeds are links; give nodes");
     }
-    if (Seeded.areGraphs(BaseBatch.of(batch).core().columns(nodeType))) {
-      throw Checks.refuse("the seeds are whole graphs, and this model does not pool; give nodes");
+    if (pooling != null) {
+      return Pooling.means(tape, nodesOfGraphs(outputs, batch, nodeType), batch);
     }
+    requireKind(!areGraphs(batch, nodeType), batch, nodeType);
     Value all = Checks.known("node type", nodeType, outputs);
     return Trail.of(batch).steps().contains("findItems")
         ? Ops.select(tape, all, batch.seedRows(nodeType))
         : Ops.head(tape, all, batch.seeds(nodeType).rows());
   }
 
-  /** Adds the mean loss over all seeds to {@code total}, and leaves its gradient on the tape. */
-  void addLoss(Tape tape, Map<String, Value> outputs, BlockBatch batch, Tensor total) {
-    for (String type : batch.itemTypes()) {
-      Value logits = logits(tape, outputs, batch, type);
-      if (objective instanceof Objective.Classes) {
-        Losses.crossEntropy(tape, logits, labels(batch, type), batch.seedCount(), total);
-      } else {
-        Losses.binaryCrossEntropy(
-            tape, logits, labels(batch, type), (long) batch.seedCount() * logits.columns(), total);
-      }
+  private Value nodesOfGraphs(Map<String, Value> outputs, BlockBatch batch, String type) {
+    requireKind(areGraphs(batch, type), batch, type);
+    return Checks.known("node type", type, outputs);
+  }
+
+  private void requireKind(boolean suits, BlockBatch batch, String type) {
+    if (!suits) {
+      throw Checks.refuse(
+          "the model's objective is %s, but the seeds are %s; build it with the objective of this task",
+          objective,
+          batch.seeds(type).columns() == 2
+              ? "links"
+              : areGraphs(batch, type) ? "whole graphs" : "nodes");
     }
   }
 
-  static Tensor labels(Batch batch, String itemType) {
-    if (!batch.columnNames(itemType).contains("labels")) {
-      throw Checks.refuse(
-          "the seeds%s have no column \"labels\"; add one to the item set, or for links add the stage sampleNegatives",
-          Checks.ofType(itemType));
-    }
-    return batch.labels(itemType);
+  private static boolean areGraphs(BlockBatch batch, String type) {
+    return Seeded.areGraphs(BaseBatch.of(batch).core().columns(type));
+  }
+
+  private static Value end(Tape tape, Value rows, Tensor pairs, int column) {
+    Tensor picked = tape.lease().allocate(tape.device(), DataType.INT32, pairs.rows(), 1);
+    tape.math().column(pairs, column, picked);
+    return Ops.select(tape, rows, picked);
   }
 }

@@ -29,6 +29,7 @@ final class HistoryInference implements AutoCloseable {
   /** {@code allocate} makes the table of the encodings, and then of each layer but the last. */
   HistoryInference(
       DeepNetwork network,
+      Criterion criterion,
       InputTable inputs,
       Graph graph,
       Device device,
@@ -38,7 +39,10 @@ final class HistoryInference implements AutoCloseable {
     Table.Rows encode = (tape, chunk) -> network.encode(tape, inputs.of(tape, chunk.nodes()));
     Table encodings =
         new Table(graph.nodeTypes().getFirst(), network.width(), null, List.of(), encode);
-    tables = Table.passes(List.of(network.plan(encodings, network.layerCount(), false)));
+    tables =
+        Table.passes(
+            List.of(
+                network.plan(encodings, network.layerCount(), false).then(criterion::predictions)));
     for (Table table : tables.subList(0, network.layerCount())) {
       histories.add(allocate.get());
       table.keepIn(pulling(histories.getLast(), device));

@@ -35,7 +35,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -81,7 +80,14 @@ public final class HistoryTraining implements AutoCloseable {
                   : History.mapped(partition, network.width(), from.directory, lease);
       inference =
           new HistoryInference(
-              network, inputs, graph, device, partition, from.partsPerBatch, allocate);
+              network,
+              model.criterion,
+              inputs,
+              graph,
+              device,
+              partition,
+              from.partsPerBatch,
+              allocate);
     } catch (RuntimeException | Error e) {
       lease.close();
       throw e;
@@ -123,10 +129,15 @@ public final class HistoryTraining implements AutoCloseable {
     }
     Sight.of(items, graph).requireNoTimes("histories");
     Stage<SeedBatch, MiniBatch> loader = loader(items);
-    model.checkItems(items);
+    model.experience.willTrainOn(items, graph);
     Trainable steps = new Steps((float) parts.batchCount() / (float) items.size());
     return new Trainer(
-        steps, model, parts, loader, method, () -> Fingerprints.of(model.experience, items));
+        steps,
+        model,
+        parts,
+        loader,
+        method,
+        () -> Fingerprints.of(model.experience, items, model.experience.graphOr(graph)));
   }
 
   /**
@@ -179,10 +190,11 @@ public final class HistoryTraining implements AutoCloseable {
   }
 
   /** Steps on the batch's seeds, if any, and gives the sum of their losses times a factor. */
-  Tensor step(MiniBatch batch, float factor) {
+  Trainable.Step step(MiniBatch batch, float factor) {
     int count = batch.seedCount();
     if (count == 0) {
-      return BaseBatch.of(batch).lease().copy(Tensor.ofFloats(0), batch.device());
+      return new Trainable.Step(
+          BaseBatch.of(batch).lease().copy(Tensor.ofFloats(0), batch.device()));
     }
     try (Tape tape = model.tapeFor(batch);
         Exchange exchange =
@@ -192,16 +204,17 @@ public final class HistoryTraining implements AutoCloseable {
             exchange.push(layer, own.tensor());
             return exchange.pull(layer);
           };
-      Consumer<Tensor> forward =
-          total -> {
+      Supplier<Map<String, Value>> forward =
+          () -> {
             List<Neighborhood> edges =
                 Collections.nCopies(network.layerCount(), new Neighborhood(batch, 0, tape.lease()));
             Value rows = network.run(tape, inputs.of(tape, batch), edges, halo);
-            model.head.addLoss(tape, Map.of(graph.nodeTypes().getFirst(), rows), batch, total);
+            return Map.of(graph.nodeTypes().getFirst(), rows);
           };
-      Tensor loss = model.step(tape, batch, forward);
-      tape.math().scale(factor * (float) count, loss, loss, MathKernels.Write.REPLACE);
-      return loss;
+      Trainable.Step step = model.step(tape, batch, forward);
+      tape.math()
+          .scale(factor * (float) count, step.loss(), step.loss(), MathKernels.Write.REPLACE);
+      return step;
     }
   }
 
@@ -219,7 +232,7 @@ public final class HistoryTraining implements AutoCloseable {
     }
 
     @Override
-    public Tensor step(MiniBatch batch) {
+    public Step step(MiniBatch batch) {
       if (batch.position().index() == 0 && exactFor != model.version) {
         refresh();
       }
@@ -298,7 +311,7 @@ public final class HistoryTraining implements AutoCloseable {
 
     private DeepNetwork check() {
       if (!(model.network instanceof DeepNetwork deep)
-          || model.isForLinks()
+          || !Head.passesOn(model.objective)
           || model.replicas != null) {
         throw Checks.refuse(
             "histories serve gcn, gat, appnp and gcnii on node labels, in one process; choose one of these, or train on sampled blocks");

@@ -43,7 +43,7 @@ final class InputTable {
   InputTable(Model model, Graph graph, FeatureStore features, TensorLease lease) {
     this.model = model;
     nodeType = graph.nodeTypes().getFirst();
-    feature = requireNonNull(model.inputs.of(graph, features).get(nodeType));
+    feature = model.inputs.of(graph, features, nodeType);
     Optional<Sparsity> sparsity =
         model.inputs().isEmpty()
             ? Optional.empty()

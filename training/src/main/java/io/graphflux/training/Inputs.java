@@ -1,5 +1,7 @@
 package io.graphflux.training;
 
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
@@ -8,91 +10,154 @@ import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
+import io.graphflux.features.FeatureRows;
 import io.graphflux.features.FeatureStore;
+import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Ordered;
+import io.graphflux.internal.autograd.Affine;
 import io.graphflux.internal.autograd.Parameters;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
+import io.graphflux.internal.batch.Seeded;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.inference.EdgeInput;
 import io.graphflux.internal.inference.Table;
 import io.graphflux.internal.kernels.MathKernels;
 import io.graphflux.internal.kernels.PropagationKernels;
 import io.graphflux.internal.visibility.HostSeeds;
+import io.graphflux.internal.visibility.TrainingChecks;
 import io.graphflux.items.ItemSet;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
- * Where each node type's input rows come from: a feature, or else an {@link Embedding} or a
- * constant.
+ * Where a model's input rows come from. A node type has a feature, or else an {@link Embedding} or
+ * a constant, and an edge type may have a feature.
  */
 final class Inputs {
+  /** Enough numbers to tell the mean and deviation of an edge feature's columns. */
+  private static final int NUMBERS_FOR_MOMENTS = 1 << 20;
+
+  final Map<String, Embedding> embeddings = new LinkedHashMap<>();
+  final Map<EdgeType, EdgeInput> edges = new LinkedHashMap<>();
+  final List<FeatureKey> keys;
+  private final Schema schema;
   private final String featureName;
   private final boolean normalize;
-  private final Map<String, Integer> widths = new LinkedHashMap<>();
-  private final Map<String, Embedding> embeddings = new LinkedHashMap<>();
 
-  private final Map<String, Feature> constants = new HashMap<>();
-
-  Inputs(Parameters parameters, Model.Builder recipe) {
-    Graph graph = recipe.graph;
-    FeatureStore features = recipe.features;
-    int embeddingWidth = recipe.embeddingWidth;
+  Inputs(
+      Parameters parameters,
+      Model.Builder recipe,
+      Schema schema,
+      Function<String, EmbeddedIds> ids) {
+    this.schema = schema;
     featureName = recipe.feature;
     normalize = recipe.normalize;
-    for (String type : graph.nodeTypes()) {
-      FeatureKey key = FeatureKey.node(type, featureName);
-      if (features.keys().contains(key)) {
-        CscGraph.of(graph).requireRows(key, features.get(key).rows());
-        widths.put(type, features.get(key).columns());
-      } else if (embeddingWidth == 0) {
-        Tensor ones = Tensor.zeros(DataType.FLOAT32, graph.nodeCount(type), 1);
-        MathKernels.on(Device.cpu()).fill(ones, 1);
-        constants.put(type, Feature.of(ones));
-        widths.put(type, 1);
-      } else {
-        embeddings.put(
-            type, Embedding.add(parameters, type, graph.nodeCount(type), embeddingWidth));
-        widths.put(type, embeddingWidth);
+    for (String type : schema.typesWith(Schema.Kind.EMBEDDING)) {
+      embeddings.put(
+          type,
+          new Embedding(parameters, ids.apply(type), schema.input(type).width(), recipe.graph));
+    }
+    keys = keys(recipe, schema);
+    for (FeatureKey key : keys) {
+      if (key.domain() == FeatureKey.Domain.EDGE) {
+        EdgeType type = EdgeType.of(key.type());
+        Affine standard =
+            Affine.add(
+                parameters,
+                "edges[" + type + "]/standard",
+                requireNonNull(schema.edges().get(type)));
+        edges.put(type, new EdgeInput(key, standard));
+        if (recipe.graph != null) {
+          standard.set(standardizing(recipe.features.get(key)));
+        }
       }
     }
   }
 
-  Map<String, Integer> widths() {
-    return widths;
-  }
-
   /** The features that a batch must bring. */
-  List<FeatureKey> keys() {
-    return widths.keySet().stream()
-        .filter(type -> !embeddings.containsKey(type) && !constants.containsKey(type))
-        .map(type -> FeatureKey.node(type, featureName))
+  static List<FeatureKey> keys(Model.Builder recipe, Schema schema) {
+    return Stream.concat(
+            schema.typesWith(Schema.Kind.FEATURE).stream()
+                .map(type -> FeatureKey.node(type, recipe.feature)),
+            schema.edges().entrySet().stream()
+                .filter(type -> type.getValue() > 0)
+                .map(
+                    type ->
+                        FeatureKey.edge(
+                            type.getKey().name(), requireNonNull(Recipe.edgeFeature(recipe)))))
         .toList();
-  }
-
-  Map<String, Feature> embeddings() {
-    return Ordered.mapValues(embeddings, Embedding::values);
   }
 
   /** By node type, a row for each of the batch's input nodes. */
   Map<String, Value> of(Tape tape, MiniBatch batch) {
     Map<String, Value> rows = new LinkedHashMap<>();
-    for (String type : widths.keySet()) {
-      Embedding embedding = embeddings.get(type);
-      Feature own = own(type, Experience.graphOf(batch));
-      if (embedding != null) {
-        rows.put(type, embedding.lookUp(tape, batch.inputNodes(type)));
-      } else if (own != null) {
-        rows.put(type, tape.read(own, batch.inputNodes(type)));
-      } else {
-        rows.put(type, scaled(tape, tape.constant(batch.nodeFeature(type, featureName))));
-      }
+    for (String type : schema.nodes().keySet()) {
+      Tensor nodes = batch.inputNodes(type);
+      rows.put(
+          type,
+          switch (schema.input(type).kind()) {
+            case FEATURE -> scaled(tape, tape.constant(batch.nodeFeature(type, featureName)));
+            case EMBEDDING -> embedding(type).lookUp(tape, Experience.graphOf(batch), nodes);
+            case CONSTANT -> tape.constant(tape.filled(nodes.rows(), 1, 1));
+          });
     }
     return rows;
+  }
+
+  /** The set's items of one type as int32, which must be nodes of {@code graph}. */
+  static Tensor nodes(ItemSet set, String type, Graph graph) {
+    Tensor seeds = set.column(type, "seeds");
+    if (Seeded.areGraphs(set.columns(type)) || HostSeeds.checked(type, seeds, graph).areLinks()) {
+      throw Checks.refuse(
+          "layer-wise inference takes nodes, and these items are links or graphs; give nodes, or pass batches to predict");
+    }
+    return Tensor.of(seeds.toIntArray());
+  }
+
+  /** The store with one version of each input, which lasts while {@code lease} is open. */
+  FeatureStore snapshot(FeatureStore features, Lease lease) {
+    FeatureStore version = features;
+    for (FeatureKey key : keys) {
+      version = version.with(key, features.get(key).snapshot(lease));
+    }
+    return version;
+  }
+
+  /** A row for each of the graph's nodes of one type. */
+  Feature of(Graph graph, FeatureStore features, String type) {
+    return switch (schema.input(type).kind()) {
+      case FEATURE -> {
+        Feature given = features.get(FeatureKey.node(type, featureName));
+        yield normalize ? new NormalizedFeature(given) : given;
+      }
+      case EMBEDDING -> embedding(type).on(graph);
+      case CONSTANT -> {
+        Tensor ones = Tensor.zeros(DataType.FLOAT32, graph.nodeCount(type), 1);
+        MathKernels.on(Device.cpu()).fill(ones, 1);
+        yield Feature.of(ones);
+      }
+    };
+  }
+
+  /** Those rows as the inputs of layer-wise inference. */
+  Map<String, Table> tables(Graph graph, FeatureStore features) {
+    keys.forEach(key -> CscGraph.of(graph).requireRows(key, features.get(key).rows()));
+    Map<String, Table> tables = new LinkedHashMap<>();
+    for (String type : schema.nodes().keySet()) {
+      Feature rows = of(graph, features, type);
+      FeatureKey key = FeatureKey.node(type, featureName);
+      Feature stored = keys.contains(key) ? features.get(key) : rows;
+      tables.put(type, Table.of(type, rows, stored.asTensor().isEmpty() && stored.mayBlock()));
+    }
+    return tables;
+  }
+
+  Embedding embedding(String nodeType) {
+    return Checks.known("node type with embeddings", nodeType, embeddings);
   }
 
   private Value scaled(Tape tape, Value rows) {
@@ -104,63 +169,15 @@ final class Inputs {
     return tape.constant(shares);
   }
 
-  /** The set's items of one type as int32, which must be nodes of {@code graph}. */
-  static Tensor nodes(ItemSet set, String type, Graph graph) {
-    Tensor seeds = set.column(type, "seeds");
-    if (HostSeeds.checked(type, seeds, graph).areLinks()) {
-      throw Checks.refuse(
-          "layer-wise inference takes nodes, and these items are links; give nodes");
+  private static float[] standardizing(Feature feature) {
+    int width = feature.columns();
+    int[] rows =
+        TrainingChecks.spreadOver(feature.rows(), Math.max(1024, NUMBERS_FOR_MOMENTS / width));
+    float[] values = Affine.moments(List.of(FeatureRows.read(feature, rows)), width);
+    for (int column = 0; column < width; column++) {
+      values[width + column] /= -values[column];
+      values[column] = 1 / values[column];
     }
-    return Tensor.of(seeds.toIntArray());
-  }
-
-  /** The store with one version of each input, which lasts while {@code lease} is open. */
-  FeatureStore snapshot(FeatureStore features, Lease lease) {
-    FeatureStore version = features;
-    for (FeatureKey key : keys()) {
-      version = version.with(key, features.get(key).snapshot(lease));
-    }
-    return version;
-  }
-
-  /** By node type, a row for each of the graph's nodes. */
-  Map<String, Feature> of(Graph graph, FeatureStore features) {
-    Map<String, Feature> rows = new LinkedHashMap<>();
-    for (String type : widths.keySet()) {
-      FeatureKey key = FeatureKey.node(type, featureName);
-      Feature own = own(type, graph);
-      Feature feature = own == null ? features.get(key) : own;
-      CscGraph.of(graph).requireRows(key, feature.rows());
-      rows.put(type, normalize && own == null ? new NormalizedFeature(feature) : feature);
-    }
-    return rows;
-  }
-
-  /** Those rows as the inputs of layer-wise inference. */
-  Map<String, Table> tables(Graph graph, FeatureStore features) {
-    Map<String, Table> tables = new LinkedHashMap<>();
-    of(graph, features)
-        .forEach(
-            (type, rows) -> {
-              Feature stored =
-                  own(type, graph) != null
-                      ? rows
-                      : features.get(FeatureKey.node(type, featureName));
-              tables.put(
-                  type, Table.of(type, rows, stored.asTensor().isEmpty() && stored.mayBlock()));
-            });
-    return tables;
-  }
-
-  /** The model's own rows for a type, if it has no feature. */
-  private @Nullable Feature own(String type, Graph graph) {
-    Embedding embedding = embeddings.get(type);
-    Feature rows = embedding == null ? constants.get(type) : embedding.values();
-    if (rows != null && rows.rows() < graph.nodeCount(type)) {
-      throw Checks.refuse(
-          "the model has inputs for %d nodes%s, and the graph has %d; give them a feature, or build the model on this graph",
-          rows.rows(), Checks.ofType(type), graph.nodeCount(type));
-    }
-    return rows;
+    return values;
   }
 }

@@ -1,7 +1,5 @@
 package io.graphflux.training;
 
-import io.graphflux.device.DataType;
-import io.graphflux.device.Tensor;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.autograd.Init;
 import io.graphflux.internal.autograd.Linear;
@@ -28,21 +26,13 @@ record LinkDecoder(Linear product, Parameter source, Parameter destination, Line
         Linear.add(parameters, name + "score", width, 1, weightDecay));
   }
 
-  /** One logit for each row of {@code pairs}, which names a source's row and a destination's. */
-  Value logits(Tape tape, Value sources, Value destinations, Tensor pairs) {
-    Value from = end(tape, sources, pairs, 0);
-    Value to = end(tape, destinations, pairs, 1);
+  /** One logit for each pair of rows. */
+  Value logits(Tape tape, Value from, Value to) {
     List<Term> terms =
         List.of(
             new Term(Ops.multiply(tape, from, to), product.weights()),
             new Term(from, source),
             new Term(to, destination));
     return score.apply(tape, Ops.dense(tape, terms, product.bias(), Activation.GELU, 0));
-  }
-
-  private static Value end(Tape tape, Value rows, Tensor pairs, int column) {
-    Tensor picked = tape.lease().allocate(tape.device(), DataType.INT32, pairs.rows(), 1);
-    tape.math().column(pairs, column, picked);
-    return Ops.select(tape, rows, picked);
   }
 }

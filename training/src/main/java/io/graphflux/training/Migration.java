@@ -2,6 +2,7 @@ package io.graphflux.training;
 
 import io.graphflux.device.Tensor;
 import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -42,6 +43,9 @@ final class Migration {
         settings.containsKey("partition") || "true".equals(settings.get("--history"));
     String sampled = settings.containsKey("workers") ? Trainer.REPLICAS : Trainer.SAMPLED;
     settings.put(Trainer.METHOD, histories ? Trainer.HISTORIES : sampled);
+    Stream.of(Recipe.EDGE_FEATURE, Recipe.CLASS_WEIGHTS, Recipe.SCHEDULE)
+        .forEach(name -> settings.put(name, Recipe.NONE));
+    settings.put(Recipe.DECODER, Decoder.PERCEPTRON.toString());
     if (!settings.containsKey("--layers")) {
       return;
     }
@@ -68,6 +72,17 @@ final class Migration {
     }
     settings.put(Checkpoint.GUESS + Fingerprints.FANOUTS, listed);
     Stream.of(OPTIONAL_FLAGS.split(" ", -1)).forEach(flag -> settings.putIfAbsent(flag, "unset"));
+  }
+
+  /** The sampling stage of a checkpoint that records only its fanouts, from the input layer on. */
+  static List<String> draws(Checkpoint saved) {
+    return saved.setting(Fingerprints.FANOUTS).stream()
+        .map(
+            listed ->
+                "sampleNeighbors(fromSeeds"
+                    + List.of(listed.split(",", -1)).reversed()
+                    + ", uniform)")
+        .toList();
   }
 
   /** Fills in the epoch's loss so far, after {@code batches} steps, if Spark saved it its way. */

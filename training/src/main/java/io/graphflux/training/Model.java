@@ -1,6 +1,7 @@
 package io.graphflux.training;
 
-import io.graphflux.batch.BlockBatch;
+import static java.util.Objects.requireNonNull;
+
 import io.graphflux.batch.Edges;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SeedBatch;
@@ -22,29 +23,25 @@ import io.graphflux.internal.autograd.Parameters;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
 import io.graphflux.internal.batch.BaseBatch;
-import io.graphflux.internal.batch.CscBlock;
-import io.graphflux.internal.batch.Layered;
-import io.graphflux.internal.batch.Layers;
-import io.graphflux.internal.batch.Sampled;
+import io.graphflux.internal.batch.Fetched;
 import io.graphflux.internal.batch.Trail;
-import io.graphflux.internal.inference.Inference;
 import io.graphflux.internal.inference.Network;
 import io.graphflux.internal.inference.Table;
+import io.graphflux.internal.kernels.MathKernels;
 import io.graphflux.internal.math.Parallel;
-import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Batches;
 import io.graphflux.pipeline.Stage;
 import java.nio.file.Path;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongToDoubleFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
@@ -61,39 +58,38 @@ public final class Model implements Trainable, AutoCloseable {
   public static final String EMBEDDING = "embedding";
 
   final Objective objective;
+  final Schema schema;
   final Map<String, String> settings;
+  final long seed;
   final int threads;
   final Inputs inputs;
   final Network network;
   final Head head;
+  final Criterion criterion;
   final Experience experience;
   final @Nullable Replicas replicas;
   private final Parameters parameters;
   private final Adam adam;
   private final LossSum losses;
-  private final long seed;
 
   /** Changes whenever the weights may have. */
   long version;
 
-  private Model(Builder recipe, Parameters parameters) {
+  private Model(
+      Builder recipe, Schema schema, Parameters parameters, Inputs inputs, Experience experience) {
+    this.schema = schema;
     this.parameters = parameters;
+    this.inputs = inputs;
+    this.experience = experience;
     objective = recipe.objective;
     threads = recipe.threads;
     seed = recipe.seed;
-    inputs = new Inputs(parameters, recipe);
-    Set<String> learned = inputs.embeddings().keySet();
-    if (recipe.sum != null && !learned.isEmpty()) {
-      throw Checks.refuse(
-          "model: the nodes%s have no input feature, and learned embeddings are not shared between workers; give every node type the feature",
-          Checks.ofType(learned.iterator().next()));
-    }
-    settings = Recipe.settings(recipe, !learned.isEmpty());
-    network = Recipe.network(recipe, parameters, inputs.widths());
-    head = new Head(parameters, objective, recipe.graph.edgeTypes(), Recipe.shape(recipe));
-    adam = new Adam(parameters, recipe.learningRate, recipe.clipNorm);
+    settings = Recipe.settings(recipe, schema);
+    network = Recipe.network(recipe, parameters, schema, inputs.edges);
+    head = new Head(parameters, recipe, schema);
+    criterion = new Criterion(parameters, recipe);
+    adam = new Adam(parameters, recipe.rates(), recipe.clipNorm);
     losses = new LossSum(parameters.lease());
-    experience = new Experience(recipe, inputs);
     replicas = recipe.sum == null ? null : new Replicas(parameters.all(), recipe.sum);
   }
 
@@ -105,9 +101,69 @@ public final class Model implements Trainable, AutoCloseable {
     return new Builder(graph, features, objective);
   }
 
+  /**
+   * Opens, on the CPU, what {@link #saveTo} wrote, or the best weights in a folder of checkpoints.
+   */
+  public static Model open(Path path) {
+    try (Checkpoint saved = Checkpoint.newest(path)) {
+      return open(saved, Device.cpu(), Runtime.getRuntime().availableProcessors());
+    }
+  }
+
+  /** The same on any device, with at most this many CPU threads. */
+  public static Model open(Checkpoint saved, Device device, int threads) {
+    Model model = Description.build(saved, device, threads);
+    try {
+      model.loadBest(saved);
+      return model;
+    } catch (RuntimeException | Error e) {
+      model.close();
+      throw e;
+    }
+  }
+
+  /**
+   * Writes the current weights, and all that {@link #open} needs. It replaces only an earlier
+   * model.
+   */
+  public void saveTo(Path file) {
+    parameters.requireOpen();
+    Description.write(this, file);
+  }
+
+  public Objective objective() {
+    return objective;
+  }
+
   /** The features that batches must bring, for {@code Stages.fetchFeatures}. There may be none. */
   public List<FeatureKey> inputs() {
-    return inputs.keys();
+    return inputs.keys;
+  }
+
+  /** The node or edge types of the items that it was trained on; none before that. */
+  public List<String> itemTypes() {
+    return experience.itemTypes();
+  }
+
+  /** What each output stands for, if the task that it was trained on says so; else none. */
+  public List<String> classNames() {
+    return experience.classNames();
+  }
+
+  /**
+   * How its last training batch was sampled. It refuses if that took a stage or rule of your own.
+   */
+  public Sampling sampling() {
+    return Sampling.of(
+        experience.draws(), network.layerCount(), objective instanceof Objective.Graphs);
+  }
+
+  /**
+   * Makes batches for {@link #predict}: sampled as in training, with the inputs, on the model's
+   * device. What a seed draws does not depend on the others in its batch.
+   */
+  public Stage<SeedBatch, MiniBatch> loader(Graph graph, FeatureStore features) {
+    return new Predictor(this, graph, features).loader(sampling().sampler().time());
   }
 
   /** Refuses now, and not at their first step, items that could only give a misleading score. */
@@ -121,13 +177,13 @@ public final class Model implements Trainable, AutoCloseable {
   }
 
   /**
-   * The batch must have labels, and be on the model's device. The loss is freed with it. A batch
-   * without seeds changes nothing.
+   * The batch must have labels, and be on the model's device, as the loss and outputs then are.
+   * They are freed with it. A batch without seeds changes nothing.
    */
   @Override
-  public Tensor step(MiniBatch batch) {
+  public Step step(MiniBatch batch) {
     try (Tape tape = tapeFor(batch)) {
-      return step(tape, batch, loss -> addLoss(tape, batch, loss));
+      return step(tape, batch, () -> forward(tape, batch));
     }
   }
 
@@ -146,10 +202,23 @@ public final class Model implements Trainable, AutoCloseable {
     return parameters.state();
   }
 
-  /** Takes a tensor for each name that {@link #save} gives, from any device. */
+  /** A copy of the weights on the CPU, for {@link #load}. The garbage collector frees it. */
+  public Map<String, Tensor> copyWeights() {
+    parameters.requireOpen();
+    Map<String, Tensor> copy =
+        Ordered.mapValues(
+            parameters.weights(), own -> Tensor.zeros(own.dataType(), own.rows(), own.columns()));
+    EpochLoop.copy(parameters.weights(), copy);
+    return copy;
+  }
+
+  /** Takes what {@link #save} or {@link #copyWeights} gave, from any device. */
   @Override
   public void load(Map<String, Tensor> saved) {
-    Map<String, Tensor> own = save();
+    Map<String, Tensor> own = new LinkedHashMap<>(save());
+    if (saved.keySet().stream().allMatch(parameters::isWeight)) {
+      own.keySet().removeIf(name -> !isWeight(name));
+    }
     own.forEach(
         (name, tensor) -> {
           Tensor given = Checks.known("saved tensor", name, saved);
@@ -167,7 +236,10 @@ public final class Model implements Trainable, AutoCloseable {
     return parameters.isWeight(name);
   }
 
-  /** By item type, a row of logits for each seed, on the CPU. They are freed with the batch. */
+  /**
+   * By item type, a row of logits or quantities for each seed, on the CPU. They are freed with the
+   * batch.
+   */
   public Map<String, Tensor> predict(MiniBatch batch) {
     return call(() -> rowsOf(batch, false));
   }
@@ -189,7 +261,9 @@ public final class Model implements Trainable, AutoCloseable {
       }
     }
     // A rank against one negative is 1 or 2, and says nothing that the AUC does not.
-    return isForLinks() && scores.negativesPerRank() == 1 ? scores.pool() : scores;
+    return objective instanceof Objective.Links && scores.negativesPerRank() == 1
+        ? scores.pool()
+        : scores;
   }
 
   /** The same for one epoch of items, with draws that follow from the model's seed and a name. */
@@ -198,14 +272,17 @@ public final class Model implements Trainable, AutoCloseable {
   }
 
   /**
-   * Scores labelled nodes as {@link #infer} would, with output rows for them alone. The layers'
-   * tables are on {@code device}.
+   * Scores labelled nodes or graphs as {@link #infer} would, with output rows for them alone. The
+   * layers' tables are on {@code device}.
    */
   public Scores evaluate(Graph graph, FeatureStore features, ItemSet nodes, Device device) {
     Scores scores = Scores.of(objective);
     try (Lease lease = Lease.open()) {
       FeatureStore logits = infer(graph, features, nodes, device, lease);
       for (String type : nodes.types()) {
+        if (nodes.size(type) == 0) {
+          continue;
+        }
         Tensor labels = nodes.column(type, "labels");
         FeatureRows.scan(
             logits.get(FeatureKey.node(type, OUTPUT)),
@@ -216,42 +293,67 @@ public final class Model implements Trainable, AutoCloseable {
   }
 
   /**
-   * Layer-wise inference over all edges but a link task's held-out ones. A model that was trained
-   * on each seed's past refuses it. It gives each node type a feature {@link #OUTPUT} on {@code
-   * device}, valid while {@code lease} is open: logits, or for links the rows that the decoder
-   * reads. {@code features} is only read.
+   * Ranks, for each source of {@code links}, all destinations that it has no other known link to.
+   * It needs {@link Decoder#DOT}, and takes time in proportion to sources times destinations.
    */
-  public FeatureStore infer(Graph graph, FeatureStore features, Device device, Lease lease) {
-    return sweep(graph, features, false, null, device, lease);
+  public Retrieval retrieve(Graph graph, FeatureStore features, ItemSet links, int k) {
+    return new Predictor(this, graph, features).retrieve(links, k);
   }
 
-  /** The same for the types of {@code nodes}, with row {@code i} for a type's node {@code i}. */
+  /**
+   * Layer-wise inference over all edges but a link task's held-out ones. A model that was trained
+   * on each seed's past refuses it. It gives each node type a feature {@link #OUTPUT} on {@code
+   * device}, valid while {@code lease} is open: logits or quantities, or for links the rows that
+   * the decoder reads. {@code features} is only read.
+   */
+  public FeatureStore infer(Graph graph, FeatureStore features, Device device, Lease lease) {
+    return nodeStore(OUTPUT, new Predictor(this, graph, features).rows(null, false, device, lease));
+  }
+
+  /**
+   * The same for the types of {@code nodes}, with row {@code i} for a type's item {@code i}. After
+   * training on each seed's past, on subgraphs around seeds or on whole graphs, it samples as
+   * {@link #loader} does.
+   */
   public FeatureStore infer(
       Graph graph, FeatureStore features, ItemSet nodes, Device device, Lease lease) {
-    return sweep(graph, features, false, nodes, device, lease);
+    return nodeStore(
+        OUTPUT, new Predictor(this, graph, features).rows(nodes, false, device, lease));
   }
 
   /** As {@link #infer}, but the rows from which the last layer, or the link decoder, predicts. */
   public FeatureStore embed(Graph graph, FeatureStore features, Device device, Lease lease) {
-    return sweep(graph, features, !isForLinks(), null, device, lease);
+    return nodeStore(OUTPUT, new Predictor(this, graph, features).rows(null, true, device, lease));
   }
 
-  /** The same for the types of {@code nodes}, with row {@code i} for a type's node {@code i}. */
+  /** The same for the types of {@code nodes}, with row {@code i} for a type's item {@code i}. */
   public FeatureStore embed(
       Graph graph, FeatureStore features, ItemSet nodes, Device device, Lease lease) {
-    return sweep(graph, features, !isForLinks(), nodes, device, lease);
+    return nodeStore(OUTPUT, new Predictor(this, graph, features).rows(nodes, true, device, lease));
   }
 
   /** {@link #embed} for one node type, as passes to run elsewhere. */
   public Passes passes(Graph graph, FeatureStore features, String nodeType) {
     Graph visible = experience.visiblePartOf(graph);
-    Map<String, Table> tables = plan(visible, features, !isForLinks());
+    Map<String, Table> tables = new Predictor(this, visible, features).plan(true);
     return new Passes(this, visible, Checks.known("node type", nodeType, tables));
   }
 
   /** The learned input rows, as features {@link #EMBEDDING}, valid while this model is open. */
   public FeatureStore learnedInputs() {
-    return nodeStore(EMBEDDING, inputs.embeddings());
+    return nodeStore(EMBEDDING, Ordered.mapValues(inputs.embeddings, own -> own.values));
+  }
+
+  /** The id that each of a type's learned rows stands for. */
+  public List<String> learnedIds(String nodeType) {
+    return inputs.embedding(nodeType).ids.list();
+  }
+
+  /**
+   * The graph's nodes whose ids have no learned row. They start from zeros, and their neighbours.
+   */
+  public long unknownNodeCount(Graph graph) {
+    return inputs.embeddings.values().stream().mapToLong(own -> own.unknownIn(graph)).sum();
   }
 
   /** Takes the best weights from the newest checkpoint that a {@link Trainer} left in a folder. */
@@ -269,7 +371,9 @@ public final class Model implements Trainable, AutoCloseable {
     saved.requireFingerprints(experience.meaning(), remedy);
     // Neither shows in the shapes of all networks.
     Map<String, String> decisive = new TreeMap<>(settings);
-    decisive.keySet().retainAll(Set.of(Recipe.LAYERS, Recipe.NORMALIZED));
+    decisive
+        .keySet()
+        .retainAll(Set.of(Recipe.LAYERS, Recipe.NORMALIZED, Recipe.EDGE_FEATURE, Recipe.DECODER));
     saved.requireSettings(decisive, remedy);
     version++;
     EpochLoop.restoreBest(saved, parameters.weights());
@@ -295,31 +399,47 @@ public final class Model implements Trainable, AutoCloseable {
     return Tape.training(parameters.device(), batch.position().randomSeed("dropout"));
   }
 
-  /** The one training step. {@code forward} adds the batch's mean loss to the tensor it gets. */
-  Tensor step(Tape tape, MiniBatch batch, Consumer<Tensor> forward) {
+  /** The one training step. {@code forward} gives the network's output. */
+  Step step(Tape tape, MiniBatch batch, Supplier<Map<String, Value>> forward) {
     Tensor loss = BaseBatch.of(batch).lease().allocate(tape.device(), DataType.FLOAT32, 1, 1);
     tape.math().fill(loss, 0);
     if (batch.seedCount() == 0 && replicas == null) {
-      return loss;
+      return new Step(loss);
     }
     version++;
-    run(
+    return call(
         () -> {
-          forward.accept(loss);
+          Map<String, Tensor> outputs = addLoss(tape, forward.get(), batch, loss);
           if (replicas != null) {
             replicas.average(tape, loss, batch.seedCount());
           }
           adam.step(tape);
           losses.add(loss);
+          return new Step(loss, outputs);
         });
-    return loss;
   }
 
   /** The forward pass over sampled blocks. */
-  void addLoss(Tape tape, MiniBatch batch, Tensor total) {
+  Map<String, Value> forward(Tape tape, MiniBatch batch) {
     Map<String, Value> rows = inputsOf(tape, batch);
     experience.willTrainOn(batch);
-    head.addLoss(tape, network.forward(tape, layered(batch), rows, false), batch, total);
+    return network.forward(tape, layered(batch), rows, false);
+  }
+
+  /** Adds the mean loss to {@code total}, and gives the predictions, which the batch owns. */
+  Map<String, Tensor> addLoss(
+      Tape tape, Map<String, Value> outputs, MiniBatch batch, Tensor total) {
+    Map<String, Value> logits = new LinkedHashMap<>();
+    batch.itemTypes().forEach(type -> logits.put(type, head.logits(tape, outputs, batch, type)));
+    criterion.addLoss(tape, logits, batch, total);
+    return Ordered.mapValues(
+        logits,
+        own -> {
+          Tensor copy = batch.allocate(DataType.FLOAT32, own.rows(), own.columns());
+          tape.math()
+              .scale(1, criterion.predictions(tape, own).tensor(), copy, MathKernels.Write.REPLACE);
+          return copy;
+        });
   }
 
   /** Runs {@code work} on this model's threads. */
@@ -332,11 +452,7 @@ public final class Model implements Trainable, AutoCloseable {
             });
   }
 
-  boolean isForLinks() {
-    return objective instanceof Objective.Links;
-  }
-
-  private <T> T call(Supplier<T> work) {
+  <T> T call(Supplier<T> work) {
     parameters.requireOpen();
     return Parallel.withThreads(threads, work);
   }
@@ -346,13 +462,13 @@ public final class Model implements Trainable, AutoCloseable {
       Map<String, Value> rows = inputsOf(tape, batch);
       experience.willPredict(batch, rows);
       Map<String, Value> outputs =
-          network.forward(tape, layered(batch), rows, embeddings && !isForLinks());
+          network.forward(tape, layered(batch), rows, embeddings && Head.passesOn(objective));
       Map<String, Tensor> results = new LinkedHashMap<>();
       for (String type : batch.itemTypes()) {
         Value own =
             embeddings
-                ? Head.ofNodes(tape, outputs, batch, type)
-                : head.logits(tape, outputs, batch, type);
+                ? head.embeddings(tape, outputs, batch, type)
+                : criterion.predictions(tape, head.logits(tape, outputs, batch, type));
         Tensor result = BaseBatch.of(batch).lease().copy(own.tensor(), Device.cpu());
         Finite.require(result, row -> "the model's output for seed " + row + " of " + batch);
         results.put(type, result);
@@ -373,49 +489,17 @@ public final class Model implements Trainable, AutoCloseable {
   }
 
   /** The batch with a block for each layer. The one block of a subgraph serves them all. */
-  private BlockBatch layered(MiniBatch batch) {
+  private MiniBatch layered(MiniBatch batch) {
     int count = network.layerCount();
     if (batch.blocks().size() == count) {
       return batch;
     }
-    Layers own = ((Layered) batch).layers();
-    if (own.blocks().size() > 1
-        || Trail.of(batch).steps().stream().noneMatch(step -> step.startsWith("inducedSubgraph"))) {
+    if (batch.blocks().size() > 1 || !Sampling.makeSubgraphs(Trail.of(batch).steps())) {
       throw Checks.refuse(
           "the batch has %d blocks but the model has %d layers; give one fanout per layer, or end with inducedSubgraph",
           batch.blocks().size(), count);
     }
-    List<CscBlock> blocks = Collections.nCopies(count, own.blocks().getFirst());
-    return new Sampled(
-        BaseBatch.of(batch).core(), new Layers(own.graph(), own.nodes(), own.seedRows(), blocks));
-  }
-
-  private FeatureStore sweep(
-      Graph changing,
-      FeatureStore stores,
-      boolean hiddenOnly,
-      @Nullable ItemSet nodes,
-      Device device,
-      Lease lease) {
-    try (Lease version = Lease.open()) {
-      Graph graph = changing.snapshot(version);
-      FeatureStore features = inputs.snapshot(stores, version);
-      Graph visible = experience.visiblePartOf(graph);
-      Map<String, Table> results = new LinkedHashMap<>(plan(visible, features, hiddenOnly));
-      Map<String, Tensor> wanted = new HashMap<>();
-      if (nodes != null) {
-        nodes.types().forEach(type -> wanted.put(type, Inputs.nodes(nodes, type, graph)));
-        results.keySet().retainAll(wanted.keySet());
-      }
-      experience.requireFinite(graph, features);
-      try (Inference inference = new Inference(visible, parameters.device(), device)) {
-        return nodeStore(OUTPUT, call(() -> inference.run(results, wanted, TensorLease.of(lease))));
-      }
-    }
-  }
-
-  private Map<String, Table> plan(Graph graph, FeatureStore features, boolean hiddenOnly) {
-    return network.plan(inputs.tables(graph, features), hiddenOnly);
+    return ((Fetched) batch).repeated(count);
   }
 
   private static FeatureStore nodeStore(String name, Map<String, Feature> byType) {
@@ -430,15 +514,22 @@ public final class Model implements Trainable, AutoCloseable {
   public static final class Builder {
     private static final int MAX_WIDTH = 1 << 16;
 
-    final Graph graph;
+    /** Null for a model that is opened. */
+    final @Nullable Graph graph;
+
     final FeatureStore features;
     final Objective objective;
     Architecture architecture = Architecture.SAGE;
     String feature;
     boolean normalize;
+    boolean edgeFeatureNamed;
+    @Nullable String edgeFeature;
     int layers = 3;
     int hidden = 256;
-    int embeddingWidth = 64;
+    int embeddingWidth;
+    Decoder decoder = Decoder.PERCEPTRON;
+    double[] classWeights = {};
+    @Nullable LongToDoubleFunction schedule;
     double dropout = 0.5;
     double learningRate = 0.001;
     double weightDecay;
@@ -448,14 +539,18 @@ public final class Model implements Trainable, AutoCloseable {
     Device device = Device.cpu();
     @Nullable Consumer<float[]> sum;
 
-    private Builder(Graph graph, FeatureStore features, Objective objective) {
+    Builder(@Nullable Graph graph, FeatureStore features, Objective objective) {
       this.graph = graph;
       this.features = features;
       this.objective = objective;
       feature = Recipe.usualFeature(features);
+      embeddingWidth = objective instanceof Objective.Graphs ? 0 : 64;
     }
 
-    /** Takes the settings that a checkpoint was trained with: all but the threads and device. */
+    /**
+     * Takes the settings that a checkpoint was trained with, but no class weights, schedule,
+     * threads or device.
+     */
     public Builder settingsOf(Checkpoint saved) {
       return Recipe.read(saved, this);
     }
@@ -469,6 +564,32 @@ public final class Model implements Trainable, AutoCloseable {
     /** The input feature: by default {@code feat}, or the only node feature but the label. */
     public Builder feature(String name) {
       feature = name;
+      return this;
+    }
+
+    /** The edge feature in GraphSAGE's messages: by default {@code feat}, and null for none. */
+    public Builder edgeFeature(@Nullable String name) {
+      edgeFeatureNamed = true;
+      edgeFeature = name;
+      return this;
+    }
+
+    /** For links; {@link Decoder#PERCEPTRON} by default. */
+    public Builder decoder(Decoder decoder) {
+      if (!objective.isForLinks()) {
+        throw Checks.refuse(
+            "model: a decoder scores links, and the objective is %s; leave it out", objective);
+      }
+      this.decoder = decoder;
+      return this;
+    }
+
+    /**
+     * How much each class counts in the loss; all alike by default. Links have the classes no and
+     * yes, and of {@link Objective.Labels} each label's ones are weighed. See {@link ClassWeights}.
+     */
+    public Builder classWeights(double... weights) {
+      classWeights = ClassWeights.checked(objective, weights);
       return this;
     }
 
@@ -491,8 +612,9 @@ public final class Model implements Trainable, AutoCloseable {
     }
 
     /**
-     * For node types without the input feature; 64 by default. With 0 their input is a constant, so
-     * the model learns from structure alone and carries over to nodes that it never saw.
+     * For node types without the input feature; 64 by default, and 0 for whole graphs. With 0 their
+     * input is a constant, so the model learns from structure alone and carries over to nodes that
+     * it never saw.
      */
     public Builder embeddingWidth(int width) {
       embeddingWidth =
@@ -513,6 +635,15 @@ public final class Model implements Trainable, AutoCloseable {
     /** 0.001 by default. */
     public Builder learningRate(double rate) {
       learningRate = amount("the learning rate", rate);
+      return this;
+    }
+
+    /**
+     * Multiplies the learning rate by a factor, which is asked for before each step with the number
+     * of steps so far. A resumed run counts on from its checkpoint.
+     */
+    public Builder schedule(LongToDoubleFunction factor) {
+      schedule = factor;
       return this;
     }
 
@@ -558,19 +689,28 @@ public final class Model implements Trainable, AutoCloseable {
     }
 
     public Model build() {
-      if (Recipe.typesWithInputs(this) == 0 && !Recipe.usableFeatures(features).isEmpty()) {
-        throw Checks.refuse(
-            "model: no node type has the feature \"%s\"; name one of %s, or give an empty store to learn embeddings",
-            feature, features.keys());
-      }
-      ModelSize.requireRoom(this);
+      Graph own = requireNonNull(graph);
+      Schema schema = Schema.of(own, this);
+      return build(schema, type -> EmbeddedIds.of(own, type), Recipe.meaning(this, schema, own));
+    }
+
+    Model build(Schema schema, Function<String, EmbeddedIds> ids, Map<String, String> meaning) {
+      Recipe.check(this, schema);
+      ModelSize.requireRoom(this, schema);
       Parameters parameters = new Parameters(device, seed);
       try {
-        return new Model(this, parameters);
+        Inputs inputs = new Inputs(parameters, this, schema, ids);
+        return new Model(this, schema, parameters, inputs, new Experience(this, schema, meaning));
       } catch (RuntimeException | Error e) {
         parameters.close();
         throw e;
       }
+    }
+
+    private LongToDoubleFunction rates() {
+      double rate = learningRate;
+      LongToDoubleFunction factor = schedule == null ? _ -> 1 : schedule;
+      return steps -> rate * amount("the schedule's factor", factor.applyAsDouble(steps));
     }
 
     private static double amount(String name, double value) {

@@ -10,15 +10,49 @@ import java.util.stream.Stream;
 public sealed interface Objective {
   /** The objective that suits a data set's task. */
   static Objective of(Task task) {
-    if (task.isLink()) {
-      Stream.of(task.train(), task.validation(), task.test())
-          .forEach(items -> requireYesOrNo(task, items));
-      return new Links();
+    if (!task.isLink()) {
+      return task.isGraphLevel() ? new Graphs(ofLabels(task)) : ofLabels(task);
+    }
+    if (task.isRegression()) {
+      return new LinkQuantity();
+    }
+    Stream.of(task.train(), task.validation(), task.test())
+        .forEach(items -> requireYesOrNo(task, items));
+    return new Links();
+  }
+
+  /** The numbers that a model gives for each seed. */
+  default int count() {
+    return 1;
+  }
+
+  /** This objective, or for {@link Graphs}, what is predicted of each. */
+  default Objective each() {
+    return this;
+  }
+
+  /** Whether the seeds are pairs of nodes. */
+  default boolean isForLinks() {
+    return this instanceof Links || this instanceof LinkQuantity;
+  }
+
+  /** Whether the labels are quantities. */
+  default boolean isRegression() {
+    return each() instanceof Quantities || this instanceof LinkQuantity;
+  }
+
+  private static Objective ofLabels(Task task) {
+    if (task.isRegression()) {
+      ItemSet train = task.train();
+      return new Quantities(
+          train.types().stream()
+              .mapToInt(type -> train.column(type, "labels").columns())
+              .max()
+              .orElse(1));
     }
     if (task.classCount() == 0) {
       throw Checks.refuse(
-          "the task \"%s\" has no classes to predict; give its nodes class labels, or choose"
-              + " another task",
+          "the task \"%s\" has nothing to predict; give its items labels, or choose another task",
           task.name());
     }
     return task.isMultilabel() ? new Labels(task.classCount()) : new Classes(task.classCount());
@@ -31,7 +65,7 @@ public sealed interface Objective {
         float label = labels.getFloat(row, 0);
         if (label != 0 && label != 1) {
           throw Checks.refuse(
-              "the task \"%s\" has a link with the label %s, and a model predicts only whether a link exists; label links 1 or 0, or list only those that exist, without labels",
+              "the task \"%s\" has a link with the label %s; label links 1 or 0 by whether they exist, or to predict a quantity, give the task the metric rmse",
               task.name(), label);
         }
       }
@@ -55,6 +89,31 @@ public sealed interface Objective {
     }
   }
 
+  /** {@code count} quantities for a node, in any unit, by squared error. NaN means unknown. */
+  record Quantities(int count) implements Objective {
+    public Quantities {
+      Checks.atLeast("Objective", "the number of quantities", count, 1);
+    }
+  }
+
   /** Whether a pair of nodes is a link, given as 1 or 0, by binary cross-entropy. */
   record Links() implements Objective {}
+
+  /** A quantity for a link, such as a rating, by squared error. */
+  record LinkQuantity() implements Objective {}
+
+  /** Classes, labels or quantities of whole graphs. Among labels, NaN means unknown. */
+  record Graphs(Objective each) implements Objective {
+    public Graphs {
+      if (each.isForLinks() || each instanceof Graphs) {
+        throw Checks.refuse(
+            "Objective: a graph cannot have %s; give Classes, Labels or Quantities", each);
+      }
+    }
+
+    @Override
+    public int count() {
+      return each.count();
+    }
+  }
 }

@@ -26,6 +26,25 @@ final class Ranking {
   }
 
   /**
+   * Of the positives; with {@code ofRarer}, of the negatives if they are fewer. Ties count
+   * together.
+   */
+  double averagePrecision(boolean ofRarer) {
+    boolean flip = ofRarer && negatives.size < positives.size;
+    LongUnaryOperator best = key -> flip ? score(key) : -score(key);
+    long[] hits = (flip ? negatives : positives).stream().map(best).sorted().toArray();
+    long[] misses = (flip ? positives : negatives).stream().map(best).sorted().toArray();
+    double sum =
+        LongStream.of(hits)
+            .mapToDouble(
+                key ->
+                    (double) below(hits, key + 1)
+                        / ((long) below(hits, key + 1) + below(misses, key + 1)))
+            .sum();
+    return misses.length == 0 ? Double.NaN : sum / hits.length;
+  }
+
+  /**
    * Where a positive stands among the negatives of its group.
    *
    * @param above the negatives with a higher score

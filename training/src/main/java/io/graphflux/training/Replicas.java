@@ -29,6 +29,18 @@ final class Replicas {
         new float[parameters.stream().mapToInt(own -> 1 + size(own)).reduce(2, Math::addExact)];
   }
 
+  /** The mean of all copies' values. */
+  static float[] mean(float[] own, Consumer<float[]> sum) {
+    float[] all = Arrays.copyOf(own, own.length + 1);
+    all[own.length] = 1;
+    sum.accept(all);
+    float[] means = new float[own.length];
+    for (int i = 0; i < own.length; i++) {
+      means[i] = all[i] / all[own.length];
+    }
+    return means;
+  }
+
   /** Replaces the tape's gradients, and {@code loss}, which are means over {@code seeds}. */
   void average(Tape tape, Tensor loss, int seeds) {
     tape.backward();

@@ -26,9 +26,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects logits and labels, and gives metrics from 0 to 1, as scikit-learn and OGB define them. A
- * metric with nothing to measure is NaN, and a logit that is not finite is refused. It copies what
- * it needs from the host tensors that it is given. Not thread-safe.
+ * Collects logits and labels, and gives metrics as scikit-learn and OGB define them. A metric with
+ * nothing to measure is NaN, and a logit that is not finite is refused. It copies what it needs
+ * from the host tensors that it is given. Not thread-safe.
  */
 public final class Scores {
   private static final int ROWS_AT_ONCE = 1 << 14;
@@ -36,6 +36,7 @@ public final class Scores {
   private record Rivals(String itemType, @Nullable Long index) {}
 
   private final Objective objective;
+  private final boolean mayLackLabels;
   private final int columns;
 
   /** One per label; a single one for links or two classes; none for more classes. */
@@ -54,16 +55,18 @@ public final class Scores {
   private long exact;
   private long truePositives;
   private long mistakes;
+  private long quantities;
+  private double squaredErrors;
+  private double absoluteErrors;
 
   private Scores(Objective objective) {
-    this.objective = objective;
-    columns =
-        switch (objective) {
-          case Objective.Classes(int count) -> count;
-          case Objective.Labels labels -> labels.count();
-          case Objective.Links() -> 1;
-        };
-    int ranked = objective instanceof Objective.Classes ? (columns == 2 ? 1 : 0) : columns;
+    this.objective = objective.each();
+    mayLackLabels = objective instanceof Objective.Graphs;
+    columns = objective.count();
+    int ranked =
+        this.objective instanceof Objective.Classes
+            ? (columns == 2 ? 1 : 0)
+            : objective.isRegression() ? 0 : columns;
     rankings = Stream.generate(Ranking::new).limit(ranked).toList();
   }
 
@@ -123,7 +126,7 @@ public final class Scores {
   /** Adds a batch's seeds of one type, ranked if they are links with indexes. */
   void add(Batch batch, String itemType, Tensor logits) {
     TensorLease lease = BaseBatch.of(batch).lease();
-    Tensor labels = lease.onHost(Head.labels(batch, itemType));
+    Tensor labels = lease.onHost(Criterion.labels(batch, itemType));
     if (objective instanceof Objective.Links && batch.columnNames(itemType).contains("indexes")) {
       addRanked(itemType, logits, labels, lease.onHost(batch.column(itemType, "indexes")));
     } else {
@@ -139,11 +142,13 @@ public final class Scores {
 
   /** The share of seeds whose class, or whole set of labels, is right. */
   public double accuracy() {
+    requireRegression(false);
     return (double) exact / seeds;
   }
 
   /** F1 over all yes-or-no decisions. For classes it is the accuracy. */
   public double microF1() {
+    requireRegression(false);
     return seeds == 0
         ? Double.NaN
         : 2.0 * truePositives / Math.max(1, 2 * truePositives + mistakes);
@@ -155,6 +160,30 @@ public final class Scores {
    */
   public double rocAuc() {
     return mean(ranked().stream().mapToDouble(Ranking::rocAuc).filter(Double::isFinite));
+  }
+
+  /**
+   * The area under the curve of precision by recall, as average precision: of links, of the rarer
+   * of two classes, or as the mean over the labels that have both values.
+   */
+  public double prAuc() {
+    boolean ofRarer = objective instanceof Objective.Classes;
+    return mean(
+        ranked().stream()
+            .mapToDouble(ranking -> ranking.averagePrecision(ofRarer))
+            .filter(Double::isFinite));
+  }
+
+  /** The root of the mean squared error, over all known quantities. */
+  public double rmse() {
+    requireRegression(true);
+    return Math.sqrt(squaredErrors / (double) quantities);
+  }
+
+  /** The mean absolute error. */
+  public double mae() {
+    requireRegression(true);
+    return absoluteErrors / (double) quantities;
   }
 
   /** The mean of 1 over each positive's rank among its negatives. A tie costs half a place. */
@@ -231,6 +260,8 @@ public final class Scores {
       int group = groupOfRow.applyAsInt(row);
       if (objective instanceof Objective.Classes) {
         addClass(values, row * columns, labels.getLong(row, 0), group);
+      } else if (objective.isRegression()) {
+        addQuantities(values, labels, row);
       } else {
         addDecisions(values, labels, row, group);
       }
@@ -263,6 +294,9 @@ public final class Scores {
     for (int column = 0; column < columns; column++) {
       float logit = logits[row * columns + column];
       float label = labels.getFloat(row, column);
+      if (mayLackLabels && Float.isNaN(label)) {
+        continue;
+      }
       if (label != 0 && label != 1) {
         throw Checks.refuse("Scores: a label is %s; give 1 for yes and 0 for no", label);
       }
@@ -276,6 +310,28 @@ public final class Scores {
     exact += mistakes == before ? 1 : 0;
   }
 
+  private void addQuantities(float[] predicted, Tensor labels, int row) {
+    for (int column = 0; column < columns; column++) {
+      double error = predicted[row * columns + column] - labels.getDouble(row, column);
+      if (Double.isInfinite(error)) {
+        throw Checks.refuse("Scores: a label is infinite; give a number, or NaN for none");
+      }
+      if (!Double.isNaN(error)) {
+        quantities++;
+        squaredErrors += error * error;
+        absoluteErrors += Math.abs(error);
+      }
+    }
+  }
+
+  private void requireRegression(boolean wanted) {
+    if (objective.isRegression() != wanted) {
+      throw Checks.refuse(
+          "Scores: that metric does not suit %s; use %s",
+          objective, wanted ? "accuracy or rocAuc" : "rmse or mae");
+    }
+  }
+
   private int likeliest(float[] logits, int at) {
     int best = 0;
     for (int column = 1; column < columns; column++) {
@@ -285,6 +341,7 @@ public final class Scores {
   }
 
   private List<Ranking> ranked() {
+    requireRegression(false);
     if (rankings.isEmpty()) {
       throw Checks.refuse(
           "Scores: ranking metrics need two classes, not %d; use accuracy", columns);

@@ -45,13 +45,18 @@ public record TaskTimes(Task task, Graph graph) {
     return requireNonNull(Sight.stated(task.train()).task()).warnings(bound);
   }
 
+  /** Whether a checkpoint may have been trained on each seed's past. */
+  public static boolean areIn(Checkpoint saved) {
+    return saved.setting(Fingerprints.TIMES).filter(Fingerprints.PAST::equals).isPresent();
+  }
+
   /**
    * The bound that a checkpoint was trained under, or null if there was none.
    *
    * @param window replaces its window, and must if the graph's times seem to have another unit
    */
   public @Nullable Temporal boundOf(Checkpoint saved, @Nullable Long window) {
-    boolean timed = saved.setting(Fingerprints.TIMES).filter(Fingerprints.PAST::equals).isPresent();
+    boolean timed = areIn(saved);
     Temporal named = saved.setting(Fingerprints.TIME).map(Temporal::before).orElse(null);
     Temporal bound =
         !timed ? null : named == null ? new ItemsOnGraph(task.train(), graph).timeBound() : named;

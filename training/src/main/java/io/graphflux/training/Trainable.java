@@ -2,6 +2,7 @@ package io.graphflux.training;
 
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.device.Tensor;
+import io.graphflux.internal.autograd.Losses;
 import java.util.Map;
 
 /**
@@ -10,12 +11,26 @@ import java.util.Map;
  */
 public interface Trainable {
   /**
-   * Takes one optimiser step, and leaves the batch open.
+   * What one step gave. Its tensors may be on any device, and need last only as the batch does.
    *
-   * @return the batch's mean loss: one float32 on any device, which need last only as the batch
-   *     does. The trainer sums it there, so a GPU is not waited for.
+   * @param loss the batch's mean, as one float32. A trainer sums it where it is, so a GPU is not
+   *     waited for.
+   * @param outputs by item type, a row for each seed, from before the update and with dropout
    */
-  Tensor step(MiniBatch batch);
+  record Step(Tensor loss, Map<String, Tensor> outputs) {
+    /** A step that shows no outputs. */
+    public Step(Tensor loss) {
+      this(loss, Map.of());
+    }
+
+    /** The loss as a number. It waits for the device. */
+    public double lossValue() {
+      return Losses.read(loss);
+    }
+  }
+
+  /** Takes one optimiser step, and leaves the batch open. */
+  Step step(MiniBatch batch);
 
   /**
    * Everything that decides how training goes on, by name, in the same order and shapes each time.

@@ -13,10 +13,12 @@ import io.graphflux.stages.Stages;
 import java.io.PrintStream;
 import java.io.Serializable;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
@@ -59,12 +61,19 @@ public final class Trainer {
   final Stage<SeedBatch, MiniBatch> loader;
   Stage<MiniBatch, MiniBatch> observers = batches -> batches;
   DoubleSupplier validation = () -> Double.NaN;
-  Consumer<BatchPosition> onStep = _ -> {};
+  boolean lessIsBetter;
+  BiConsumer<MiniBatch, Trainable.Step> onBatch = (_, _) -> {};
   Consumer<Epoch> onEpoch = _ -> {};
   Consumer<Path> onCheckpoint = _ -> {};
   int epochs = Integer.MAX_VALUE;
   int patience = 25;
-  private final @Nullable Model ours;
+
+  /**
+   * The epochs of earlier calls of {@link #fit}, which a run without checkpoints counts on from.
+   */
+  int earlierEpochs;
+
+  final @Nullable Model ours;
   private final Map<String, String> method;
   private final Supplier<Map<String, String>> fingerprints;
   private final Map<String, String> settings = new TreeMap<>();
@@ -102,7 +111,19 @@ public final class Trainer {
 
   /** Measures the model after each epoch; more is better. Without it, the training loss decides. */
   public Trainer validation(DoubleSupplier metric) {
+    if (ours != null && ours.objective.isRegression()) {
+      throw Checks.refuse(
+          "train: validation takes more for better, and would pick the largest error of a regression; use validationError");
+    }
     validation = metric;
+    lessIsBetter = false;
+    return this;
+  }
+
+  /** The same for a measure of which less is better. */
+  public Trainer validationError(DoubleSupplier error) {
+    validation = error;
+    lessIsBetter = true;
     return this;
   }
 
@@ -146,6 +167,12 @@ public final class Trainer {
     return this;
   }
 
+  /** Adds a listener for each step, with its batch. Both are valid only during the call. */
+  public Trainer onBatch(BiConsumer<MiniBatch, Trainable.Step> listener) {
+    onBatch = onBatch.andThen(listener);
+    return this;
+  }
+
   /** Adds a listener for the file of each new checkpoint, such as to copy it elsewhere. */
   public Trainer onCheckpoint(Consumer<Path> listener) {
     onCheckpoint = onCheckpoint.andThen(listener);
@@ -160,14 +187,15 @@ public final class Trainer {
 
   /** Prints a line for each epoch, and for each tenth of one that has 100 batches or more. */
   public Trainer progress(PrintStream out) {
-    onStep =
-        at -> {
+    onBatch(
+        (batch, _) -> {
+          BatchPosition at = batch.position();
           long all = at.batchesPerEpoch();
           if (all >= BATCHES_TO_SHOW && 10 * (at.index() + 1) % all < 10) {
             out.printf(
                 Locale.ROOT, "epoch %d: %d of %d batches%n", at.epoch() + 1, at.index() + 1, all);
           }
-        };
+        });
     return onEpoch(
         epoch ->
             out.printf(
@@ -179,7 +207,26 @@ public final class Trainer {
                 epoch.seconds()));
   }
 
-  /** Trains, on this thread. */
+  /**
+   * What decides this run, by name: the model's settings, the batches', and those that were
+   * recorded.
+   */
+  public Map<String, String> settings() {
+    Map<String, String> all = new TreeMap<>(allSettings());
+    all.put("items", items.toString());
+    all.put("epochs", epochs == Integer.MAX_VALUE ? "no limit" : Integer.toString(epochs));
+    all.put("patience", Integer.toString(patience));
+    if (ours != null && !ours.experience.draws().isEmpty()) {
+      all.put("sampling", String.join(", ", ours.experience.draws()));
+    }
+    return Collections.unmodifiableMap(all);
+  }
+
+  /**
+   * Trains, on this thread. Called again, it trains as many epochs more, from the model's weights
+   * and with the next epochs' batches. With checkpoints, it goes on from the newest, as a new
+   * trainer would.
+   */
   public Result fit() {
     if (items.batchCount() == 0) {
       throw Checks.refuse(

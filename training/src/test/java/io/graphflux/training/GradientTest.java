@@ -26,7 +26,7 @@ class GradientTest {
   private static double loss(Model model, MiniBatch batch) {
     Tensor total = Tensor.ofFloats(0);
     try (Tape tape = Tape.training(Device.cpu(), 5)) {
-      model.addLoss(tape, batch, total);
+      model.addLoss(tape, model.forward(tape, batch), batch, total);
     }
     return total.getFloat(0, 0);
   }
@@ -58,7 +58,7 @@ class GradientTest {
         Batches<MiniBatch> batches = Batches.of(exercise.whole(model));
         Tape tape = Tape.training(Device.cpu(), 5)) {
       MiniBatch batch = batches.iterator().next();
-      model.addLoss(tape, batch, Tensor.ofFloats(0));
+      model.addLoss(tape, model.forward(tape, batch), batch, Tensor.ofFloats(0));
       tape.backward();
       int telling = 0;
       for (Parameter parameter : model.parameters().all()) {
@@ -80,7 +80,7 @@ class GradientTest {
         Batches<MiniBatch> batches = Batches.of(exercise.whole(model))) {
       MiniBatch batch = batches.iterator().next();
       try (Tape tape = Tape.training(Device.cpu(), 5)) {
-        model.step(tape, batch, loss -> model.addLoss(tape, batch, loss));
+        model.step(tape, batch, () -> model.forward(tape, batch));
       }
       // After one step, Adam's mean is a tenth of the gradient.
       Map<String, Tensor> state = model.parameters().state();
@@ -97,7 +97,7 @@ class GradientTest {
   void adamClipsThenDecaysThenSteps() {
     try (Parameters parameters = new Parameters(Device.cpu(), 0)) {
       Parameter weights = parameters.add("weights", 2, 1, new Init(1, 0), 0.5);
-      Adam adam = new Adam(parameters, 0.1, 1);
+      Adam adam = new Adam(parameters, _ -> 0.1, 1);
       double[] value = {1, 1};
       double[] mean = new double[2];
       double[] square = new double[2];

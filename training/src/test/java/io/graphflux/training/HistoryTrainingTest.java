@@ -90,7 +90,7 @@ class HistoryTrainingTest {
     try (Batches<MiniBatch> batches =
         Batches.of(training.parts.epoch(epoch).transform(training.loader(ALL)))) {
       for (MiniBatch batch : batches) {
-        loss += training.step(batch, 1f / NODES).getFloat(0, 0);
+        loss += training.step(batch, 1f / NODES).loss().getFloat(0, 0);
       }
     }
     return loss;

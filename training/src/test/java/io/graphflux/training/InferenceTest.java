@@ -126,7 +126,10 @@ class InferenceTest {
       long before = Device.cpu().memory().tables();
       Device.cpu().trim();
       Table result =
-          model.network.plan(Map.of("n", Table.of("n", features, false)), false).get("n");
+          model
+              .network
+              .plan(Map.of("n", Table.of("n", features, false)), FeatureStore.empty(), false)
+              .get("n");
       FeatureStore logits = model.infer(PLAIN, store(features), test, Device.cpu(), lease);
 
       assertThat(Table.passes(List.of(result)))

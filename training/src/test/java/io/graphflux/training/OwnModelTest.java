@@ -43,12 +43,12 @@ class OwnModelTest {
     long failsAt = -1;
 
     @Override
-    public Tensor step(MiniBatch batch) {
+    public Step step(MiniBatch batch) {
       if (steps++ == failsAt) {
         throw new IllegalStateException("killed");
       }
       weight = 31 * weight + Arrays.hashCode(batch.inputNodes().toIntArray());
-      return Tensor.ofFloats((float) steps);
+      return new Step(Tensor.ofFloats((float) steps));
     }
 
     @Override
@@ -128,8 +128,8 @@ class OwnModelTest {
     Tally twoLosses =
         new Tally() {
           @Override
-          public Tensor step(MiniBatch batch) {
-            return Tensor.ofFloats(1, 2);
+          public Step step(MiniBatch batch) {
+            return new Step(Tensor.ofFloats(1, 2));
           }
         };
     Tally clashing =

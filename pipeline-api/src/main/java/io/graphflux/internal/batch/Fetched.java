@@ -5,6 +5,7 @@ import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.internal.Ordered;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,6 +23,16 @@ public final class Fetched extends Layered implements MiniBatch {
 
   public Fetched with(FeatureKey key, List<Tensor> rows) {
     return new Fetched(core(), layers(), Ordered.with(features, key, rows));
+  }
+
+  /** With its one block, and that block's edge features, as each of {@code count} layers. */
+  public Fetched repeated(int count) {
+    Layers own = layers();
+    List<CscBlock> blocks = Collections.nCopies(count, own.blocks().getFirst());
+    return new Fetched(
+        core(),
+        new Layers(own.graph(), own.nodes(), own.seedRows(), blocks),
+        Ordered.mapValues(features, rows -> Collections.nCopies(count, rows.getFirst())));
   }
 
   @Override

@@ -4,6 +4,7 @@ import io.graphflux.device.Tensor;
 import io.graphflux.internal.kernels.AdamStep;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongToDoubleFunction;
 
 /**
  * Adam as PyTorch defines it: weight decay is added to the gradient, after clipping, and a
@@ -18,13 +19,17 @@ public final class Adam {
   private record Slot(Parameter parameter, Tensor mean, Tensor square) {}
 
   private final List<Slot> slots = new ArrayList<>();
-  private final double learningRate;
+  private final LongToDoubleFunction rateAfter;
   private final double maxNorm;
   private final Counter steps;
+  private double learningRate;
 
-  /** {@code maxNorm} bounds the norm of all the parameters' gradients together; 0 clips nothing. */
-  public Adam(Parameters parameters, double learningRate, double maxNorm) {
-    this.learningRate = learningRate;
+  /**
+   * @param rateAfter the learning rate after a number of steps
+   * @param maxNorm bounds the norm of all the parameters' gradients together; 0 clips nothing
+   */
+  public Adam(Parameters parameters, LongToDoubleFunction rateAfter, double maxNorm) {
+    this.rateAfter = rateAfter;
     this.maxNorm = maxNorm;
     this.steps = parameters.addCounter("adam/steps");
     for (Parameter parameter : parameters.all()) {
@@ -39,6 +44,7 @@ public final class Adam {
 
   /** Runs the tape's backward pass, then updates the weights. */
   public void step(Tape tape) {
+    learningRate = rateAfter.applyAsDouble(steps.get());
     tape.backward();
     steps.set(steps.get() + 1);
     Tensor squaredNorm = maxNorm > 0 ? squaredNorm(tape) : null;
@@ -72,7 +78,7 @@ public final class Adam {
   }
 
   private Tensor squaredNorm(Tape tape) {
-    Tensor total = tape.zero();
+    Tensor total = tape.filled(1, 1, 0);
     for (Slot slot : slots) {
       Tensor gradient = tape.of(slot.parameter()).gradient();
       if (gradient != null) {

@@ -5,6 +5,7 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
+import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureRows;
 import io.graphflux.files.Io;
 import io.graphflux.graph.Graph;
@@ -32,11 +33,16 @@ public final class Finite {
     }
   }
 
-  /** Reads a whole table with a row for each node of a type. */
-  public static void require(Feature table, String what, Graph graph, String nodeType) {
+  /** Reads a whole feature of a graph's nodes or edges. */
+  public static void require(Feature table, FeatureKey key, Graph graph) {
+    String what = "the feature \"" + key.name() + "\"";
+    LongFunction<String> subject =
+        row ->
+            key.domain() == FeatureKey.Domain.NODE
+                ? ofNode(what, graph, key.type(), row)
+                : what + " of the edge " + row + Checks.ofType(key.type());
     if (table.dataType().isFloat()) {
-      FeatureRows.scan(
-          table, (first, rows) -> require(rows, row -> ofNode(what, graph, nodeType, first + row)));
+      FeatureRows.scan(table, (first, rows) -> require(rows, row -> subject.apply(first + row)));
     }
   }
 

@@ -8,6 +8,7 @@ import io.graphflux.internal.kernels.Dropout;
 import io.graphflux.internal.kernels.MathKernels;
 import io.graphflux.internal.kernels.MathKernels.Activation;
 import io.graphflux.internal.kernels.MathKernels.Groups;
+import io.graphflux.internal.kernels.MathKernels.Transpose;
 import io.graphflux.internal.kernels.MathKernels.Write;
 import io.graphflux.internal.kernels.RowKernels;
 import java.util.ArrayList;
@@ -134,6 +135,26 @@ public final class Ops {
           a.contribute((sum, write) -> math.multiply(gradient, b.tensor(), sum, write));
           b.contribute((sum, write) -> math.multiply(gradient, a.tensor(), sum, write));
         });
+  }
+
+  /** Each row's sum. */
+  public static Value rowSums(Tape tape, Value x) {
+    Tensor ones = tape.filled(x.columns(), 1, 1);
+    Tensor out = tape.allocate(x.rows(), 1);
+    tape.math().matmul(x.tensor(), ones, Transpose.NEITHER, out, Write.REPLACE);
+    return tape.record(
+        out,
+        List.of(x),
+        gradient ->
+            x.contribute(
+                (sum, write) -> tape.math().matmul(gradient, ones, Transpose.RIGHT, sum, write)));
+  }
+
+  /** The product of a column and a row, for which one of them is ones that repeat the other. */
+  static Tensor outer(Tape tape, Tensor column, Tensor row) {
+    Tensor out = tape.allocate(column.rows(), row.columns());
+    tape.math().matmul(column, row, Transpose.NEITHER, out, Write.REPLACE);
+    return out;
   }
 
   /** The first {@code rows} rows, with no copy: a block's destinations among its sources. */

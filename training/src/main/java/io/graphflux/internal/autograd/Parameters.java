@@ -44,15 +44,19 @@ public final class Parameters implements AutoCloseable {
 
   /** Learned values that their owner updates itself, such as embeddings. */
   public Tensor addWeights(String name, long rows, int columns, Init init) {
-    Tensor values = allocate(name, rows, columns);
-    init.fill(values, Hash.of(key, name));
+    return addWeights(name, lease.allocateTable(device, DataType.FLOAT32, rows, columns), init);
+  }
+
+  /** The same in {@code values}, which are of the {@link #lease}. */
+  public Tensor addWeights(String name, Tensor values, Init init) {
+    init.fill(register(name, values), Hash.of(key, name));
     weights.put(name, values);
     return values;
   }
 
   /** Zeros that are not weights but that a checkpoint must hold, such as an optimiser's moments. */
   public Tensor addState(String name, long rows, int columns) {
-    Tensor zeros = allocate(name, rows, columns);
+    Tensor zeros = register(name, lease.allocateTable(device, DataType.FLOAT32, rows, columns));
     MathKernels.on(device).fill(zeros, 0);
     return zeros;
   }
@@ -103,10 +107,6 @@ public final class Parameters implements AutoCloseable {
   @Override
   public void close() {
     lease.close();
-  }
-
-  private Tensor allocate(String name, long rows, int columns) {
-    return register(name, lease.allocateTable(device, DataType.FLOAT32, rows, columns));
   }
 
   private Tensor register(String name, Tensor tensor) {

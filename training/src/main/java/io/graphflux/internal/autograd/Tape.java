@@ -72,11 +72,11 @@ public final class Tape implements AutoCloseable {
     return lease.allocate(device, DataType.FLOAT32, rows, columns);
   }
 
-  /** One element at zero, to add a total to. */
-  public Tensor zero() {
-    Tensor zero = allocate(1, 1);
-    math.fill(zero, 0);
-    return zero;
+  /** Work space with one value throughout. */
+  public Tensor filled(long rows, int columns, float value) {
+    Tensor out = allocate(rows, columns);
+    math.fill(out, value);
+    return out;
   }
 
   /** Work space in the shape of {@code other}. */

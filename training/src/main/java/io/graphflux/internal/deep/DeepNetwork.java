@@ -1,8 +1,9 @@
 package io.graphflux.internal.deep;
 
-import io.graphflux.batch.BlockBatch;
+import io.graphflux.batch.MiniBatch;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
+import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.autograd.Ops;
 import io.graphflux.internal.autograd.Parameter;
@@ -72,7 +73,7 @@ public abstract sealed class DeepNetwork implements Network permits Gcn, Gat, Ap
 
   @Override
   public final Map<String, Value> forward(
-      Tape tape, BlockBatch batch, Map<String, Value> inputs, boolean hiddenOnly) {
+      Tape tape, MiniBatch batch, Map<String, Value> inputs, boolean hiddenOnly) {
     String type = Checks.only("node type", inputs.keySet());
     List<Neighborhood> edges =
         IntStream.range(0, layerCount() - (hiddenOnly ? 1 : 0))
@@ -89,7 +90,8 @@ public abstract sealed class DeepNetwork implements Network permits Gcn, Gat, Ap
   }
 
   @Override
-  public final Map<String, Table> plan(Map<String, Table> inputs, boolean hiddenOnly) {
+  public final Map<String, Table> plan(
+      Map<String, Table> inputs, FeatureStore ofEdges, boolean hiddenOnly) {
     return Ordered.mapValues(
         inputs,
         features -> {

@@ -96,8 +96,7 @@ public final class Gat extends DeepNetwork {
 
   /** Each head's dot product with its share of {@code vector}, as one block-diagonal product. */
   private static Value scores(Tape tape, Value rows, Parameter vector, Value membership) {
-    Tensor ones = tape.allocate(1, membership.columns());
-    tape.math().fill(ones, 1);
+    Tensor ones = tape.filled(1, membership.columns(), 1);
     Value repeated =
         GraphOps.product(tape, tape.of(vector), tape.constant(ones), Activation.IDENTITY);
     return GraphOps.product(

@@ -2,6 +2,7 @@ package io.graphflux.internal.inference;
 
 import io.graphflux.batch.Batch;
 import io.graphflux.batch.BlockBatch;
+import io.graphflux.batch.Edges;
 import io.graphflux.batch.LayerBatch;
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.batch.SeedBatch;
@@ -65,7 +66,12 @@ public final class Chunk implements AutoCloseable {
 
   /** The table's rows for the input nodes of {@link #subgraph}. */
   public Value sources(Tape tape, Table table) {
-    return read(tape, table, subgraph().inputNodes());
+    return read(tape, table, subgraph().inputNodes(table.nodeType()));
+  }
+
+  /** The in-edges of one type, whose indices are rows of {@link #sources}. */
+  public Edges edges(EdgeType type) {
+    return subgraph().blocks().getFirst().edges(type.name());
   }
 
   /** Each node's mean over its in-edges, straight from the table of their sources' messages. */

@@ -1,6 +1,7 @@
 package io.graphflux.internal.inference;
 
-import io.graphflux.batch.BlockBatch;
+import io.graphflux.batch.MiniBatch;
+import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
 import java.util.Map;
@@ -16,8 +17,11 @@ public interface Network {
    * @param hiddenOnly gives the rows from which the last layer would predict
    */
   Map<String, Value> forward(
-      Tape tape, BlockBatch batch, Map<String, Value> inputs, boolean hiddenOnly);
+      Tape tape, MiniBatch batch, Map<String, Value> inputs, boolean hiddenOnly);
 
-  /** The same over all edges, as tables that are yet to be computed. */
-  Map<String, Table> plan(Map<String, Table> inputs, boolean hiddenOnly);
+  /**
+   * The same over all edges, as tables that are yet to be computed. Of {@code features} it reads
+   * those of edges.
+   */
+  Map<String, Table> plan(Map<String, Table> inputs, FeatureStore features, boolean hiddenOnly);
 }

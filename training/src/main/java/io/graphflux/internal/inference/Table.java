@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -72,6 +73,13 @@ public final class Table {
       }
     }
     return needed.stream().sorted(Comparator.comparingLong(table -> table.number)).toList();
+  }
+
+  /** This computed table, with {@code last} applied to its rows in the same pass. */
+  public Table then(BiFunction<Tape, Value, Value> last) {
+    Rows first = requireNonNull(rows);
+    return new Table(
+        nodeType, width, own, others, (tape, chunk) -> last.apply(tape, first.of(tape, chunk)));
   }
 
   /** The index of the last of {@code passes} that reads this table, or -1. */

@@ -11,11 +11,14 @@ import io.graphflux.internal.autograd.Parameters;
 import io.graphflux.internal.autograd.Shape;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
+import io.graphflux.internal.inference.EdgeInput;
 import io.graphflux.internal.kernels.MathKernels.Activation;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /**
@@ -27,6 +30,7 @@ final class SageLayer {
 
   private final Map<EdgeType, Relation> relations = new LinkedHashMap<>();
   private final Map<String, Linear> selves = new LinkedHashMap<>();
+  final Map<EdgeType, EdgeMessages> edgeMessages = new LinkedHashMap<>();
   private final double dropout;
 
   SageLayer(
@@ -34,6 +38,7 @@ final class SageLayer {
       String name,
       List<EdgeType> edgeTypes,
       Map<String, Integer> widths,
+      Map<EdgeType, EdgeInput> edgeInputs,
       Shape shape) {
     dropout = shape.dropout();
     int hidden = shape.hidden();
@@ -48,6 +53,11 @@ final class SageLayer {
               parameters.add(prefix + "projection", width, width, init, decay),
               parameters.add(prefix + "bias", 1, width, Init.ZEROS, decay),
               parameters.add(prefix + "weights", width, hidden, init, decay)));
+      EdgeInput input = edgeInputs.get(type);
+      if (input != null) {
+        edgeMessages.put(
+            type, EdgeMessages.add(parameters, prefix + "features/", width, input.width(), shape));
+      }
     }
     widths.forEach(
         (type, width) -> {
@@ -72,14 +82,26 @@ final class SageLayer {
         0);
   }
 
-  /** The new rows of some nodes, given the mean of the messages to them along each edge type. */
-  Value combine(Tape tape, String nodeType, Value own, Function<EdgeType, Value> means) {
+  /**
+   * The new rows of some nodes.
+   *
+   * @param means the mean of the messages to them along an edge type
+   * @param ofEdges the same for the messages of a type whose edges have features
+   */
+  Value combine(
+      Tape tape,
+      String nodeType,
+      Value own,
+      Function<EdgeType, Value> means,
+      BiFunction<EdgeType, EdgeMessages, Term> ofEdges) {
     Linear self = Checks.known("node type", nodeType, selves);
     List<Term> terms = new ArrayList<>();
     relations.forEach(
         (type, relation) -> {
           if (type.destination().equals(nodeType)) {
             terms.add(new Term(means.apply(type), relation.neighbors()));
+            Optional.ofNullable(edgeMessages.get(type))
+                .ifPresent(more -> terms.add(ofEdges.apply(type, more)));
           }
         });
     terms.add(new Term(own, self.weights()));

@@ -19,6 +19,7 @@ import io.graphflux.internal.autograd.Shape;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
 import io.graphflux.internal.batch.BaseBatch;
+import io.graphflux.internal.batch.Layered;
 import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.items.ItemSet;
@@ -90,7 +91,7 @@ class DeepNetworkTest {
 
   private Value forward(Tape tape, DeepNetwork network, SampledBatch batch) {
     Value inputs = tape.constant(RowKernels.select(features, batch.inputNodes(), tape.lease()));
-    return network.forward(tape, batch, Map.of("", inputs), false).get("");
+    return network.forward(tape, ((Layered) batch).asFetched(), Map.of("", inputs), false).get("");
   }
 
   @ParameterizedTest
@@ -240,7 +241,8 @@ class DeepNetworkTest {
 
   private static double loss(Tape tape, Function<Tape, Value> logits) {
     Tensor total = Tensor.ofFloats(0);
-    Losses.crossEntropy(tape, logits.apply(tape), Tensor.of(0, 2, 1, 2), 4, total);
+    Value rows = logits.apply(tape);
+    Losses.crossEntropy(tape, rows, Tensor.of(0, 2, 1, 2), 0.25f).addTo(tape, rows, total);
     return total.getFloat(0, 0);
   }
 }

@@ -51,7 +51,7 @@ final class DjlModel implements Trainable, AutoCloseable {
   }
 
   @Override
-  public Tensor step(MiniBatch batch) {
+  public Step step(MiniBatch batch) {
     float loss;
     try (NDBatch arrays = NDBatch.copyOf(batch, trainer.getManager());
         GradientCollector gradients = trainer.newGradientCollector()) {
@@ -61,7 +61,7 @@ final class DjlModel implements Trainable, AutoCloseable {
       loss = mean.getFloat();
     }
     trainer.step();
-    return Tensor.ofFloats(loss);
+    return new Step(Tensor.ofFloats(loss));
   }
 
   /** The weights alone, since DJL keeps its optimizer's moments to itself. */
