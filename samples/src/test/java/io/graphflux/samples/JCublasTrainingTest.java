@@ -67,10 +67,10 @@ class JCublasTrainingTest {
     Trainable recording =
         new Trainable() {
           @Override
-          public Tensor step(MiniBatch batch) {
-            Tensor loss = model.step(batch);
+          public Step step(MiniBatch batch) {
+            Tensor loss = model.step(batch).loss();
             copies.add(lease.copy(loss, placement.modelDevice()));
-            return loss;
+            return new Step(loss);
           }
 
           @Override

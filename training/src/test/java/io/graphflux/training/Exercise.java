@@ -1,6 +1,7 @@
 package io.graphflux.training;
 
 import io.graphflux.batch.MiniBatch;
+import io.graphflux.batch.SampledBatch;
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
@@ -16,12 +17,23 @@ import io.graphflux.stages.Stages;
 import io.graphflux.testing.TinyGraphs;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import reactor.core.publisher.Flux;
 
 /** A small graph, features and labelled items for each kind of model. */
-record Exercise(Graph graph, FeatureStore features, Objective objective, ItemSet items) {
+record Exercise(
+    Graph graph,
+    FeatureStore features,
+    Objective objective,
+    ItemSet items,
+    UnaryOperator<Model.Builder> settings) {
   private static final int ITEMS = 24;
+
+  Exercise(Graph graph, FeatureStore features, Objective objective, ItemSet items) {
+    this(graph, features, objective, items, builder -> builder);
+  }
 
   /** Classes of nodes with sparse features, wide enough for every vector loop. */
   static Exercise classes() {
@@ -65,21 +77,80 @@ record Exercise(Graph graph, FeatureStore features, Objective objective, ItemSet
         Map.of("seeds", pairs, "labels", Tensor.of(ids(ITEMS, 2, 6))));
   }
 
+  /** Two quantities of items, one of them unknown, from users' likes with features. */
+  static Exercise quantities() {
+    Tensor labels = Matrices.random(ITEMS, 2, 4);
+    labels.setFloat(3, 1, Float.NaN);
+    Exercise plain =
+        typed(
+            new Objective.Quantities(2),
+            "item",
+            Map.of("seeds", Tensor.of(ids(ITEMS, 9, 4)), "labels", labels));
+    FeatureStore features =
+        plain.features.with(
+            FeatureKey.edge("user:likes:item", "feat"), Feature.of(Matrices.random(20, 3, 5)));
+    return new Exercise(plain.graph, features, plain.objective, plain.items);
+  }
+
+  /** Six graphs of ten nodes in a ring, with features on nodes and edges. */
+  static Exercise graphs() {
+    int[] sources = IntStream.range(0, 60).toArray();
+    int[] next = IntStream.of(sources).map(node -> node / 10 * 10 + (node + 1) % 10).toArray();
+    Tensor ranges = Tensor.of(0, 10, 10, 20, 20, 30, 30, 40, 40, 50, 50, 60).reshape(6, 2);
+    Map<String, Tensor> columns =
+        Map.of(
+            "seeds",
+            Tensor.of(0, 1, 2, 3, 4, 5),
+            "nodes",
+            ranges,
+            "labels",
+            Tensor.of(0, 1, 2, 0, 1, 2));
+    return new Exercise(
+        Graph.builder().nodes("", 60).edges("", sources, next).build(),
+        FeatureStore.empty()
+            .with(FeatureKey.node("feat"), Feature.of(Matrices.random(60, 4, 2)))
+            .with(FeatureKey.edge("feat"), Feature.of(Matrices.random(60, 2, 3))),
+        new Objective.Graphs(new Objective.Classes(3)),
+        ItemSet.builder().add("", columns).build());
+  }
+
   static Stream<Exercise> all() {
-    return Stream.of(classes(), labels(), links());
+    Exercise links = links();
+    Tensor stars = Matrices.random(ITEMS, 1, 6);
+    return Stream.of(
+        classes(),
+        classes().with(builder -> builder.classWeights(1, 5, 0.5)),
+        labels(),
+        links,
+        links.with(builder -> builder.decoder(Decoder.DOT)),
+        new Exercise(
+            links.graph,
+            links.features,
+            new Objective.LinkQuantity(),
+            links.items.withColumn("labels", stars)),
+        quantities(),
+        graphs());
+  }
+
+  Exercise with(UnaryOperator<Model.Builder> more) {
+    return new Exercise(graph, features, objective, items, more);
   }
 
   Model.Builder builder() {
-    return Model.builder(graph, features, objective)
+    return settings
+        .apply(Model.builder(graph, features, objective))
         .layers(2)
         .hidden(9)
-        .embeddingWidth(5)
+        .embeddingWidth(objective instanceof Objective.Graphs ? 0 : 5)
         .learningRate(0.01);
   }
 
   Stage<SeedBatch, MiniBatch> loader(Model model, int fanout) {
-    return Stages.sampleNeighbors(graph, Fanouts.fromSeeds(fanout, fanout))
-        .then(Stages.fetchFeatures(features, model.inputs()));
+    Stage<SeedBatch, SampledBatch> sample =
+        objective instanceof Objective.Graphs
+            ? Stages.wholeGraphs(graph)
+            : Stages.sampleNeighbors(graph, Fanouts.fromSeeds(fanout, fanout));
+    return sample.then(Stages.fetchFeatures(features, model.inputs()));
   }
 
   /** All items in one batch, with all their neighbours. */

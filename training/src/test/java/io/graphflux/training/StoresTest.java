@@ -138,14 +138,14 @@ class StoresTest {
   }
 
   @Test
-  void nodesThatHaveNoEmbeddingAreRefusedByName() {
+  void nodesThatHaveNoEmbeddingGetOutputsButAreNotTrained() {
     Graph small = TinyGraphs.random(30, 90, 1);
     try (Model model =
         Model.builder(small, FeatureStore.empty(), new Objective.Classes(3)).layers(2).build()) {
-      String message = "inputs for 30 nodes, and the graph has 120";
-      assertThatThrownBy(() -> inferred(model, LOADED)).hasMessageContaining(message);
+      assertThat(model.unknownNodeCount(LOADED)).isEqualTo(90);
+      assertThat(inferred(model, LOADED)).hasSize(120 * 3);
       assertThatThrownBy(() -> Trainer.of(model, Items.of(TRAIN), loader(LOADED)).fit())
-          .hasMessageContaining(message);
+          .hasMessageContaining("embeddings for 30 nodes");
     }
   }
 

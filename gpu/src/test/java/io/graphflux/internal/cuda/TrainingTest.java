@@ -11,6 +11,7 @@ import io.graphflux.batch.SeedBatch;
 import io.graphflux.dataset.CommunityGraph;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.device.Lease;
+import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
@@ -26,11 +27,16 @@ import io.graphflux.sampling.ReverseEdges;
 import io.graphflux.sampling.Sampler;
 import io.graphflux.stages.Stages;
 import io.graphflux.training.Architecture;
+import io.graphflux.training.Checkpoint;
+import io.graphflux.training.Decoder;
 import io.graphflux.training.Model;
 import io.graphflux.training.Objective;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -95,6 +101,85 @@ class TrainingTest extends GpuTestBase {
         }
       }
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"CPU_CPU_CUDA", "PINNED_PINNED_CUDA", "CUDA_CUDA_CUDA"})
+  void theUsualJobsFollowTheCpuAndOpenOnAGrownGraph(Mode mode, @TempDir Path folder) {
+    assertThat(jobs(mode, folder)).containsExactly(jobs(Mode.CPU_CPU_CPU, folder), within(2e-3));
+  }
+
+  /** The losses of each job, and then the rows of its saved model on a graph of one more ring. */
+  private static double[] jobs(Mode mode, Path folder) {
+    Tensor four = Tensor.of(0, 1, 2, 3);
+    Tensor classes = Tensor.of(0, 1, 1, 0);
+    Map<Objective, Map<String, Tensor>> jobs = new LinkedHashMap<>();
+    jobs.put(new Objective.Classes(2), Map.of("seeds", four, "labels", classes));
+    jobs.put(
+        new Objective.Quantities(1),
+        Map.of("seeds", four, "labels", Tensor.ofFloats(3, 5, Float.NaN, 4)));
+    jobs.put(
+        new Objective.Links(),
+        Map.of("seeds", four.reshape(2, 2), "labels", Tensor.ofFloats(1, 0)));
+    jobs.put(
+        new Objective.Graphs(new Objective.Classes(2)),
+        Map.of(
+            "seeds",
+            four,
+            "labels",
+            classes,
+            "nodes",
+            Tensor.of(0, 5, 5, 10, 10, 10, 10, 15).reshape(4, 2)));
+    DoubleStream.Builder results = DoubleStream.builder();
+    try (Placement placement = Placement.open(mode, AcceleratorOptions.defaults());
+        Lease lease = Lease.open()) {
+      Graph graph = placement.graph(rings(15));
+      FeatureStore features = placement.features(ofEdges(15));
+      jobs.forEach(
+          (objective, columns) -> {
+            ItemSet items = ItemSet.builder().add("", columns).build();
+            Model.Builder builder = Model.builder(graph, features, objective);
+            builder = objective.isRegression() ? builder : builder.classWeights(1, 3);
+            Path file = folder.resolve("model.gfx");
+            try (Model model =
+                build(objective.isForLinks() ? builder.decoder(Decoder.DOT) : builder, placement)) {
+              DoubleStream.of(
+                      train(
+                          model,
+                          Items.of(items)
+                              .epochs(0, STEPS)
+                              .transform(model.loader(graph, features))))
+                  .forEach(results);
+              model.saveTo(file);
+            }
+            try (Checkpoint saved = Checkpoint.newest(file);
+                Model model = Model.open(saved, placement.modelDevice(), 1)) {
+              FeatureStore rows =
+                  model.infer(
+                      placement.graph(rings(20)),
+                      placement.features(ofEdges(20)),
+                      objective instanceof Objective.Graphs ? items : ItemSet.of(0, 7, 16, 19),
+                      placement.featureDevice(),
+                      lease);
+              for (float value :
+                  rows.read(FeatureKey.node(Model.OUTPUT), 0, 1, 2, 3).toFloatArray()) {
+                results.add(value);
+              }
+            }
+          });
+    }
+    return results.build().toArray();
+  }
+
+  private static Graph rings(int nodes) {
+    int[] sources = IntStream.range(0, nodes).toArray();
+    int[] next = IntStream.of(sources).map(node -> node / 5 * 5 + (node + 1) % 5).toArray();
+    return Graph.builder().nodes("", nodes).edges("", sources, next).build();
+  }
+
+  private static FeatureStore ofEdges(int count) {
+    return FeatureStore.empty()
+        .with(FeatureKey.edge("feat"), Feature.of(randomFloats(count, 3, 1)));
   }
 
   private static double[] convolved(Dataset data, ItemSet links, Sampler sampler, Mode mode) {

@@ -52,7 +52,7 @@ class DjlTrainingTest {
   private record Watched(DjlModel model, List<String> batches, List<float[]> weights, int steps)
       implements Trainable {
     @Override
-    public Tensor step(MiniBatch batch) {
+    public Step step(MiniBatch batch) {
       weights.add(save().values().iterator().next().toFloatArray());
       if (batches.size() == steps) {
         throw new IllegalStateException("killed");
