@@ -93,20 +93,22 @@ class BuiltAndCollectedTest {
   }
 
   @Test
-  void infoShowsATaskAboutGraphsAndTheOtherCommandsRefuseIt() {
+  void aTaskAboutGraphsIsShownAndTrainedAndTheOtherCommandsRefuseIt() {
     Desk desk = molecules();
     assertThat(desk.run("info ~/ds --json").lines().getFirst().get("tasks").toString())
         .contains("\"items\":\"graphs\"", "\"train\":3");
+    assertThat(desk.run("train ~/ds --num-hidden 4 --json").lines().getLast().get("epochs").getAsInt())
+        .as("epochs without a validation set")
+        .isBetween(26, 100);
     for (String command :
         List.of(
-            "train",
             "train --history --parts 2",
             "train --history --parts 2 --ignore-times",
             "sample")) {
       assertThat(desk.run(command + " ~/ds").refusal())
           .contains("\"graph_classification\" is about whole graphs");
     }
-    for (String command : List.of("bench", "sample --ignore-times", "train --ignore-times")) {
+    for (String command : List.of("bench", "sample --ignore-times")) {
       assertThat(desk.run(command + " ~/ds").refusal()).contains("whole graphs");
     }
   }

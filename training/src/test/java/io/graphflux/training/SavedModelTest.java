@@ -186,7 +186,7 @@ class SavedModelTest {
     try (Model model = Model.open(Path.of("src/test/resources/formats/model-v2.gfx"));
         Dataset data = people(NAMES)) {
       assertThat(model.classNames()).containsExactly("sad", "glad");
-      assertThat(predictions(model, data, "dee")).containsExactly(0, 0);
+      assertThat(predictions(model, data, "dee")).containsExactly(0.19324131f, -0.35027078f);
     }
   }
 
