@@ -100,15 +100,8 @@ class BuiltAndCollectedTest {
     assertThat(desk.run("train ~/ds --num-hidden 4 --json").lines().getLast().get("epochs").getAsInt())
         .as("epochs without a validation set")
         .isBetween(26, 100);
-    for (String command :
-        List.of(
-            "train --history --parts 2",
-            "train --history --parts 2 --ignore-times",
-            "sample")) {
-      assertThat(desk.run(command + " ~/ds").refusal())
-          .contains("\"graph_classification\" is about whole graphs");
-    }
-    for (String command : List.of("bench", "sample --ignore-times")) {
+    assertThat(desk.run("train --history --parts 2 ~/ds").refusal()).contains("on node labels");
+    for (String command : List.of("bench", "sample", "sample --ignore-times")) {
       assertThat(desk.run(command + " ~/ds").refusal()).contains("whole graphs");
     }
   }

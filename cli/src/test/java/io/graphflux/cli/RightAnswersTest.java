@@ -442,12 +442,13 @@ class RightAnswersTest {
   }
 
   @Test
-  void ratingsAreNoLinkLabels() {
+  void ratingsAreQuantities() {
     HandMade data = randomLinks();
     IntStream.range(0, 2400).forEach(i -> data.column(setOf(i), "", "labels", 1 + i % 5));
 
-    assertThat(TrainCommandTest.train(data.writeTo(work), "--fanout 2 --epochs 1").refusal())
-        .contains("label links 1 or 0");
+    assertThat(TrainCommandTest.train(data.writeTo(work), "--fanout 2 --epochs 1").lines().getLast().keySet())
+        .contains("test_rmse")
+        .doesNotContain("test_auc");
   }
 
   @ParameterizedTest
@@ -466,20 +467,19 @@ class RightAnswersTest {
   }
 
   @Test
-  void embeddingsAreRefusedForNodesInAnotherOrder() throws IOException {
+  void embeddingsFollowTheirNodesIntoAnotherOrder() throws IOException {
     IntFunction<String> label = i -> "c" + i / 30;
     Path data = imported("a", "label", IntStream.range(0, 60), label);
     train(data, "--epochs 1 --checkpoint", work.resolve("run"));
 
     assertThat(embedded(imported("b", "label", IntStream.range(0, 60), label, "--undirected")))
         .hasSize(61);
-    assertThat(
-            embed(imported("c", "label", IntStream.range(0, 60).map(i -> 59 - i), label)).refusal())
-        .contains("other node ids");
+    assertThat(embedded(imported("c", "label", IntStream.range(0, 60).map(i -> 59 - i), label)))
+        .containsExactlyInAnyOrderElementsOf(embedded(data));
   }
 
   @Test
-  void featuresCarryOverToAnotherOrderButNotToOtherClassesOrColumns() throws IOException {
+  void featuresAndClassNamesCarryOverButNotToOtherColumns() throws IOException {
     train(
         imported("a", "p,q,label", IntStream.range(0, 60), i -> i + ",1,c" + i / 30),
         "--epochs 1 --checkpoint",
@@ -496,12 +496,10 @@ class RightAnswersTest {
                 "--predictions"))
         .containsExactlyInAnyOrderElementsOf(rows);
     assertThat(
-            embed(
-                    imported(
-                        "c", "p,q,label", IntStream.range(0, 60), i -> i + ",1,c" + (1 + i / 30)),
-                    "--predictions")
-                .refusal())
-        .contains("other classes", "[c0, c1], not [c1, c2]");
+            embedded(
+                imported("c", "p,q,label", IntStream.range(0, 60), i -> i + ",1,c" + (1 + i / 30)),
+                "--predictions"))
+        .isEqualTo(rows);
     assertThat(
             embed(imported("d", "q,p,label", IntStream.range(0, 60), i -> "1," + i + ",c" + i / 30))
                 .refusal())

@@ -12,7 +12,7 @@ final class Labels {
   private static final String ERRORS =
       "(?i)r?msl?e|map?e|r2(_score)?|(root_)?mean_(squared|absolute)_error";
 
-  /** Numbers below this are taken for class ids even if most are not used. */
+  /** Fewer different numbers are class ids, however far apart, as is a stray one among them. */
   private static final int FEW = 20;
 
   private static final int MOST_COUNTED = 1 << 24;
@@ -89,7 +89,7 @@ final class Labels {
     return classes
         && !declared
         && task.metric().isEmpty()
-        && largest >= FEW
+        && used.cardinality() >= FEW
         && 2L * used.cardinality() <= largest;
   }
 

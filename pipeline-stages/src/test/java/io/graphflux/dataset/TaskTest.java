@@ -47,7 +47,7 @@ class TaskTest {
       value = {
         "''|<f4|0.5|2|true|0",
         "''|<i8|-3|2|true|0",
-        "''|<i8|120|9100|true|0",
+        "''|<i8|120|9100|false|9101",
         "regression: true,|<i8|0|1|true|0",
         "metric: RMSE,|<i8|1|5|true|0",
         "metric: mae,|<f4|0|1|true|0",
@@ -63,18 +63,19 @@ class TaskTest {
       assertThat(data.task().classCount()).isEqualTo(classes);
       assertThat(data.task().train().column("", "labels").dataType())
           .isEqualTo(regression ? DataType.FLOAT32 : DataType.INT64);
-      assertThat(data.warnings()).hasSize(regression && second == 9100 ? 1 : 0);
+      assertThat(data.warnings()).isEmpty();
     }
   }
 
-  @Test
-  void manyClassIdsStayClassesIfMostAreUsed() throws IOException {
+  @ParameterizedTest
+  @CsvSource({"1.5, 44", "100, 0"})
+  void manyWholeNumbersAreClassesOnlyIfMostAreUsed(double gap, int classes) throws IOException {
     Folders.npy(folder.resolve("seeds.npy"), "<i8", "30,", new double[30]);
-    double[] ids = IntStream.range(0, 30).mapToDouble(row -> Math.floor(row * 1.5)).toArray();
+    double[] ids = IntStream.range(0, 30).mapToDouble(row -> Math.floor(row * gap)).toArray();
     Folders.npy(folder.resolve("labels.npy"), "<f4", "30,", ids);
     try (Dataset data = Dataset.open(Folders.g(folder, Folders.task("", "seeds", "labels")))) {
-      assertThat(data.task().isRegression()).isFalse();
-      assertThat(data.task().classCount()).isEqualTo(44);
+      assertThat(data.task().isRegression()).isEqualTo(classes == 0);
+      assertThat(data.task().classCount()).isEqualTo(classes);
     }
   }
 
