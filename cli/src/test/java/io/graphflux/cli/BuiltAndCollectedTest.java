@@ -97,7 +97,8 @@ class BuiltAndCollectedTest {
     Desk desk = molecules();
     assertThat(desk.run("info ~/ds --json").lines().getFirst().get("tasks").toString())
         .contains("\"items\":\"graphs\"", "\"train\":3");
-    assertThat(desk.run("train ~/ds --num-hidden 4 --json").lines().getLast().get("epochs").getAsInt())
+    assertThat(
+            desk.run("train ~/ds --num-hidden 4 --json").lines().getLast().get("epochs").getAsInt())
         .as("epochs without a validation set")
         .isBetween(26, 100);
     assertThat(desk.run("train --history --parts 2 ~/ds").refusal()).contains("on node labels");

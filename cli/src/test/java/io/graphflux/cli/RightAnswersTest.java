@@ -446,7 +446,11 @@ class RightAnswersTest {
     HandMade data = randomLinks();
     IntStream.range(0, 2400).forEach(i -> data.column(setOf(i), "", "labels", 1 + i % 5));
 
-    assertThat(TrainCommandTest.train(data.writeTo(work), "--fanout 2 --epochs 1").lines().getLast().keySet())
+    assertThat(
+            TrainCommandTest.train(data.writeTo(work), "--fanout 2 --epochs 1")
+                .lines()
+                .getLast()
+                .keySet())
         .contains("test_rmse")
         .doesNotContain("test_auc");
   }

@@ -41,7 +41,8 @@ class UsualJobsTest {
   void aRegressionIsTrainedSavedAndOpened(@TempDir Path folder) {
     Path file = folder.resolve("model.gfx");
     try (Dataset data = CommunityGraph.of(NODES).generate()) {
-      Tensor rows = data.features().read(FeatureKey.node("feat"), IntStream.range(0, NODES).toArray());
+      Tensor rows =
+          data.features().read(FeatureKey.node("feat"), IntStream.range(0, NODES).toArray());
       float[] prices = new float[NODES];
       IntStream.range(0, NODES).forEach(node -> prices[node] = 5000 + 100 * rows.getFloat(node, 0));
       ItemSet nodes = ItemSet.range(NODES).withColumn("labels", Tensor.ofFloats(prices));
@@ -60,7 +61,8 @@ class UsualJobsTest {
             .fit();
         model.saveTo(file);
       }
-      assertThat(firstPrediction(file, data, nodes).getFloat(0, 0)).isBetween(prices[0] - 30, prices[0] + 30);
+      assertThat(firstPrediction(file, data, nodes).getFloat(0, 0))
+          .isBetween(prices[0] - 30, prices[0] + 30);
     }
   }
 
@@ -77,12 +79,16 @@ class UsualJobsTest {
     // Each node is linked to the other nine of its ten.
     int[] sources = IntStream.range(0, 9 * NODES).map(edge -> edge / 9).toArray();
     int[] targets =
-        IntStream.range(0, 9 * NODES).map(edge -> edge / 90 * 10 + (edge / 9 + edge % 9 + 1) % 10).toArray();
+        IntStream.range(0, 9 * NODES)
+            .map(edge -> edge / 90 * 10 + (edge / 9 + edge % 9 + 1) % 10)
+            .toArray();
     Graph graph = Graph.builder().nodes("", NODES).edges("", sources, targets).build();
     ItemSet train = links(sources, targets, edge -> edge % 9 > 0 && edge % 9 < 4);
     ItemSet test = links(sources, targets, edge -> edge % 9 == 0);
     try (Dataset data =
-        Dataset.builder("cliques", graph).task(TaskSpec.of("links"), train, links(sources, targets, _ -> false), test).build()) {
+        Dataset.builder("cliques", graph)
+            .task(TaskSpec.of("links"), train, links(sources, targets, _ -> false), test)
+            .build()) {
       // Chance is 0.05.
       assertThat(recall(data.graph(), data.features(), data.task())).isGreaterThan(0.5);
     }
@@ -90,8 +96,13 @@ class UsualJobsTest {
 
   private static ItemSet links(int[] sources, int[] targets, IntPredicate wanted) {
     int[] ends =
-        IntStream.range(0, sources.length).filter(wanted).flatMap(edge -> IntStream.of(sources[edge], targets[edge])).toArray();
-    return ItemSet.builder().add("", Map.of("seeds", Tensor.of(ends).reshape(ends.length / 2, 2))).build();
+        IntStream.range(0, sources.length)
+            .filter(wanted)
+            .flatMap(edge -> IntStream.of(sources[edge], targets[edge]))
+            .toArray();
+    return ItemSet.builder()
+        .add("", Map.of("seeds", Tensor.of(ends).reshape(ends.length / 2, 2)))
+        .build();
   }
 
   private static double recall(Graph graph, FeatureStore features, Task task) {
