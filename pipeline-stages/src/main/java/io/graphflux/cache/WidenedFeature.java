@@ -8,6 +8,7 @@ import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureRows;
 import io.graphflux.internal.features.Conversions;
 import io.graphflux.internal.features.FeatureView;
+import io.graphflux.internal.memory.BriefAccess;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
 
@@ -40,19 +41,12 @@ final class WidenedFeature extends FeatureView {
     DataType stored = source().dataType();
     long bytes = ids.rows() * FeatureRows.bytesPerRow(source());
     try (TensorLease lease = bytes > out.bytes() ? new TensorLease() : null) {
-      DenseTensor wide = DenseTensor.of(out);
       Tensor narrow =
           lease != null
               ? lease.allocate(Device.cpu(), stored, ids.rows(), columns())
-              : new DenseTensor(
-                  wide.device(),
-                  out.segment().asSlice(out.bytes() - bytes),
-                  stored,
-                  ids.rows(),
-                  columns(),
-                  wide.lease());
+              : DenseTensor.of(out).endAs(stored);
       source().read(ids, narrow);
-      Conversions.toFloats(narrow, out, scale);
+      BriefAccess.run(() -> Conversions.toFloats(narrow, out, scale));
     }
   }
 

@@ -10,6 +10,7 @@ import io.graphflux.internal.batch.Uploads;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.kernels.CompactionKernels;
 import io.graphflux.internal.kernels.Nodes;
+import io.graphflux.internal.memory.BriefAccess;
 import io.graphflux.internal.visibility.HostSeeds;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -35,6 +36,13 @@ final class Roots {
 
   static Layers of(Batch batch, CscGraph graph, boolean disjoint) {
     WholeGraphs.requireNone(batch);
+    // A store, which is a user's code, may be asked how many nodes it has.
+    return graph.isFromStore()
+        ? layers(batch, graph, disjoint)
+        : BriefAccess.call(() -> layers(batch, graph, disjoint));
+  }
+
+  private static Layers layers(Batch batch, CscGraph graph, boolean disjoint) {
     Roots roots = new Roots(batch, graph);
     Map<String, Nodes> nodes = new LinkedHashMap<>();
     for (String type : graph.nodeTypes()) {

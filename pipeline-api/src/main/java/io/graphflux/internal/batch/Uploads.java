@@ -4,6 +4,7 @@ import io.graphflux.batch.Batch;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
+import io.graphflux.internal.memory.BriefAccess;
 import io.graphflux.internal.memory.TensorLease;
 import java.lang.foreign.MemorySegment;
 
@@ -28,7 +29,7 @@ public record Uploads(TensorLease lease, Device device) {
   private Tensor tensor(MemorySegment values, DataType type, int columns) {
     Tensor tensor =
         lease.allocate(Device.cpu(), type, values.byteSize() / type.bytes() / columns, columns);
-    tensor.segment().copyFrom(values);
+    BriefAccess.run(() -> tensor.segment().copyFrom(values));
     return lease.on(device, tensor);
   }
 }

@@ -36,7 +36,7 @@ public class CpuBackend extends Backend {
 
   @Override
   public void copy(DenseTensor from, DenseTensor to) {
-    to.segment().copyFrom(from.segment());
+    BriefAccess.run(() -> to.segment().copyFrom(from.segment()));
   }
 
   @Override

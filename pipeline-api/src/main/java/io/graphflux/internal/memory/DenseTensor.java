@@ -123,6 +123,12 @@ public final class DenseTensor implements Tensor {
     return new DenseTensor(device, memory, type, rows, columns, lease).checkedBy(check);
   }
 
+  /** The last bytes of this tensor, as one of the same shape and a type that is no wider. */
+  public DenseTensor endAs(DataType narrow) {
+    MemorySegment end = memory.asSlice(bytes() - sizeOf(narrow, rows, columns));
+    return new DenseTensor(device, end, narrow, rows, columns, lease).checkedBy(check);
+  }
+
   @Override
   public MemorySegment segment() {
     requireAlive();
@@ -131,6 +137,9 @@ public final class DenseTensor implements Tensor {
           "Java cannot read " + this + "; add copyTo(Device.cpu()), or copy it with a Lease");
     }
     device.awaitHostAccess(this);
+    if (lease != null) {
+      lease.holdings.lend();
+    }
     return memory;
   }
 
@@ -146,7 +155,9 @@ public final class DenseTensor implements Tensor {
 
   @Override
   public long getLong(long row, int column) {
-    return Elements.getLong(segment(), type, index(row, column));
+    return isExposed()
+        ? Elements.getLong(segment(), type, index(row, column))
+        : BriefAccess.call(() -> Elements.getLong(segment(), type, index(row, column)));
   }
 
   @Override
@@ -156,7 +167,9 @@ public final class DenseTensor implements Tensor {
 
   @Override
   public double getDouble(long row, int column) {
-    return Elements.getDouble(segment(), type, index(row, column));
+    return isExposed()
+        ? Elements.getDouble(segment(), type, index(row, column))
+        : BriefAccess.call(() -> Elements.getDouble(segment(), type, index(row, column)));
   }
 
   @Override
@@ -182,29 +195,18 @@ public final class DenseTensor implements Tensor {
   @Override
   public int[] toIntArray() {
     return type == DataType.INT32
-        ? segment().toArray(JAVA_INT)
+        ? BriefAccess.call(() -> segment().toArray(JAVA_INT))
         : Arrays.stream(toLongArray()).mapToInt(Math::toIntExact).toArray();
   }
 
   @Override
   public long[] toLongArray() {
-    MemorySegment elements = segment();
-    long[] values = new long[Math.toIntExact(rows * columns)];
-    Arrays.setAll(values, i -> Elements.getLong(elements, type, i));
-    return values;
+    return BriefAccess.call(() -> Elements.toLongs(segment(), type));
   }
 
   @Override
   public float[] toFloatArray() {
-    MemorySegment elements = segment();
-    if (type == DataType.FLOAT32) {
-      return elements.toArray(JAVA_FLOAT);
-    }
-    float[] values = new float[Math.toIntExact(rows * columns)];
-    for (int i = 0; i < values.length; i++) {
-      values[i] = (float) Elements.getDouble(elements, type, i);
-    }
-    return values;
+    return BriefAccess.call(() -> Elements.toFloats(segment(), type));
   }
 
   @Override
@@ -220,13 +222,17 @@ public final class DenseTensor implements Tensor {
     return type + "[" + rows + " x " + columns + "] on " + device.name();
   }
 
+  private boolean isExposed() {
+    return lease == null || lease.holdings.isExposed();
+  }
+
   private long index(long row, int column) {
     return Objects.checkIndex(row, rows) * columns + Objects.checkIndex(column, columns);
   }
 
   /** After a read, this also tells that a mapped file was whole throughout it. */
   public void requireAlive() {
-    if (!memory.scope().isAlive()) {
+    if (!memory.scope().isAlive() || (lease != null && !lease.isOpen())) {
       throw Holdings.closedError();
     }
     if (check != null) {

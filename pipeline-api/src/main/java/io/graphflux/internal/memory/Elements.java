@@ -11,6 +11,7 @@ import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -38,6 +39,23 @@ public final class Elements {
       case BFLOAT16 -> Float.intBitsToFloat(memory.getAtIndex(JAVA_SHORT, index) << 16);
       case BOOL, INT8, UINT8, INT16, INT32, INT64 -> (double) getLong(memory, type, index);
     };
+  }
+
+  static long[] toLongs(MemorySegment memory, DataType type) {
+    long[] values = new long[Math.toIntExact(memory.byteSize() / type.bytes())];
+    Arrays.setAll(values, i -> getLong(memory, type, i));
+    return values;
+  }
+
+  static float[] toFloats(MemorySegment memory, DataType type) {
+    if (type == DataType.FLOAT32) {
+      return memory.toArray(JAVA_FLOAT);
+    }
+    float[] values = new float[Math.toIntExact(memory.byteSize() / type.bytes())];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = (float) getDouble(memory, type, i);
+    }
+    return values;
   }
 
   /** The first values, row by row. */

@@ -18,6 +18,9 @@ final class Holdings {
 
   private static final AtomicLong SERIALS = new AtomicLong();
 
+  /** Beyond so many, as in a loop over single elements, they cost more than closing the arena. */
+  private static final int MOST_ACCESSES = 512;
+
   final Arena arena = Arena.ofShared();
   final long serial = SERIALS.incrementAndGet();
   final String name;
@@ -31,6 +34,12 @@ final class Holdings {
   private final AtomicInteger owners = new AtomicInteger(1);
   private @Nullable Fence fence;
   private volatile long slabBytes;
+  private volatile boolean closed;
+
+  // Written under the lock. A stale read of either only leads to the lock.
+  private boolean exposed;
+  private BriefAccess access = BriefAccess.NONE;
+  private int accesses;
 
   Holdings(TensorLease lease, String name) {
     this.lease = new PhantomReference<>(lease, null);
@@ -42,15 +51,45 @@ final class Holdings {
         "this memory was freed when its batch, data set or lease closed; copy out what you need before closing");
   }
 
+  boolean isOpen() {
+    return !closed;
+  }
+
   void requireOpen() {
-    if (!arena.scope().isAlive()) {
+    if (closed) {
       throw closedError();
     }
   }
 
+  /** Whether anyone may hold a segment, which only closing the arena takes back. */
+  boolean isExposed() {
+    return exposed;
+  }
+
+  synchronized void expose() {
+    requireOpen();
+    exposed = true;
+  }
+
+  /** Comes before this thread is given a segment. */
+  void lend() {
+    if (exposed) {
+      return;
+    }
+    BriefAccess now = BriefAccess.current();
+    if (now == BriefAccess.NONE || now != access) {
+      synchronized (this) {
+        requireOpen();
+        // Only one access is remembered, so two at once count as exposure.
+        exposed |= now == BriefAccess.NONE || access.isRunning() || ++accesses > MOST_ACCESSES;
+        access = now;
+      }
+    }
+  }
+
   synchronized void add(Runnable release) {
-    if (!arena.scope().isAlive()) {
-      release.run();
+    if (closed) {
+      BriefAccess.runUnmarked(release);
       throw closedError();
     }
     releases.add(release);
@@ -77,7 +116,7 @@ final class Holdings {
   }
 
   synchronized Fence fence(Supplier<? extends Fence> factory) {
-    requireOpen();
+    expose();
     if (fence == null) {
       fence = factory.get();
     }
@@ -95,11 +134,14 @@ final class Holdings {
   private void close(boolean dropped) {
     Fence pending;
     synchronized (this) {
-      if (!arena.scope().isAlive()) {
+      if (closed) {
         return;
       }
-      // Throws, and frees nothing, while a native call or channel is using the memory.
-      arena.close();
+      if (exposed || access.isRunning()) {
+        // Throws, and frees nothing, while a native call or channel is using the memory.
+        arena.close();
+      }
+      closed = true;
       pending = fence;
     }
     if (dropped && !adopted && slabBytes > 0) {
@@ -132,7 +174,7 @@ final class Holdings {
     RuntimeException failure = null;
     for (Runnable release : releases.reversed()) {
       try {
-        release.run();
+        BriefAccess.runUnmarked(release);
       } catch (RuntimeException e) {
         failure = failure == null ? e : failure;
       }

@@ -45,13 +45,16 @@ public record Ids(MemorySegment memory, boolean wide) {
 
   /** Refuses a host vector with an id that is not below {@code rows}. */
   public static void requireInRange(String action, Tensor ids, long rows) {
-    Ids values = new Ids(ids);
+    BriefAccess.run(() -> requireInRange(action, new Ids(ids), ids.rows(), rows));
+  }
+
+  private static void requireInRange(String action, Ids values, long count, long rows) {
     if (values.wide()
         ? allLongsBelow(values.memory(), rows)
         : allIntsBelow(values.memory(), rows)) {
       return;
     }
-    for (long i = 0; i < ids.rows(); i++) {
+    for (long i = 0; i < count; i++) {
       long id = values.get(i);
       if (id < 0 || id >= rows) {
         throw Checks.refuse(

@@ -20,9 +20,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lease: one shared arena over pooled slabs. Closing the arena makes every view throw, on every
- * thread, and only then do the slabs go back. A lease that is dropped unclosed is closed by a
- * cleaner, or by whoever needs its memory, and reported if it held pooled memory.
+ * A lease: one shared arena over pooled slabs. Closing makes every view throw, on every thread, and
+ * only then do the slabs go back. Tensors check the lease, so the arena itself is closed only if
+ * someone may hold a segment; see {@link BriefAccess}. A lease that is dropped unclosed is closed
+ * by a cleaner, or by whoever needs its memory, and reported if it held pooled memory.
  */
 public final class TensorLease implements Lease {
   private static final Cleaner CLEANER = Cleaner.create();
@@ -83,7 +84,8 @@ public final class TensorLease implements Lease {
    */
   public synchronized DenseTensor allocateTable(
       Device device, DataType type, long rows, int columns) {
-    requireOpen();
+    // What is derived from a table may keep its segment, whenever that is first needed.
+    holdings.expose();
     SlabPool pool = Backend.of(device).pool();
     Slab slab = pool.takeTable(DenseTensor.sizeOf(type, rows, columns));
     TableSlab table = new TableSlab(pool, slab);
@@ -149,6 +151,7 @@ public final class TensorLease implements Lease {
 
   /** The arena that closes with this lease, for mapping files. */
   public Arena arena() {
+    holdings.expose();
     return holdings.arena;
   }
 
@@ -173,7 +176,7 @@ public final class TensorLease implements Lease {
   }
 
   public boolean isOpen() {
-    return holdings.arena.scope().isAlive();
+    return holdings.isOpen();
   }
 
   public void requireOpen() {

@@ -6,6 +6,7 @@ import io.graphflux.internal.kernels.CompactionKernels;
 import io.graphflux.internal.kernels.Nodes;
 import io.graphflux.internal.kernels.Picks;
 import io.graphflux.internal.kernels.RowKernels;
+import io.graphflux.internal.memory.BriefAccess;
 import io.graphflux.internal.memory.TensorLease;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -17,17 +18,21 @@ public final class CpuCompactionKernels implements CompactionKernels {
 
   @Override
   public Compacted compact(Nodes known, List<Nodes> candidates, int nodeCount, TensorLease lease) {
-    return known.trees() == null
-        ? bitmaps.use(bitmap -> bitmap.compact(known.ids(), candidates, nodeCount, lease))
-        : tables.use(table -> table.compact(known, candidates, lease));
+    return BriefAccess.call(
+        () ->
+            known.trees() == null
+                ? bitmaps.use(bitmap -> bitmap.compact(known.ids(), candidates, nodeCount, lease))
+                : tables.use(table -> table.compact(known, candidates, lease)));
   }
 
   @Override
   public void expandIndptr(Tensor indptr, Tensor out) {
-    MemorySegment offsets = indptr.segment();
-    MemorySegment rows = out.segment();
+    BriefAccess.run(() -> expand(indptr.segment(), (int) indptr.rows() - 1, out.segment()));
+  }
+
+  private static void expand(MemorySegment offsets, int count, MemorySegment rows) {
     int edge = 0;
-    for (int row = 0, count = (int) indptr.rows() - 1; row < count; row++) {
+    for (int row = 0; row < count; row++) {
       for (int end = offsets.getAtIndex(Layouts.INT, row + 1L); edge < end; edge++) {
         rows.setAtIndex(Layouts.INT, edge, row);
       }

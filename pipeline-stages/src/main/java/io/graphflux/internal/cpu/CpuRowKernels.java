@@ -3,6 +3,7 @@ package io.graphflux.internal.cpu;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.internal.kernels.RowKernels;
+import io.graphflux.internal.memory.BriefAccess;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Ids;
 import java.lang.foreign.MemorySegment;
@@ -13,6 +14,10 @@ public final class CpuRowKernels implements RowKernels {
 
   @Override
   public void gather(Tensor table, Tensor ids, Tensor out) {
+    BriefAccess.run(() -> gatherAny(table, ids, out));
+  }
+
+  private static void gatherAny(Tensor table, Tensor ids, Tensor out) {
     long rowBytes = DenseTensor.of(table).rowBytes();
     Ids rows = new Ids(ids);
     if (rows.wide() || rowBytes == 0) {

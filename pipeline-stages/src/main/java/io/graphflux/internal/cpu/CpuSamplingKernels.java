@@ -8,9 +8,11 @@ import io.graphflux.internal.kernels.Draw;
 import io.graphflux.internal.kernels.Nodes;
 import io.graphflux.internal.kernels.Picks;
 import io.graphflux.internal.kernels.SamplingKernels;
+import io.graphflux.internal.memory.BriefAccess;
 import io.graphflux.internal.memory.TensorLease;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** {@link SamplingKernels} for host memory. */
@@ -21,7 +23,9 @@ public final class CpuSamplingKernels implements SamplingKernels {
   @Override
   public Picks sample(
       Adjacency graph, Nodes nodes, Draw draw, @Nullable Picks kept, TensorLease lease) {
-    return samplers.use(sampler -> sampler.sample(graph, nodes, draw, kept, lease));
+    Supplier<Picks> work =
+        () -> samplers.use(sampler -> sampler.sample(graph, nodes, draw, kept, lease));
+    return draw.method() instanceof Draw.Own ? work.get() : BriefAccess.call(work);
   }
 
   @Override
