@@ -49,6 +49,10 @@ public final class CachePolicy {
     return new CachePolicy("lookahead", Lookahead::new, Integer.BYTES, _ -> Tensor.of());
   }
 
+  boolean looksAhead() {
+    return name.equals("lookahead");
+  }
+
   @Override
   public String toString() {
     return name;

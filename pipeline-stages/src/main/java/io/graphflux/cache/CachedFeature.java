@@ -31,6 +31,7 @@ public final class CachedFeature implements Feature, AutoCloseable {
   private final Feature source;
   private final CachePolicy policy;
   private final TensorLease lease = new TensorLease();
+  private final int capacity;
   private final RowCache cache;
   private final LongAdder hits = new LongAdder();
   private final LongAdder misses = new LongAdder();
@@ -38,12 +39,12 @@ public final class CachedFeature implements Feature, AutoCloseable {
   /** Keeps a read from caching a row that it fetched before an update. */
   private final ReadWriteLock updates = new ReentrantReadWriteLock();
 
-  private CachedFeature(Feature source, CachePolicy policy, int capacity) {
+  private CachedFeature(Feature source, CachePolicy policy, int capacity, Tensor firstRows) {
     this.source = source;
     this.policy = policy;
-    SlotIndex slots = new SlotIndex(capacity);
+    this.capacity = capacity;
     Tensor table = lease.allocateTable(Device.cpu(), source.dataType(), capacity, source.columns());
-    cache = new RowCache(table, slots, policy.factory.create(slots, source.rows()));
+    cache = new RowCache(table, source.rows(), policy, firstRows);
   }
 
   /** An {@link CachePolicy#lru() LRU} cache. */
@@ -57,11 +58,17 @@ public final class CachedFeature implements Feature, AutoCloseable {
     long spare =
         Checks.atLeast(NAME, "the size in bytes", bytes, bytesFor(source, 0, policy))
             - bytesFor(source, 0, policy);
-    long rows = Math.min(source.rows(), spare / bytesPerSlot(source));
-    CachedFeature cached =
-        new CachedFeature(source, policy, (int) Math.min(rows, SlotIndex.MOST_SLOTS));
+    if (policy.looksAhead() && source.rows() > Integer.MAX_VALUE - 16) {
+      throw Checks.refuse(
+          "lookahead: the feature has %d rows, more than a node feature can; use another policy",
+          source.rows());
+    }
+    int capacity =
+        (int) Math.min(Math.min(source.rows(), SlotIndex.MOST_SLOTS), spare / bytesPerSlot(source));
+    Tensor firstRows = policy.firstRows.apply(capacity);
+    CachedFeature cached = new CachedFeature(source, policy, capacity, firstRows);
     try {
-      cached.preload(policy.firstRows.apply(cached.capacity()));
+      cached.preload(firstRows);
       return cached;
     } catch (RuntimeException e) {
       cached.close();
@@ -81,7 +88,7 @@ public final class CachedFeature implements Feature, AutoCloseable {
    * stream has ended.
    */
   public Stage<SampledBatch, SampledBatch> lookahead(String nodeType, int batches) {
-    if (!(cache.eviction instanceof Lookahead future)) {
+    if (!policy.looksAhead()) {
       throw Checks.refuse(
           "lookahead: the cache's policy is %s; make it with CachePolicy.lookahead()", policy);
     }
@@ -91,13 +98,13 @@ public final class CachedFeature implements Feature, AutoCloseable {
         batches,
         ids -> {
           Ids.requireInRange("lookahead", ids, rows());
-          cache.exclusively(() -> future.announce(new Ids(ids), ids.rows()));
+          cache.announce(ids);
         });
   }
 
   /** The rows that fit. */
   int capacity() {
-    return cache.slots.capacity();
+    return capacity;
   }
 
   /** The rows read from the cache so far. */
@@ -159,8 +166,7 @@ public final class CachedFeature implements Feature, AutoCloseable {
     updates.writeLock().lock();
     try (TensorLease scratch = new TensorLease()) {
       // First, so that a source that fails half way leaves no old row behind.
-      cache.invalidate(
-          new Ids(FeatureRows.checkedIds("update", this, scratch.onHost(ids), values)), ids.rows());
+      cache.invalidate(FeatureRows.checkedIds("update", this, scratch.onHost(ids), values));
       source.update(ids, values);
     } finally {
       updates.writeLock().unlock();

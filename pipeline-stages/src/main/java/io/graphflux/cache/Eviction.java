@@ -2,13 +2,16 @@ package io.graphflux.cache;
 
 import io.graphflux.internal.memory.Ids;
 
-/** Chooses which row leaves a full cache. One thread at a time calls it. */
+/** Chooses which row leaves a full shard. One thread at a time calls it. */
 interface Eviction {
   /** Keeps the first rows for good. */
   Eviction NEVER = _ -> SlotIndex.NONE;
 
-  /** A read of these rows has been served; its hits and misses are reported next. */
-  default void served(Ids ids, long count) {}
+  /** The next batch, after all those announced before, will read these rows. */
+  default void announce(Ids ids, int from, int to) {}
+
+  /** These rows are being read; their hits and misses are reported next. */
+  default void served(Ids ids, int from, int to) {}
 
   default void hit(int slot) {}
 

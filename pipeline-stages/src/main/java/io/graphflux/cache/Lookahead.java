@@ -1,6 +1,5 @@
 package io.graphflux.cache;
 
-import io.graphflux.errors.Checks;
 import io.graphflux.internal.memory.Ids;
 import java.util.Arrays;
 
@@ -10,7 +9,7 @@ import java.util.Arrays;
  * <p>Each row of the source has one int: the low 8 bits of the number of the last batch announced
  * to read it, and 24 bits for whether that batch and those before it are still to read it. A read
  * clears the oldest bit, so threads need not keep order; bits of batches that never came age out.
- * Each read sorts the slots by urgency again, which takes time in the size of the cache.
+ * Each read sorts the slots by urgency again, which takes time in the size of the shard.
  */
 final class Lookahead implements Eviction {
   /** Leaves 8 bits for batches that are being fetched. */
@@ -29,28 +28,23 @@ final class Lookahead implements Eviction {
   private int announced;
 
   Lookahead(SlotIndex slots, long tableRows) {
-    if (tableRows > Integer.MAX_VALUE - 16) {
-      throw Checks.refuse(
-          "lookahead: the feature has %d rows, more than a node feature can; use another policy",
-          tableRows);
-    }
     this.slots = slots;
     future = new int[(int) tableRows];
     below = new int[slots.capacity()];
   }
 
-  /** The next batch, after all those announced before, will read these rows. */
-  void announce(Ids ids, long count) {
+  @Override
+  public void announce(Ids ids, int from, int to) {
     announced++;
-    for (long i = 0; i < count; i++) {
+    for (int i = from; i < to; i++) {
       long id = ids.get(i);
       store(id, uses(id) | 1);
     }
   }
 
   @Override
-  public void served(Ids ids, long count) {
-    for (long i = 0; i < count; i++) {
+  public void served(Ids ids, int from, int to) {
+    for (int i = from; i < to; i++) {
       long id = ids.get(i);
       int uses = uses(id);
       store(id, uses - Integer.highestOneBit(uses));

@@ -104,10 +104,46 @@ class CachedFeatureTest {
               .mapToObj(
                   thread ->
                       CompletableFuture.runAsync(
-                          () -> exercise(cache, thread), Thread.ofPlatform()::start))
+                          () -> exercise(cache, thread, 4, 20), Thread.ofPlatform()::start))
               .toList();
       threads.forEach(CompletableFuture::join);
       assertThat(cache.hits()).isPositive();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("policies")
+  void threadsThatShareManyShardsReadAndUpdateTheRightRows(CachePolicy policy) {
+    try (CachedFeature cache = cache(table(20_001), 5000, policy)) {
+      List<CompletableFuture<Void>> threads =
+          IntStream.range(0, 8)
+              .mapToObj(
+                  thread ->
+                      CompletableFuture.runAsync(
+                          () -> exercise(cache, thread, 8, 3000), Thread.ofPlatform()::start))
+              .toList();
+      threads.forEach(CompletableFuture::join);
+      assertThat(cache.hits() + cache.misses()).isEqualTo(8 * 100 * 3001);
+      assertThat(cache.missRate()).isBetween(0.7, 0.8);
+    }
+  }
+
+  @Test
+  void shardsHoldAWholeTableAWholeHotSetAndIdsInAPattern() {
+    int[] all = IntStream.range(0, 20_001).toArray();
+    int[] some = IntStream.range(0, 2500).map(i -> 8 * i).toArray();
+    try (CachedFeature whole = cache(table(all.length), all.length, CachePolicy.lru());
+        CachedFeature roomy = cache(table(all.length), 4096, CachePolicy.lru());
+        CachedFeature hot =
+            cache(
+                table(all.length),
+                some.length,
+                CachePolicy.hotNodes(Graph.of(all.length, some, new int[some.length]), ""))) {
+      assertThat(read(whole, all)).isEqualTo(read(whole, all));
+      assertThat(whole.misses()).isEqualTo(all.length);
+      assertThat(read(roomy, some)).isEqualTo(read(roomy, some)).isEqualTo(read(hot, some));
+      assertThat(roomy.misses()).isEqualTo(some.length);
+      assertThat(hot.misses()).isZero();
     }
   }
 
@@ -180,14 +216,15 @@ class CachedFeatureTest {
   }
 
   /**
-   * Each thread owns a quarter of the rows, and reads the others' too, to race with their updates.
+   * Each thread owns a share of the rows, and reads the others' too, to race with their updates.
    */
-  private static void exercise(Feature cache, int thread) {
+  private static void exercise(Feature cache, int thread, int threads, int others) {
     SplittableRandom random = new SplittableRandom(thread);
     for (int version = 0; version < 100; version++) {
-      int own = 4 * random.nextInt(16) + thread;
+      int own = threads * random.nextInt((int) cache.rows() / threads) + thread;
       cache.update(Tensor.of(own), Tensor.ofRows(new float[] {own, version}));
-      int[] ids = IntStream.concat(IntStream.of(own), random.ints(20, 0, 64)).toArray();
+      int[] ids =
+          IntStream.concat(IntStream.of(own), random.ints(others, 0, (int) cache.rows())).toArray();
       float[] rows = read(cache, ids);
       assertThat(rows[1]).isEqualTo((float) version);
       assertThat(IntStream.range(0, ids.length).map(i -> (int) rows[2 * i]).toArray())
