@@ -47,7 +47,7 @@ public final class ValkeyServer {
    * was under that name serves until the copy is whole, and is then deleted.
    */
   public long load(String name, FeatureStore features) {
-    try (Connection connection = endpoint.connect()) {
+    try (Connection connection = endpoint.connect(1)) {
       return new Loader(connection, new Keys(name)).load(features, null);
     }
   }
@@ -57,7 +57,7 @@ public final class ValkeyServer {
    * an earlier load from the same folder are replaced.
    */
   public long load(Dataset data) {
-    try (Connection connection = endpoint.connect()) {
+    try (Connection connection = endpoint.connect(1)) {
       return new Loader(connection, new Keys(data.name())).load(data);
     }
   }
@@ -76,7 +76,7 @@ public final class ValkeyServer {
   }
 
   private ValkeyStore open(String name, @Nullable Dataset data) {
-    Connection connection = endpoint.connect();
+    Connection connection = endpoint.connect(Runtime.getRuntime().availableProcessors());
     try {
       return new ValkeyStore(connection, new Loader(connection, new Keys(name)).open(data));
     } catch (RuntimeException e) {

@@ -50,6 +50,24 @@ class ValkeyStoreTest {
   }
 
   @Test
+  void readsTakeTurnsOnASocketForEachCore() throws IOException {
+    int cores = Runtime.getRuntime().availableProcessors();
+    try (LocalValkey valkey = new LocalValkey(folder);
+        RedisClient client = RedisClient.create("redis://" + valkey.address())) {
+      ValkeyServer server = ValkeyServer.at(valkey.uri());
+      server.load("g", table(5, 0));
+      try (ValkeyStore store = server.open("g")) {
+        for (int read = 0; read < cores; read++) {
+          assertThat(store.features().read(FEAT, 2).toFloatArray()).containsExactly(2, 20);
+        }
+        assertThat(client.connect().sync().clientList().lines())
+            .filteredOn(line -> line.contains("cmd=mget"))
+            .hasSize(cores);
+      }
+    }
+  }
+
+  @Test
   void aMissingOrShortRowIsAnErrorAndSoIsAnotherFormat() throws IOException {
     try (LocalValkey valkey = new LocalValkey(folder);
         RedisClient client = RedisClient.create("redis://" + valkey.address())) {

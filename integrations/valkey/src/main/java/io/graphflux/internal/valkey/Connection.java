@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -24,11 +25,14 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
 import reactor.util.retry.Retry;
 
 /**
- * One pipelined connection, on which every request has a deadline and a bounded number of retries.
+ * A pipelined connection, on which every request has a deadline and a bounded number of retries.
+ * One thread decodes all that a socket receives, so reads may take turns on several.
  */
 public final class Connection implements AutoCloseable {
   private static final int RETRIES = 20;
@@ -43,20 +47,23 @@ public final class Connection implements AutoCloseable {
   private final String name;
   private final Duration timeout;
   private final RedisClient client;
-  private final RedisReactiveCommands<byte[], byte[]> redis;
+  private final List<RedisReactiveCommands<byte[], byte[]>> sockets;
+  private final AtomicInteger reads = new AtomicInteger();
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  private Connection(RedisURI uri, Duration timeout, RedisClient client) {
+  private Connection(RedisURI uri, Duration timeout, RedisClient client, int count) {
     this.name = describe(uri);
     this.timeout = timeout;
     this.client = client;
     RedisURI limited = RedisURI.builder(uri).withTimeout(timeout).build();
-    redis =
-        await(client.connectAsync(ByteArrayCodec.INSTANCE, limited).toCompletableFuture())
-            .reactive();
+    var opening =
+        Stream.generate(() -> client.connectAsync(ByteArrayCodec.INSTANCE, limited))
+            .limit(count)
+            .toList();
+    sockets = opening.stream().map(next -> await(next.toCompletableFuture()).reactive()).toList();
   }
 
-  static Connection open(RedisURI uri, Duration timeout, Optional<Path> certificates) {
+  static Connection open(RedisURI uri, Duration timeout, Optional<Path> certificates, int sockets) {
     SslOptions.Builder tls = SslOptions.builder().jdkSslProvider();
     certificates.ifPresent(file -> tls.trustManager(file.toFile()));
     RedisClient client =
@@ -69,7 +76,7 @@ public final class Connection implements AutoCloseable {
               .socketOptions(SocketOptions.builder().connectTimeout(timeout).build())
               .sslOptions(tls.build())
               .build());
-      return new Connection(uri, timeout, client);
+      return new Connection(uri, timeout, client, sockets);
     } catch (RuntimeException e) {
       shutDown(client);
       throw e;
@@ -85,8 +92,18 @@ public final class Connection implements AutoCloseable {
   }
 
   /** Sends without waiting. Cancelling the result stops its retries. */
-  @SuppressWarnings("NullAway") // single() rules out the null of an empty Mono.
   <T> CompletableFuture<T> start(Request<T> request) {
+    return start(request, sockets.getFirst());
+  }
+
+  /** As {@link #start}, on the next socket. Writes keep to one, so that they stay in order. */
+  <T> CompletableFuture<T> startRead(Request<T> request) {
+    return start(request, sockets.get(Math.floorMod(reads.getAndIncrement(), sockets.size())));
+  }
+
+  @SuppressWarnings("NullAway") // single() rules out the null of an empty Mono.
+  private <T> CompletableFuture<T> start(
+      Request<T> request, RedisReactiveCommands<byte[], byte[]> redis) {
     if (closed.get()) {
       throw new IllegalStateException("the store on " + name + " is closed; open it again");
     }

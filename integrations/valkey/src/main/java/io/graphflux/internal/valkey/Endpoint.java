@@ -38,8 +38,8 @@ public record Endpoint(RedisURI uri, Duration timeout, Optional<Path> certificat
   }
 
   /** The caller closes it. */
-  public Connection connect() {
-    return Connection.open(uri, timeout, certificates);
+  public Connection connect(int sockets) {
+    return Connection.open(uri, timeout, certificates, sockets);
   }
 
   /** Without the password. */

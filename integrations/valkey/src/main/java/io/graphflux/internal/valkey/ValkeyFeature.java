@@ -59,7 +59,7 @@ record ValkeyFeature(Connection connection, String keyPrefix, Manifest.Table tab
               LongStream.range(sent, Math.min(ids.rows(), sent + step()))
                   .mapToObj(i -> key(wanted[(int) i]))
                   .toArray(byte[][]::new);
-          pending.add(connection.start(redis -> redis.mget(keys).collectList()));
+          pending.add(connection.startRead(redis -> redis.mget(keys).collectList()));
         }
         for (KeyValue<byte[], byte[]> answer : connection.await(pending.remove())) {
           byte[] row = checked(wanted[(int) done], answer);

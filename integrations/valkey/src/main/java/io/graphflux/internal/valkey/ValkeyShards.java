@@ -38,7 +38,7 @@ public final class ValkeyShards implements AutoCloseable {
     Checks.atLeast("Valkey", "the number of servers", servers.size(), 1);
     ValkeyShards shards = new ValkeyShards();
     try {
-      servers.forEach(server -> shards.connections.add(server.connect()));
+      servers.forEach(server -> shards.connections.add(server.connect(1)));
       return shards;
     } catch (RuntimeException e) {
       shards.close();
