@@ -1,4 +1,5 @@
 package io.graphflux.cli;
+import java.util.List;
 
 import static java.util.Objects.requireNonNull;
 
@@ -45,6 +46,15 @@ final class DownloadOptions {
     Optional<String> name =
         BuiltinDatasets.names().stream().filter(dataset.toString()::equalsIgnoreCase).findFirst();
     if (name.isEmpty() || Files.exists(dataset.resolve(Dataset.METADATA_FILE))) {
+      if (Files.isRegularFile(dataset) && !dataset.endsWith(Dataset.METADATA_FILE)) {
+        String file = dataset.toString();
+        String out = file.replaceFirst("(\\.\\w+)+$", "");
+        throw Checks.refuse(
+            "%s is a file, and a data set is a folder; if it lists edges, make one of it:%n  %s",
+            file,
+            Remedies.command(
+                List.of("import", "--edges", file, "--out", out.equals(file) ? file + "-graph" : out)));
+      }
       if (dataset.getNameCount() == 1 && !Files.exists(dataset)) {
         throw Checks.refuse(
             "%s does not exist; give a folder with a %s in it, or one of the names %s, %s",

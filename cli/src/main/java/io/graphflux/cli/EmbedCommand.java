@@ -127,8 +127,7 @@ final class EmbedCommand implements Runnable {
   private Model open(Checkpoint saved, TrainingData loaded, Output output) {
     Model model;
     if (saved.describesModel()) {
-      model = Model.open(saved, loaded.placement().modelDevice(), common.threads());
-      loaded.resources().onClose(model::close);
+      model = loaded.own(Model.open(saved, loaded.placement().modelDevice(), common.threads()), output);
     } else {
       model = loaded.build(loaded.modelBuilder().settingsOf(saved), common);
       model.loadBest(saved);

@@ -146,10 +146,7 @@ final class ImportCommand implements Runnable {
         words.add(flags.get(i));
       }
     }
-    return words.stream()
-        .map(
-            word -> word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
-        .collect(Collectors.joining(" ", "graphflux ", ""));
+    return Remedies.command(words);
   }
 
   private void configure(Importer importer) {

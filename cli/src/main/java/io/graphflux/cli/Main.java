@@ -1,4 +1,5 @@
 package io.graphflux.cli;
+import java.util.Optional;
 
 import io.graphflux.pipeline.Failures;
 import io.graphflux.pipeline.StageException;
@@ -43,15 +44,16 @@ public final class Main {
 
   private static final List<Class<?>> COMMANDS =
       List.of(
-          SampleCommand.class,
-          BenchCommand.class,
-          InfoCommand.class,
-          GenerateCommand.class,
           ImportCommand.class,
           TrainCommand.class,
           EmbedCommand.class,
+          InfoCommand.class,
+          SampleCommand.class,
+          BenchCommand.class,
+          GenerateCommand.class,
           PartitionCommand.class,
           ValkeyLoadCommand.class,
+          CompletionCommand.class,
           HelpCommand.class);
 
   private Main() {}
@@ -72,7 +74,7 @@ public final class Main {
           .setErr(err)
           .setExecutionStrategy(Main::execute)
           .setParameterExceptionHandler((e, _) -> badArguments(e, complain))
-          .setExecutionExceptionHandler((e, _, _) -> failed(e, complain))
+          .setExecutionExceptionHandler((e, command, _) -> failed(e, text -> complain.accept(Remedies.addTo(text, command, args))))
           .execute(args);
 
     } catch (VirtualMachineError e) {
@@ -100,6 +102,8 @@ public final class Main {
             .toList();
     CommandLine line = new CommandLine(new Main());
     (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
+    Optional.ofNullable(line.getSubcommands().get("train"))
+        .ifPresent(train -> TrainHelp.install(train, List.of(args).contains(TrainHelp.ALL)));
     return line.setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setOverwrittenOptionsAllowed(true);

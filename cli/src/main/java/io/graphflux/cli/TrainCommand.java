@@ -35,7 +35,17 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** Trains with early stopping, then tests the best weights. */
-@Command(name = "train", description = "Train a model on a data set, or on a generated graph.")
+@Command(
+    name = "train",
+    description = "Train a model on a data set, or on a generated graph.",
+    abbreviateSynopsis = true,
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  graphflux train",
+      "  graphflux train my-graph --fanout 15,10 --lr 0.01 --epochs 50",
+      "  graphflux train my-graph --checkpoint run --resume",
+      "  graphflux embed my-graph --checkpoint run --predictions --out predictions.csv"
+    })
 final class TrainCommand implements Runnable {
   /** The generated graph is a demonstration, which should end in seconds. */
   private static final int DEMONSTRATION_EPOCHS = 8;
@@ -72,6 +82,9 @@ final class TrainCommand implements Runnable {
       description =
           "What picks the best epoch: accuracy, micro_f1, roc_auc, pr_auc, rmse, mae, mrr, hits@K, recall@K or ndcg@K (default: the task's).")
   private @Nullable String metricName;
+
+  @Option(names = TrainHelp.ALL, usageHelp = true, description = "List all flags, in groups.")
+  boolean helpAll;
 
   @Mixin private ModelOptions model = new ModelOptions();
   @Mixin private BatchOptions batches = new BatchOptions();

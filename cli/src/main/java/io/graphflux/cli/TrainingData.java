@@ -62,10 +62,17 @@ record TrainingData(
     return Model.builder(graph, features, Objective.of(task()));
   }
 
-  /** The model on its device. It is closed with this. */
+  /** The model on its device. */
   Model build(Model.Builder builder, CommonOptions common) {
-    Model model = builder.threads(common.threads()).device(placement.modelDevice()).build();
+    return own(builder.threads(common.threads()).device(placement.modelDevice()).build(), common.output());
+  }
+
+  /** Closes the model with this, and shows how far its inference is. */
+  Model own(Model model, Output output) {
+    Progress bar = output.progress("infer", 100);
     resources.onClose(model::close);
+    resources.onClose(bar::close);
+    model.onInference(bar::stepTo);
     return model;
   }
 

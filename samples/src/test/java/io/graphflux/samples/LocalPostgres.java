@@ -23,11 +23,7 @@ final class LocalPostgres implements AutoCloseable {
   private final PGSimpleDataSource database = new PGSimpleDataSource();
 
   LocalPostgres(Path folder) throws IOException {
-    if (programs == null) {
-      System.out.println(
-          "Skipping a test: POSTGRES_BIN does not name the folder of initdb and pg_ctl");
-    }
-    assumeTrue(programs != null);
+    assumeTrue(programs != null, "POSTGRES_BIN does not name the folder of PostgreSQL's initdb");
     this.folder = folder;
     String password = UUID.randomUUID().toString();
     Files.writeString(folder.resolve("password"), password);

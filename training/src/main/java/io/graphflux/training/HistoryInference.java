@@ -1,4 +1,5 @@
 package io.graphflux.training;
+import java.util.function.DoubleConsumer;
 
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
@@ -60,7 +61,8 @@ final class HistoryInference implements AutoCloseable {
     return List.copyOf(histories.subList(1, histories.size()));
   }
 
-  void refresh() {
+  void refresh(DoubleConsumer progress) {
+    sweep.expect(histories.size() * nodes.rows(), progress);
     for (int index = 0; index < histories.size(); index++) {
       History history = histories.get(index);
       sweep.run(

@@ -185,7 +185,7 @@ public final class HistoryTraining implements AutoCloseable {
   }
 
   void refresh() {
-    model.run(inference::refresh);
+    model.run(() -> inference.refresh(model.progress));
     exactFor = model.version;
   }
 

@@ -1,4 +1,5 @@
 package io.graphflux.training;
+import java.util.function.DoubleConsumer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -74,6 +75,8 @@ public final class Model implements Trainable, AutoCloseable {
 
   /** Changes whenever the weights may have. */
   long version;
+
+  DoubleConsumer progress = _ -> {};
 
   private Model(
       Builder recipe, Schema schema, Parameters parameters, Inputs inputs, Experience experience) {
@@ -330,6 +333,14 @@ public final class Model implements Trainable, AutoCloseable {
   public FeatureStore embed(
       Graph graph, FeatureStore features, ItemSet nodes, Device device, Lease lease) {
     return nodeStore(OUTPUT, new Predictor(this, graph, features).rows(nodes, true, device, lease));
+  }
+
+  /**
+   * Tells the share that is done of each later inference over a graph, rising to 1. The calls come
+   * one at a time, from any of the model's threads.
+   */
+  public void onInference(DoubleConsumer listener) {
+    progress = listener;
   }
 
   /** {@link #embed} for one node type, as passes to run elsewhere. */

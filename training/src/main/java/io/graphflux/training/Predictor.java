@@ -1,4 +1,5 @@
 package io.graphflux.training;
+import io.graphflux.batch.BatchPosition;
 
 import static java.util.Objects.requireNonNull;
 
@@ -133,7 +134,7 @@ record Predictor(Model model, Graph graph, FeatureStore features) {
     }
     model.experience.requireFinite(graph, features);
     try (Inference inference = new Inference(visible, model.parameters().device(), device)) {
-      return model.call(() -> inference.run(results, wanted, lease));
+      return model.call(() -> inference.run(results, wanted, lease, model.progress));
     }
   }
 
@@ -162,6 +163,8 @@ record Predictor(Model model, Graph graph, FeatureStore features) {
                   long end = filled.merge(type, rows.rows(), Long::sum);
                   DenseTensor.of(table.slice(end - rows.rows(), rows.rows())).copyFrom(rows);
                 });
+        BatchPosition at = batch.position();
+        model.progress.accept((at.index() + 1.0) / (double) at.batchesPerEpoch());
       }
     }
     return Ordered.mapValues(tables, Feature::of);

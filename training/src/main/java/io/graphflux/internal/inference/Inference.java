@@ -1,4 +1,6 @@
 package io.graphflux.internal.inference;
+import java.util.function.ToLongFunction;
+import java.util.function.DoubleConsumer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -49,11 +51,17 @@ public final class Inference implements AutoCloseable {
    * @param wanted by node type, the int32 ids to give rows for; a type that it lacks gets all
    */
   public Map<String, Feature> run(
-      Map<String, Table> results, Map<String, Tensor> wanted, TensorLease owner) {
+      Map<String, Table> results, Map<String, Tensor> wanted, TensorLease owner, DoubleConsumer progress) {
     if (Stream.of(sweep.device, place).allMatch(device -> Backend.of(device).onHost())) {
       orders.putAll(LocalityOrder.ofLarge(CscGraph.of(sweep.graph), lease));
     }
     List<Table> passes = Table.passes(results.values());
+    ToLongFunction<Table> rows =
+        table ->
+            results.containsValue(table) && wanted.containsKey(table.nodeType())
+                ? wanted.get(table.nodeType()).rows()
+                : sweep.graph.nodeCount(table.nodeType());
+    sweep.expect(passes.stream().mapToLong(rows).sum(), progress);
     for (int index = 0; index < passes.size(); index++) {
       Table table = passes.get(index);
       int now = index;

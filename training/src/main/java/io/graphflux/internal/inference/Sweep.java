@@ -1,4 +1,5 @@
 package io.graphflux.internal.inference;
+import java.util.function.DoubleConsumer;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.util.Objects.requireNonNull;
@@ -51,6 +52,10 @@ public final class Sweep implements AutoCloseable {
   /** Passes whose nodes all fit one chunk share it, and so its edges. */
   private @Nullable Chunk whole;
 
+  private DoubleConsumer progress = _ -> {};
+  private long expected;
+  private long computed;
+
   /** {@code device} is the model's. */
   public Sweep(Graph graph, Device device) {
     this.graph = graph;
@@ -74,6 +79,13 @@ public final class Sweep implements AutoCloseable {
   /** The usual number of nodes in a chunk of this table. */
   public static int chunkSize(Table table) {
     return Math.clamp(NUMBERS / Math.max(1, table.width()), 1, NODES);
+  }
+
+  /** Tells {@code listener} the share that is done of the next so many rows. */
+  public synchronized void expect(long rows, DoubleConsumer listener) {
+    expected = rows;
+    computed = 0;
+    progress = listener;
   }
 
   /** Computes the table's rows for {@code nodes}, in order, {@code size} at a time. */
@@ -128,6 +140,14 @@ public final class Sweep implements AutoCloseable {
   private void compute(Table table, Chunk chunk, Sink out) {
     try (Tape tape = Tape.inference(device)) {
       out.accept(chunk, requireNonNull(table.rows).of(tape, chunk).tensor());
+    }
+    count(chunk.nodes().rows());
+  }
+
+  private synchronized void count(long rows) {
+    computed += rows;
+    if (rows > 0 && computed <= expected) {
+      progress.accept((double) computed / (double) expected);
     }
   }
 }
