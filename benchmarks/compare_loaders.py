@@ -1,4 +1,4 @@
-"""Times GraphFlux, GraphBolt and PyG back to back, and prints the table of docs/performance.md.
+"""Times GraphFlux, GraphBolt and PyG back to back, and prints the table of docs/reference/performance.md.
 
 Each peer is tried at every setting of threads and workers, and its best rate counts.
 """

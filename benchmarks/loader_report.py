@@ -1,4 +1,4 @@
-"""The table and the chart of docs/performance.md."""
+"""The table and the chart of docs/reference/performance.md."""
 
 import html
 from typing import Any

@@ -1,4 +1,4 @@
-"""Writes the data sets of docs/big-graphs.md, a few megabytes at a time."""
+"""Writes the large data sets of docs/reference/performance.md, a few megabytes at a time."""
 
 import argparse
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
 package io.graphflux;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.Locale;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,9 +19,9 @@ class DocsTest {
   private static final Path ROOT = Path.of("..").toAbsolutePath().normalize();
 
   static Stream<Path> pages() throws IOException {
-    try (Stream<Path> docs = Files.list(ROOT.resolve("docs"))) {
+    try (Stream<Path> docs = Files.walk(ROOT.resolve("docs"))) {
       return Stream.concat(
-          Stream.of(ROOT.resolve("README.md")),
+          Stream.of("README.md", "CONTRIBUTING.md", "CHANGELOG.md").map(ROOT::resolve),
           docs.filter(page -> page.toString().endsWith(".md")).sorted())
           .map(ROOT::relativize)
           .toList()
@@ -48,6 +51,23 @@ class DocsTest {
                     snippet ->
                         sources.stream().noneMatch(source -> source.contains(squeezed(snippet)))))
         .isEmpty();
+  }
+
+  @ParameterizedTest
+  @MethodSource("pages")
+  void everyLinkLeadsToAFileAndAHeading(Path page) {
+    for (String link : matches("]\\((?!https:)([^)]+)\\)", page).toList()) {
+      String[] parts = link.split("#", -1);
+      Path target = parts[0].isEmpty() ? page : page.resolveSibling(parts[0]);
+      assertThat(ROOT.resolve(target)).as(link).exists();
+      if (parts.length > 1) {
+        assertThat(
+                matches("(?m)^#+ (.*)", target)
+                    .map(title -> title.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-')))
+            .as(link)
+            .contains(parts[1]);
+      }
+    }
   }
 
   private static Stream<String> matches(String pattern, Path page) {

@@ -1,4 +1,7 @@
 package io.graphflux.cli;
+import io.graphflux.pipeline.Batches;
+import java.util.function.Consumer;
+import java.util.ArrayList;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -28,7 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import reactor.core.publisher.Flux;
 
-/** The examples of docs/datasets.md and docs/big-graphs.md. */
+/** The manual's examples on data sets, disks and servers. */
 class DataDocsTest {
   @TempDir Path folder;
 
@@ -49,6 +52,8 @@ class DataDocsTest {
   @Test
   void cachingRowsFromDisk() {
     FeatureKey key = FeatureKey.node("feat");
+    List<Integer> seeds = new ArrayList<>();
+    Consumer<MiniBatch> step = batch -> seeds.add(batch.seedCount());
     DatasetOptions onDisk = DatasetOptions.defaults().features(DatasetOptions.Storage.DISK);
     try (Dataset data = Dataset.open(folder, onDisk);
         CachedFeature cache =
@@ -62,22 +67,25 @@ class DataDocsTest {
               .transform(Stages.sampleNeighbors(data.graph(), Fanouts.fromSeeds(10, 10)))
               .transform(cache.lookahead("", 16))
               .transform(Stages.fetchFeatures(store, "feat"));
-      assertThat(epoch.doOnNext(MiniBatch::close).count().block()).isEqualTo(3);
-      assertThat(cache.misses()).isBetween(600L, 1000L);
+      Batches.consume(epoch, step).block();
     }
+    assertThat(seeds).containsExactly(256, 256, 88);
   }
 
   @Test
   void readingFromAServer() throws IOException {
     try (Dataset data = Dataset.open(folder);
         LocalValkey local = new LocalValkey(folder)) {
-      String uri = local.uri();
-      ValkeyServer server = ValkeyServer.at(uri).timeout(Duration.ofSeconds(5));
-      server.load(data);
-      try (ValkeyStore remote = server.open(data)) {
-        Tensor rows = remote.features().read(FeatureKey.node("feat"), 0, 5, 7);
-        assertThat(rows.rows()).isEqualTo(3);
-      }
+      assertThat(fromServer(local.uri(), data).toFloatArray())
+          .isEqualTo(data.features().read(FeatureKey.node("feat"), 0, 5, 7).toFloatArray());
+    }
+  }
+
+  private static Tensor fromServer(String uri, Dataset data) {
+    ValkeyServer server = ValkeyServer.at(uri).timeout(Duration.ofSeconds(5));
+    server.load(data);
+    try (ValkeyStore remote = server.open(data)) {
+      return remote.features().read(FeatureKey.node("feat"), 0, 5, 7);
     }
   }
 }

@@ -47,6 +47,7 @@ class ManualCommandsTest {
     table("edges.csv", "source,target,timestamp", i -> i + "," + (i + 1) % NODES + "," + i);
     table("nodes.csv", "id,age,label", i -> i + "," + i % 7 + "," + i % 2);
     table("users.csv", "id,age", i -> i + "," + i % 7);
+    table("ratings.csv", "user,movie,rating", i -> i / 5 + "," + i % 7 + "," + (1 + i % 5));
     table("likes.csv", "source,target", i -> i + "," + i % 3);
     byte[] header = NpyStream.header(DataType.FLOAT32, 3, 2);
     Files.write(inputs.resolve("items.npy"), Arrays.copyOf(header, header.length + 3 * 2 * 4));
@@ -70,7 +71,7 @@ class ManualCommandsTest {
 
   static Stream<Path> pages() throws IOException {
     List<Path> pages = new ArrayList<>(List.of(MANUAL.resolve("README.md")));
-    try (Stream<Path> docs = Files.list(MANUAL.resolve("docs"))) {
+    try (Stream<Path> docs = Files.walk(MANUAL.resolve("docs"))) {
       for (Path page : docs.filter(file -> file.toString().endsWith(".md")).sorted().toList()) {
         if (!commands(page).isEmpty()) {
           pages.add(page);

@@ -32,7 +32,7 @@ import reactor.core.publisher.Flux;
 
 /**
  * Runs pipelines for as many minutes as its argument says, and prints the process's memory and
- * threads once a minute. It is a program, not a test: see docs/hardening.md.
+ * threads once a minute. It is a program, not a test: see CONTRIBUTING.md.
  *
  * <p>Each round opens the data set afresh and runs one epoch to one of six endings, with another
  * storage, sampler and batch size. Every batch that arrives is checked.

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
-/** The figures of docs/spark.md, which it prints. */
+/** Spark's figures in the manual, which it prints. */
 @EnabledIfSystemProperty(named = "graphflux.spark.full", matches = "true")
 @Timeout(value = 1, unit = TimeUnit.HOURS)
 class AmazonComputersTest extends OnCluster {

@@ -32,7 +32,7 @@ public final class TrainWithDjl {
     int seed = number(args, 2, 0);
     if (TrainWithDjl.class.getResource("/native/lib/pytorch.properties") == null) {
       throw new IllegalArgumentException(
-          "PyTorch's native libraries are not on the class path; build with -Ddjl.natives=PLATFORM, as docs/djl.md says");
+          "PyTorch's native libraries are not on the class path; build with -Ddjl.natives=PLATFORM, as docs/reference/integrations.md says");
     }
     try (Dataset data = Dataset.open(Path.of(args[0]))) {
       DjlTraining.Result best = new DjlTraining(data).run(epochs, seed, System.err);
