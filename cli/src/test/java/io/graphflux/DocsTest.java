@@ -1,7 +1,4 @@
 package io.graphflux;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Locale;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,9 +7,12 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** The manual against the code that the build compiles. */
 class DocsTest {
@@ -63,7 +63,12 @@ class DocsTest {
       if (parts.length > 1) {
         assertThat(
                 matches("(?m)^#+ (.*)", target)
-                    .map(title -> title.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-')))
+                    .map(
+                        title ->
+                            title
+                                .toLowerCase(Locale.ROOT)
+                                .replaceAll("[^\\w -]", "")
+                                .replace(' ', '-')))
             .as(link)
             .contains(parts[1]);
       }

@@ -1,5 +1,4 @@
 package io.graphflux.cli;
-import java.util.List;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +9,7 @@ import java.io.PrintWriter;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -53,7 +53,8 @@ final class DownloadOptions {
             "%s is a file, and a data set is a folder; if it lists edges, make one of it:%n  %s",
             file,
             Remedies.command(
-                List.of("import", "--edges", file, "--out", out.equals(file) ? file + "-graph" : out)));
+                List.of(
+                    "import", "--edges", file, "--out", out.equals(file) ? file + "-graph" : out)));
       }
       if (dataset.getNameCount() == 1 && !Files.exists(dataset)) {
         throw Checks.refuse(

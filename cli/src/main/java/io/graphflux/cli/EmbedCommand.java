@@ -127,7 +127,8 @@ final class EmbedCommand implements Runnable {
   private Model open(Checkpoint saved, TrainingData loaded, Output output) {
     Model model;
     if (saved.describesModel()) {
-      model = loaded.own(Model.open(saved, loaded.placement().modelDevice(), common.threads()), output);
+      model =
+          loaded.own(Model.open(saved, loaded.placement().modelDevice(), common.threads()), output);
     } else {
       model = loaded.build(loaded.modelBuilder().settingsOf(saved), common);
       model.loadBest(saved);

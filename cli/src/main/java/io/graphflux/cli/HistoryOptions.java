@@ -95,7 +95,8 @@ final class HistoryOptions {
         HistoryTraining.builder(model, loaded.graph(), loaded.features(), partition)
             .partsPerBatch(requireNonNullElse(partsPerBatch, 1))
             .seed(common.seed())
-            .prefetch(prefetch.then(BatchProgress.stage(common.output(), "train", loaded::missRate)));
+            .prefetch(
+                prefetch.then(BatchProgress.stage(common.output(), "train", loaded::missRate)));
     HistoryTraining training = (directory == null ? builder : builder.mappedIn(directory)).build();
     loaded.resources().onClose(training::close);
     return new TrainingJob(

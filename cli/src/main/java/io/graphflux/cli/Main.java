@@ -1,5 +1,4 @@
 package io.graphflux.cli;
-import java.util.Optional;
 
 import io.graphflux.pipeline.Failures;
 import io.graphflux.pipeline.StageException;
@@ -11,6 +10,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -74,7 +74,9 @@ public final class Main {
           .setErr(err)
           .setExecutionStrategy(Main::execute)
           .setParameterExceptionHandler((e, _) -> badArguments(e, complain))
-          .setExecutionExceptionHandler((e, command, _) -> failed(e, text -> complain.accept(Remedies.addTo(text, command, args))))
+          .setExecutionExceptionHandler(
+              (e, command, _) ->
+                  failed(e, text -> complain.accept(Remedies.addTo(text, command, args))))
           .execute(args);
 
     } catch (VirtualMachineError e) {

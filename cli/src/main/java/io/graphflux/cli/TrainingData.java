@@ -64,7 +64,8 @@ record TrainingData(
 
   /** The model on its device. */
   Model build(Model.Builder builder, CommonOptions common) {
-    return own(builder.threads(common.threads()).device(placement.modelDevice()).build(), common.output());
+    return own(
+        builder.threads(common.threads()).device(placement.modelDevice()).build(), common.output());
   }
 
   /** Closes the model with this, and shows how far its inference is. */

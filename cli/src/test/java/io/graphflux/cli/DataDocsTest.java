@@ -1,7 +1,4 @@
 package io.graphflux.cli;
-import io.graphflux.pipeline.Batches;
-import java.util.function.Consumer;
-import java.util.ArrayList;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,6 +15,7 @@ import io.graphflux.features.FeatureStore;
 import io.graphflux.fixtures.LocalValkey;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
+import io.graphflux.pipeline.Batches;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.stages.Stages;
 import io.graphflux.valkey.ValkeyServer;
@@ -25,7 +23,9 @@ import io.graphflux.valkey.ValkeyStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

@@ -35,7 +35,8 @@ class GuidanceTest {
 
     assertThat(flags(run("train --help").out())).hasSize(10);
     assertThat(run("train --help").out()).contains("Examples:", "--help-all");
-    assertThat(all).containsSubsequence("The run:", "--epochs", "Links:", "--negatives", "The GPU:");
+    assertThat(all)
+        .containsSubsequence("The run:", "--epochs", "Links:", "--negatives", "The GPU:");
     assertThat(flags(all))
         .containsExactlyInAnyOrderElementsOf(
             Main.commandLine().getSubcommands().get("train").getCommandSpec().options().stream()

@@ -50,7 +50,8 @@ public final class Skipped {
     }
     StringBuilder text = new StringBuilder("\nNot run here:\n");
     counts.forEach((what, count) -> text.append("  %d in %s\n".formatted(count, what)));
-    if (reports.stream().noneMatch(report -> report.startsWith(root.resolve("integrations/spark")))) {
+    if (reports.stream()
+        .noneMatch(report -> report.startsWith(root.resolve("integrations/spark")))) {
       text.append("  all in integrations/spark: it is built with -Pspark\n");
     }
     return text

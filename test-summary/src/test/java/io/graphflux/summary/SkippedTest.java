@@ -11,7 +11,8 @@ import org.junit.jupiter.api.io.TempDir;
 class SkippedTest {
   @Test
   void thisBuildsSkipsAreCountedByModuleAndReason(@TempDir Path root) throws Exception {
-    Path reports = Files.createDirectories(root.resolve("integrations/spark/target/surefire-reports"));
+    Path reports =
+        Files.createDirectories(root.resolve("integrations/spark/target/surefire-reports"));
     Files.writeString(
         reports.resolve("TEST-A.xml"),
         """

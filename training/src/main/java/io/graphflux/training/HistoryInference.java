@@ -1,5 +1,4 @@
 package io.graphflux.training;
-import java.util.function.DoubleConsumer;
 
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
@@ -13,6 +12,7 @@ import io.graphflux.internal.inference.Table;
 import io.graphflux.partition.Partition;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.DoubleConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 

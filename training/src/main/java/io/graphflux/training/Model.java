@@ -1,5 +1,4 @@
 package io.graphflux.training;
-import java.util.function.DoubleConsumer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -41,6 +40,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 import java.util.function.LongToDoubleFunction;
 import java.util.function.Supplier;

@@ -1,8 +1,8 @@
 package io.graphflux.training;
-import io.graphflux.batch.BatchPosition;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.batch.BatchPosition;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.batch.SeedBatch;

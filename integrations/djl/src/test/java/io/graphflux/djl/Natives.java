@@ -15,7 +15,8 @@ public final class Natives {
   public static NDManager newManager() {
     Offline.enable();
     if (Natives.class.getResource("/native/lib/pytorch.properties") == null) {
-      return skip("the build has none for this platform; see -Ddjl.natives in docs/reference/integrations.md");
+      return skip(
+          "the build has none for this platform; see -Ddjl.natives in docs/reference/integrations.md");
     }
     try {
       return Engine.getEngine("PyTorch").newBaseManager();

@@ -1,6 +1,4 @@
 package io.graphflux.internal.inference;
-import java.util.function.ToLongFunction;
-import java.util.function.DoubleConsumer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -20,6 +18,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.DoubleConsumer;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +51,10 @@ public final class Inference implements AutoCloseable {
    * @param wanted by node type, the int32 ids to give rows for; a type that it lacks gets all
    */
   public Map<String, Feature> run(
-      Map<String, Table> results, Map<String, Tensor> wanted, TensorLease owner, DoubleConsumer progress) {
+      Map<String, Table> results,
+      Map<String, Tensor> wanted,
+      TensorLease owner,
+      DoubleConsumer progress) {
     if (Stream.of(sweep.device, place).allMatch(device -> Backend.of(device).onHost())) {
       orders.putAll(LocalityOrder.ofLarge(CscGraph.of(sweep.graph), lease));
     }

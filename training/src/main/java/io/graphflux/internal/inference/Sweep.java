@@ -1,5 +1,4 @@
 package io.graphflux.internal.inference;
-import java.util.function.DoubleConsumer;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.util.Objects.requireNonNull;
@@ -22,6 +21,7 @@ import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Sampler;
 import io.graphflux.stages.Stages;
 import java.lang.foreign.MemorySegment;
+import java.util.function.DoubleConsumer;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
