@@ -39,7 +39,7 @@ public final class SparkDataset {
   /**
    * This data set with a sharded graph, whose in-edges are read from servers: one round trip per
    * layer and server. They are loaded now, unless they are there. Such a graph serves neighbour
-   * sampling without weights or times, and refuses all else.
+   * sampling without weights or times.
    *
    * @param servers {@code valkey://[[user]:password@]host[:port]} of independent servers
    * @param cacheBytes of each executor's heap, for the in-edges that are read most
