@@ -112,7 +112,10 @@ final class ModelOptions {
     List<String> types = task.train().types();
     EdgeType only =
         task.isLink() && types.size() == 1 ? EdgeType.of(types.getFirst()) : EdgeType.UNTYPED;
-    boolean suits = !task.isRegression() && !only.source().equals(only.destination());
+    boolean suits =
+        !task.isRegression()
+            && !task.classifiesLinks()
+            && !only.source().equals(only.destination());
     return suits || metric.retrieved() > 0 ? Decoder.DOT : Decoder.PERCEPTRON;
   }
 

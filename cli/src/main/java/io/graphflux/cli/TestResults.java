@@ -71,7 +71,7 @@ final class TestResults {
     } else {
       values.put("test_accuracy", scores.microF1());
     }
-    if (!task.isLink() && !task.isMultilabel() && !task.isRegression() && task.classCount() == 2) {
+    if (task.isLink() ? task.classifiesLinks() : !task.isMultilabel() && task.classCount() == 2) {
       values.put("test_auc", scores.rocAuc());
       values.put("test_pr_auc", scores.prAuc());
     }

@@ -221,6 +221,8 @@ final class TrainCommand implements Runnable {
           "The edge features "
               + names
               + " are not used. To use one, give --model sage --edge-feature NAME.");
+    } else if (!names.isEmpty() && loaded.task().isLink()) {
+      output.notice("A link is scored from its ends and their other edges, not its own features.");
     }
   }
 

@@ -2,6 +2,7 @@ package io.graphflux.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.gson.JsonObject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,5 +52,28 @@ class RatingsCommandTest {
   void randomRatingsAreNotGivenAwayByTheirEdgesOrReverses() throws IOException {
     // The mean is 2 off.
     assertThat(rmse((_, _) -> random.nextBoolean() ? 4 : 0)).isBetween(1.9, 2.3);
+  }
+
+  @Test
+  void aRareClassOfLinksIsJudgedByItsOwnPrecision() throws IOException {
+    List<String> rows = new ArrayList<>(List.of("user,shop,rating"));
+    for (int pair = 0; pair < 60 * 40; pair++) {
+      rows.add(
+          "u%s,s%s,%s"
+              .formatted(pair / 40, pair % 40, random.nextInt(20) == 0 ? "fraud" : "legit"));
+    }
+    Path out = folder.resolve("payments");
+    run(
+        IMPORT,
+        "--edges",
+        "user:pays:shop=" + Files.write(folder.resolve("p.csv"), rows),
+        "--out",
+        out);
+    JsonObject last = run(TRAIN, out, "--epochs", 1).lines().getLast();
+
+    assertThat(last.get("metric").getAsString()).isEqualTo("pr_auc");
+    assertThat(last.get("test_pr_auc").getAsDouble()).as("with nothing to learn").isLessThan(0.3);
+    assertThat(last.getAsJsonObject("settings").get("decoder").getAsString())
+        .isEqualTo("perceptron");
   }
 }

@@ -65,6 +65,16 @@ public final class Task {
     return sets.data().regression();
   }
 
+  /** Whether links have classes, and are not listed with negatives to rank them among. */
+  public boolean classifiesLinks() {
+    ItemSet links = train();
+    return isLink()
+        && !isRegression()
+        && links.types().stream()
+            .map(links::columns)
+            .allMatch(columns -> columns.containsKey("labels") && !columns.containsKey("indexes"));
+  }
+
   /** Whether the seeds are pairs of a source and a destination. */
   public boolean isLink() {
     return sets.isLink();

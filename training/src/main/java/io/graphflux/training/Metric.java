@@ -3,7 +3,6 @@ package io.graphflux.training;
 import io.graphflux.dataset.Task;
 import io.graphflux.errors.Checks;
 import io.graphflux.files.Io;
-import io.graphflux.items.ItemSet;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 
@@ -31,20 +30,21 @@ public final class Metric {
   /** The task's own metric, or if it names none, the usual one for its kind. */
   public static Metric of(Task task) {
     Objective objective = Objective.of(task);
-    return of(task.metric().orElseGet(() -> usual(objective, task.train())), objective);
+    return of(task.metric().orElseGet(() -> usual(objective, task)), objective);
   }
 
-  private static String usual(Objective objective, ItemSet train) {
-    if (objective.isRegression() || objective.isForLinks()) {
-      return objective.isRegression() ? "rmse" : "roc_auc";
+  private static String usual(Objective objective, Task task) {
+    if (objective.isRegression()) {
+      return "rmse";
     }
     if (objective.each() instanceof Objective.Labels) {
       return "micro_f1";
     }
-    long[] counts = objective.count() == 2 ? ClassWeights.counts(objective, train) : new long[2];
-    return Math.min(counts[0], counts[1]) < RARE * (double) (counts[0] + counts[1])
-        ? "pr_auc"
-        : "accuracy";
+    boolean links = objective.isForLinks();
+    boolean twoClasses = links ? task.classifiesLinks() : objective.count() == 2;
+    long[] counts = twoClasses ? ClassWeights.counts(objective, task.train()) : new long[2];
+    boolean rare = Math.min(counts[0], counts[1]) < RARE * (double) (counts[0] + counts[1]);
+    return rare ? "pr_auc" : links ? "roc_auc" : "accuracy";
   }
 
   /**

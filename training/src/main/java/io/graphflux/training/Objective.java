@@ -65,7 +65,7 @@ public sealed interface Objective {
         float label = labels.getFloat(row, 0);
         if (label != 0 && label != 1) {
           throw Checks.refuse(
-              "the task \"%s\" has a link with the label %s; label links 1 or 0 by whether they exist, or to predict a quantity, give the task the metric rmse",
+              "the task \"%s\" has a link with the label %s; label links 1 or 0, or to predict a quantity, give the task regression: true in place of num_classes, as import --label-kind quantity does",
               task.name(), label);
         }
       }

@@ -163,11 +163,11 @@ public final class Scores {
   }
 
   /**
-   * The area under the curve of precision by recall, as average precision: of links, of the rarer
-   * of two classes, or as the mean over the labels that have both values.
+   * The area under the curve of precision by recall, as average precision: of the rarer of two
+   * classes, of nodes or of links, or as the mean over the labels that have both values.
    */
   public double prAuc() {
-    boolean ofRarer = objective instanceof Objective.Classes;
+    boolean ofRarer = !(objective instanceof Objective.Labels);
     return mean(
         ranked().stream()
             .mapToDouble(ranking -> ranking.averagePrecision(ofRarer))
