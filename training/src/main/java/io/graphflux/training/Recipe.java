@@ -123,8 +123,9 @@ final class Recipe {
     Map<String, Integer> widths = Ordered.mapValues(schema.nodes(), Schema.Input::width);
     int inputs = widths.values().iterator().next();
     Shape shape = shape(recipe);
+    boolean onlyEmbeddings = schema.typesWith(Schema.Kind.EMBEDDING).size() == widths.size();
     return switch (recipe.architecture) {
-      case SAGE -> new Sage(parameters, schema.edgeTypes(), widths, edges, shape);
+      case SAGE -> new Sage(parameters, schema.edgeTypes(), widths, edges, onlyEmbeddings, shape);
       case GCN -> new Gcn(parameters, inputs, shape);
       case GAT -> new Gat(parameters, inputs, shape);
       case APPNP -> new Appnp(parameters, inputs, shape);

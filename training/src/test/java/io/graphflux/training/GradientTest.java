@@ -51,6 +51,20 @@ class GradientTest {
     return largest;
   }
 
+  /** At their first size, some gradients are too small for differences to tell. */
+  private static void enlargeLayers(Model model) {
+    for (Parameter parameter : model.parameters().all()) {
+      if (parameter.name().matches("layer.*]/weights")) {
+        Tensor values = parameter.values();
+        for (int row = 0; row < values.rows(); row++) {
+          for (int column = 0; column < values.columns(); column++) {
+            values.setFloat(row, column, 1.5f * values.getFloat(row, column));
+          }
+        }
+      }
+    }
+  }
+
   @ParameterizedTest
   @MethodSource("io.graphflux.training.Exercise#all")
   void parametersHaveTheirNumericalGradients(Exercise exercise) {
@@ -58,6 +72,7 @@ class GradientTest {
         Batches<MiniBatch> batches = Batches.of(exercise.whole(model));
         Tape tape = Tape.training(Device.cpu(), 5)) {
       MiniBatch batch = batches.iterator().next();
+      enlargeLayers(model);
       model.addLoss(tape, model.forward(tape, batch), batch, Tensor.ofFloats(0));
       tape.backward();
       int telling = 0;

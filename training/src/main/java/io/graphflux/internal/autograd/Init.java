@@ -21,7 +21,12 @@ public record Init(float centre, float bound) {
 
   /** He's, which keeps the size of the signal through a rectifier. */
   public static Init he(int inputs) {
-    return new Init(0, (float) Math.sqrt(6.0 / Math.max(1, inputs)));
+    return he(inputs, 1);
+  }
+
+  /** He's for a map whose result is one of {@code terms} in a sum. */
+  public static Init he(int inputs, int terms) {
+    return new Init(0, (float) Math.sqrt(6.0 / terms / Math.max(1, inputs)));
   }
 
   /** Glorot and Bengio's, which keeps the variance in both directions. */

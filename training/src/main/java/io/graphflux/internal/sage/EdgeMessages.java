@@ -20,14 +20,20 @@ import io.graphflux.internal.kernels.MathKernels.Activation;
 record EdgeMessages(Parameter source, Parameter edge, Parameter bias, Parameter weights) {
   static final int WIDTH = 32;
 
+  /** The mean message is one of {@code terms} in its layer's sum. */
   static EdgeMessages add(
-      Parameters parameters, String prefix, int sourceWidth, int edgeWidth, Shape shape) {
+      Parameters parameters,
+      String prefix,
+      int sourceWidth,
+      int edgeWidth,
+      int terms,
+      Shape shape) {
     double decay = shape.weightDecay();
     return new EdgeMessages(
         parameters.add(prefix + "source", sourceWidth, WIDTH, Init.fanIn(sourceWidth), decay),
         parameters.add(prefix + "edge", edgeWidth, WIDTH, Init.he(edgeWidth), decay),
         parameters.add(prefix + "bias", 1, WIDTH, Init.fanIn(edgeWidth), decay),
-        parameters.add(prefix + "weights", WIDTH, shape.hidden(), Init.he(WIDTH), decay));
+        parameters.add(prefix + "weights", WIDTH, shape.hidden(), Init.he(WIDTH, terms), decay));
   }
 
   /** What each source adds to its edges' messages. */

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 
 /** GraphSAGE: one {@link SageLayer} per block, then a linear layer for each node type. */
@@ -36,20 +37,27 @@ public final class Sage implements Network {
   private final List<SageLayer> layers = new ArrayList<>();
   private final Map<String, Linear> outputs = new LinkedHashMap<>();
 
-  /** {@code inputWidths} has every node type. */
+  /**
+   * {@code inputWidths} has every node type, and {@code onlyEmbeddings} says that all are learned.
+   */
   public Sage(
       Parameters parameters,
       List<EdgeType> edgeTypes,
       Map<String, Integer> inputWidths,
       Map<EdgeType, EdgeInput> edgeInputs,
+      boolean onlyEmbeddings,
       Shape shape) {
     this.edgeInputs = edgeInputs;
     this.edgeTypes = edgeTypes;
     this.shape = shape;
+    // He's bound suits one map, so the terms of a sum share it, or rows would grow in every layer.
+    // Embeddings start near zero, where GELU halves a row, and fade without the whole bound.
+    ToIntFunction<String> shares = type -> onlyEmbeddings ? 1 : termsOf(type);
     for (int index = 0; index < shape.layers(); index++) {
       Map<String, Integer> widths =
           index == 0 ? inputWidths : Ordered.mapValues(inputWidths, _ -> shape.hidden());
-      layers.add(new SageLayer(parameters, "layer" + index, edgeTypes, widths, edgeInputs, shape));
+      layers.add(
+          new SageLayer(parameters, "layer" + index, edgeTypes, widths, edgeInputs, shares, shape));
     }
     for (String type : inputWidths.keySet()) {
       String name = "output[" + type + "]/";
@@ -69,6 +77,15 @@ public final class Sage implements Network {
                   new Init(shape.outputBias(), Init.fanIn(shape.hidden()).bound()),
                   shape.weightDecay())));
     }
+  }
+
+  /** In a layer's sum: the node's own row, its edge types, and their features. */
+  private int termsOf(String nodeType) {
+    return 1
+        + edgeTypes.stream()
+            .filter(type -> type.destination().equals(nodeType))
+            .mapToInt(type -> edgeInputs.containsKey(type) ? 2 : 1)
+            .sum();
   }
 
   @Override

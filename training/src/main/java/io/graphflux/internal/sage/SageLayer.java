@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 
 /**
  * One layer. Each edge type projects its sources, takes their mean and maps it; a destination adds
@@ -33,12 +34,14 @@ final class SageLayer {
   final Map<EdgeType, EdgeMessages> edgeMessages = new LinkedHashMap<>();
   private final double dropout;
 
+  /** {@code shares} gives the parts into which a node type's sum divides He's variance. */
   SageLayer(
       Parameters parameters,
       String name,
       List<EdgeType> edgeTypes,
       Map<String, Integer> widths,
       Map<EdgeType, EdgeInput> edgeInputs,
+      ToIntFunction<String> shares,
       Shape shape) {
     dropout = shape.dropout();
     int hidden = shape.hidden();
@@ -46,23 +49,24 @@ final class SageLayer {
     for (EdgeType type : edgeTypes) {
       int width = Checks.known("node type", type.source(), widths);
       String prefix = name + "/edges[" + type.name() + "]/";
-      Init init = Init.he(width);
+      int terms = shares.applyAsInt(type.destination());
       relations.put(
           type,
           new Relation(
-              parameters.add(prefix + "projection", width, width, init, decay),
+              parameters.add(prefix + "projection", width, width, Init.he(width), decay),
               parameters.add(prefix + "bias", 1, width, Init.ZEROS, decay),
-              parameters.add(prefix + "weights", width, hidden, init, decay)));
+              parameters.add(prefix + "weights", width, hidden, Init.he(width, terms), decay)));
       EdgeInput input = edgeInputs.get(type);
       if (input != null) {
         edgeMessages.put(
-            type, EdgeMessages.add(parameters, prefix + "features/", width, input.width(), shape));
+            type,
+            EdgeMessages.add(parameters, prefix + "features/", width, input.width(), terms, shape));
       }
     }
     widths.forEach(
         (type, width) -> {
           String prefix = name + "/nodes[" + type + "]/";
-          Init init = Init.he(width);
+          Init init = Init.he(width, shares.applyAsInt(type));
           selves.put(
               type,
               new Linear(
