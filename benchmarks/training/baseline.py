@@ -1,11 +1,12 @@
-"""Test scores that need no training: the test set's commonest class or label, or common neighbours."""
+"""Test scores that need no training: the commonest class or label, the mean, common neighbours or popularity."""
 
 import json
 import sys
 from pathlib import Path
 
 import numpy as np
-from folder import Folder, roc_auc
+from folder import Folder
+from scores import Scores, binary, errors, retrieval, roc_auc, tested
 
 
 def common_neighbours(folder: Folder) -> float:
@@ -23,16 +24,27 @@ def common_neighbours(folder: Folder) -> float:
     return roc_auc(np.array(scores), np.array(labels))
 
 
-def baseline(folder: Folder) -> dict[str, float]:
-    if folder.is_link:
-        return {"test_auc": common_neighbours(folder)}
-    (part,) = folder.split("test").values()
-    labels = part["labels"]
+def popularity(folder: Folder) -> Scores:
+    """Ranks destinations by their number of edges, for a graph that does not hold the held-out links."""
+    (relation,) = folder.split("test")
+    degrees = np.bincount(folder.edges[relation][1], minlength=folder.counts[relation[2]])
+    return retrieval(folder, "test", np.ones((folder.counts[relation[0]], 1)), degrees[:, None])
+
+
+def baseline(folder: Folder) -> Scores:
+    if folder.is_link and not folder.is_regression:
+        return {"auc": common_neighbours(folder)}
+    (train,), (test,) = folder.split("train").values(), folder.split("test").values()
+    labels = test["labels"]
     if folder.task.get("multilabel"):
-        return {"test_accuracy": float(2 * labels.sum(0).max() / (len(labels) + labels.sum()))}
-    return {"test_accuracy": float(np.bincount(labels.ravel()).max() / len(labels))}
+        return {"accuracy": float(2 * labels.sum(0).max() / (len(labels) + labels.sum()))}
+    labels = labels.ravel()
+    if folder.is_regression:
+        return errors(np.full(len(labels), train["labels"].mean()), labels)
+    scores = {"accuracy": float(np.bincount(labels).max() / len(labels))}
+    return scores | binary(np.zeros(len(labels)), labels) if labels.max() == 1 else scores
 
 
 if __name__ == "__main__":
     for root in sys.argv[1:]:
-        print(json.dumps({"dataset": Path(root).name} | baseline(Folder(Path(root)))))
+        print(json.dumps({"dataset": Path(root).name} | tested(baseline(Folder(Path(root))))))

@@ -9,6 +9,7 @@ from statistics import mean, median
 
 from baseline import baseline
 from folder import Folder
+from scores import tested
 
 HERE = Path(__file__).resolve().parent
 GRAPHFLUX = HERE.parents[1] / "graphflux"
@@ -20,7 +21,7 @@ NARROW = "--num-hidden 64 --fanout 10,10"
 RUNS: dict[str, tuple[str, Path | None]] = {
     "cora": ("--epochs 100", STOCK_PYG),
     "amazon-computers": ("--epochs 30", STOCK_PYG),
-    "acm": (f"--epochs 20 {NARROW}", SAME_PYG),
+    "acm": (f"--epochs 15 {NARROW} --lr 0.01", SAME_PYG),
     "amazon-gatne": (f"--epochs 2 {NARROW} --lr 0.01", SAME_PYG),
     "tolokers": (f"--epochs 15 {NARROW} --lr 0.01", None),
     "blogcatalog": ("--epochs 60 --num-hidden 64 --fanout 25 --lr 0.01", None),
@@ -51,7 +52,7 @@ def main() -> None:
         ours = summary([GRAPHFLUX, "train", *shared, "--json", "--mode", "cpu-cpu-cpu"], "--seed", args.seeds)
         row: dict[str, object] = {"dataset": name, "graphflux": ours}
         if peer is None:
-            row["baseline"] = baseline(Folder(args.data / name))
+            row["baseline"] = tested(baseline(Folder(args.data / name)))
         else:
             theirs = summary([sys.executable, peer, *shared], "--seeds" if peer == STOCK_PYG else "--seed", args.seeds)
             row |= {"pyg": theirs, "epoch_speedup": theirs["epoch_s"] / ours["epoch_s"]}

@@ -14,12 +14,17 @@ class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root
         listing = yaml.safe_load((root / "metadata.yaml").read_text())
-        graph, self.task = listing["graph"], listing["tasks"][0]
-        self.is_link = "num_classes" not in self.task
+        graph, self.task = listing["graph"], (listing.get("tasks") or listing["graph_tasks"]["tasks"])[0]
+        columns = {column["name"]: self.array(column) for column in self.task["train_set"][0]["data"]}
+        self.is_link = columns["seeds"].shape[1:] == (2,)
+        self.is_graph_level = "nodes" in columns
+        self.is_regression = bool(self.task.get("regression"))
         self.counts: dict[str, int] = {entry.get("type", "node"): entry["num"] for entry in graph["nodes"]}
         self.edges = {self.relation(entry): self.array(entry).astype(np.int64) for entry in graph["edges"]}
         self.attributes = {entry["name"]: self.array(entry) for entry in graph.get("feature_data", [])}
-        self.features = {entry.get("type", "node"): self.array(entry) for entry in listing.get("feature_data", [])}
+        inputs = [entry for entry in listing.get("feature_data", []) if entry["name"] == "feat"]
+        self.features = {e.get("type", "node"): self.array(e) for e in inputs if e["domain"] == "node"}
+        self.edge_features = {self.relation(e): self.array(e) for e in inputs if e["domain"] == "edge"}
 
     @staticmethod
     def relation(entry: dict[str, Any]) -> Relation:
@@ -38,8 +43,14 @@ class Folder:
             for part in self.task[f"{name}_set"]
         }
 
+    def links(self, name: str, relation: Relation) -> np.ndarray:
+        """The links of a set, without its negatives."""
+        part = self.split(name)[relation]
+        seeds = part["seeds"].astype(np.int64)
+        return seeds if self.is_regression or "labels" not in part else seeds[part["labels"].ravel() == 1]
 
-def roc_auc(scores: np.ndarray, labels: np.ndarray) -> float:
-    negatives, positives = np.sort(scores[labels == 0]), scores[labels == 1]
-    beaten = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
-    return float(beaten.mean() / 2 / len(negatives))
+    def mirrors(self, relation: Relation) -> list[Relation]:
+        """The edge types that hold a link's reverse."""
+        if relation[0] == relation[2]:
+            return [relation]
+        return [other for other in self.edges if (other[2], other[0]) == (relation[0], relation[2])]
