@@ -1,4 +1,4 @@
-"""The files that a user would bring for each job. A function writes them to a folder and gives the flags of `import`."""
+"""The files that a user brings for each job. A function writes them to a folder and gives the flags of `import`."""
 
 from collections.abc import Callable
 from pathlib import Path

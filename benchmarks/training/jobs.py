@@ -12,13 +12,12 @@ from pathlib import Path
 from statistics import mean, stdev
 from typing import Any
 
-import numpy as np
 import sage_pyg
 from baseline import baseline, popularity
 from compare import GRAPHFLUX
 from folder import Folder
 from job_data import WRITERS
-from scores import ERRORS, retrieval, tested
+from scores import ERRORS, tested
 
 ROOT = GRAPHFLUX.parent
 SIDES = ("command", "java", "pyg")
