@@ -132,6 +132,15 @@ def test_batches_follow_from_the_seed_and_epoch_alone(plain: Dataset) -> None:
     assert drawn == edges(make()) != edges(make())
 
 
+def test_pygs_arguments_for_speed_change_nothing_and_unknown_ones_are_refused(plain: Dataset) -> None:
+    def edges(**arguments: Any) -> list[list[int]]:
+        return [batch.e_id.tolist() for batch in NeighborLoader(plain, [2], batch_size=8, seed=1, **arguments)]
+
+    assert edges(is_sorted=True, filter_per_worker=True, prefetch_factor=5) == edges()
+    with pytest.raises(TypeError, match="pin_memory"):
+        edges(pin_memory=True)
+
+
 def test_splits_features_and_transforms(plain: Dataset) -> None:
     assert (plain.num_nodes, plain.num_features, plain.num_classes) == (NODES, 5, 4)
     (batch,) = NeighborLoader(plain, [0], split="test", batch_size=99, features=["feat"], float_features=False)

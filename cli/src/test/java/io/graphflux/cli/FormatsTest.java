@@ -12,6 +12,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.HexFormat;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -171,5 +172,45 @@ class FormatsTest {
         "from\tto\r\nJosé\tZoë\r\n".getBytes(Charset.forName(encoding)));
     assertThat(desk.readings("--edges ~/e.csv")).containsExactly("2 1");
     assertThat(desk.<Object>read(data -> data.nodeIds().idOf(0))).isEqualTo("José");
+  }
+
+  @Test
+  void oldAndNewWorkbooksAreNamed() throws IOException {
+    try (ZipOutputStream zip =
+        new ZipOutputStream(Files.newOutputStream(desk.folder().resolve("new")))) {
+      zip.putNextEntry(new ZipEntry("xl/workbook.xml"));
+    }
+    Files.write(desk.folder().resolve("old"), HexFormat.of().parseHex("d0cf11e0a1b11ae1"));
+
+    assertThat(desk.load("--edges ~/new").refusal()).contains("workbook; save the sheet as CSV");
+    assertThat(desk.load("--edges ~/old").refusal()).contains("an Excel workbook");
+  }
+
+  @Test
+  void anArchivesEdgesHaveTypesAndTimes() throws IOException {
+    try (ZipOutputStream zip =
+        new ZipOutputStream(Files.newOutputStream(desk.folder().resolve("g.npz")))) {
+      add(zip, "edge_index", 2, 0, 1, 2, 1, 2, 0);
+      add(zip, "edge_type", 3, 7, 8, 8);
+      add(zip, "edge_time", 3, 30, 40, 50);
+    }
+
+    assertThat(desk.counts("--edges ~/g.npz")).isEqualTo("3 3");
+    assertThat(desk.<String>read(data -> data.graph().edgeTypes().toString()))
+        .isEqualTo("[node:7:node, node:8:node]");
+    assertThat(
+            desk.<Long>read(data -> data.graph().inEdges("node:8:node", 0).getLong("timestamp", 0)))
+        .isEqualTo(50);
+  }
+
+  @Test
+  void aMatrixThatIsNotSquareJoinsRowsToColumns() {
+    desk.put("m.mtx", "%%MatrixMarket matrix coordinate pattern general/2 3 1/1 3");
+
+    assertThat(desk.counts("--edges ~/m.mtx")).isEqualTo("5 1");
+    assertThat(
+            desk.<String>read(
+                data -> data.graph().nodeCount("row") + " " + data.graph().nodeCount("column")))
+        .isEqualTo("2 3");
   }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import io.graphflux.fixtures.SharedData;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -44,5 +46,19 @@ class HistoryJobTest {
         .contains("use 1 or more");
     assertThat(Cli.run("train", "--history", "--model", "sage").refusal())
         .contains("gcn, gat, appnp and gcnii");
+  }
+
+  @Test
+  void historiesInScratchFilesChangeNoWeightAndLeaveNoFile(@TempDir Path work) throws IOException {
+    Desk desk = new Desk(work);
+    desk.run("generate --nodes 200 --out ~/ds --json").lines();
+    String train = "train ~/ds --history --num-hidden 4 --epochs 2 --mode cpu-cpu-cpu --json";
+    assertThat(desk.run(train + " --history-dir ~/scratch").refusal())
+        .contains("folder that exists");
+    Path scratch = Files.createDirectory(work.resolve("scratch"));
+
+    assertThat(desk.run(train + " --history-dir ~/scratch").lines().getLast().get("weights_sha256"))
+        .isEqualTo(desk.run(train).lines().getLast().get("weights_sha256"));
+    assertThat(scratch).isEmptyDirectory();
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import com.sun.net.httpserver.HttpServer;
+import io.graphflux.dataset.CommunityGraph;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -98,5 +99,22 @@ class ImportCommandTest {
     }
     assertThat(Cli.run("info", "no-such-name").refusal())
         .contains("does not exist", "ogbn-products");
+  }
+
+  @Test
+  void variablesNameTheFolderAndTheMirrorOfBuiltInNames() throws IOException {
+    CommunityGraph.of(123).writeTo(folder.resolve("kept/v1/flickr"));
+    Desk desk = new Desk(folder);
+    // Each run has a flag that keeps it off the network, should its variable be ignored.
+    ProcessBuilder kept = desk.process("info flickr --json --mirror http://127.0.0.1:0");
+    kept.environment().put("GRAPHFLUX_DATA_DIR", folder.resolve("kept").toString());
+    kept.environment().put("XDG_CACHE_HOME", folder.toString());
+    ProcessBuilder mirrored = desk.process("info flickr --data-dir ~/kept");
+    mirrored.environment().put("GRAPHFLUX_MIRROR", "file:/archives");
+
+    assertThat(kept.redirectErrorStream(true).start().inputReader().readAllAsString())
+        .contains("\"nodes\":123");
+    assertThat(mirrored.redirectErrorStream(true).start().inputReader().readAllAsString())
+        .contains("the mirror is \"file:/archives\"");
   }
 }

@@ -197,4 +197,31 @@ class LabelsAndTimesTest {
         .containsExactly(forward);
     assertThat(desk.<List<String>>read(Dataset::warnings)).isEmpty();
   }
+
+  @ParameterizedTest
+  @CsvSource({"-1, 1, 0, 1", "yes, no, 1, 0", "1, 2, 1, 2"})
+  void twoLabelsOfLinksAreNoAndYesUnlessTheyAreRatings(
+      String first, String second, float ofFirst, float ofSecond) {
+    desk.put("e.csv", "source,target,verdict/0,1," + first + "/1,2," + second);
+    desk.load("--edges ~/e.csv --link-label-column verdict --split 1,0,0").lines();
+
+    assertThat(desk.<float[]>read(data -> data.task().train().column("labels").toFloatArray()))
+        .containsExactly(ofFirst, ofSecond);
+    assertThat(desk.<Boolean>read(data -> data.task().isRegression())).isEqualTo(ofSecond == 2);
+  }
+
+  @Test
+  void listedSetsHoldUnlessASplitIsAskedFor() {
+    label("0 1 0 1");
+    desk.put("a.csv", "3");
+    desk.put("b.csv", "0/2");
+    desk.put("c.csv", "1");
+    String flags =
+        "--edges ~/e.csv --nodes ~/n.csv --train-ids ~/a.csv --validation-ids ~/b.csv --test-ids ~/c.csv";
+
+    desk.load(flags).lines();
+    assertThat(desk.<int[]>read(data -> data.task().validation().column("seeds").toIntArray()))
+        .containsExactly(0, 2);
+    assertThat(classesAndNodes(desk.load(flags + " --split 1,0,0"))).isEqualTo("2 4");
+  }
 }

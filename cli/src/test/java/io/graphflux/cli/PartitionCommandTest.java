@@ -32,4 +32,20 @@ class PartitionCommandTest {
     assertThat(Cli.run("partition", "communities", "--parts", 2, "--partition", "x").refusal())
         .contains("leave out --parts");
   }
+
+  @Test
+  void theImbalanceDecidesWhetherUnequalCliquesStayWhole() {
+    Desk desk = new Desk(folder);
+    desk.put(
+        "e.csv",
+        "source,target/"
+            + Desk.rows(144, i -> i / 12 + "," + i % 12)
+            + "/"
+            + Desk.rows(64, i -> (12 + i / 8) + "," + (12 + i % 8)));
+    desk.load("--edges ~/e.csv").lines();
+
+    assertThat(desk.run("partition ~/ds --parts 2").out()).contains("at most 10 nodes");
+    assertThat(desk.run("partition ~/ds --parts 2 --imbalance 0.25").out())
+        .contains("at most 12 nodes cut 0 of 208");
+  }
 }

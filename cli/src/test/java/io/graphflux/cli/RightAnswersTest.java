@@ -574,4 +574,31 @@ class RightAnswersTest {
         .contains("2000000001 classes", "largest label")
         .doesNotContain("batch size");
   }
+
+  @Test
+  void theFlagSaysAmongHowManyNegativesATestLinkRanks() {
+    JsonObject result =
+        train(randomLinks().writeTo(work), "--fanout 1 --epochs 1 --lr 0 --eval-negatives 7");
+
+    assertThat(number(result, "test_negatives_per_link")).isEqualTo(7);
+    assertThat(result.get("test_hits_at_50").isJsonNull()).isTrue();
+  }
+
+  @Test
+  void linksWithTimesAreSampledUniformlyInAWindowAndLearnNoEmbedding() {
+    HandMade data = new HandMade().nodes("", 20);
+    for (int time = 0; time < 61; time++) {
+      int set = time <= 50 ? HandMade.TRAIN : time <= 55 ? HandMade.VALIDATION : HandMade.TEST;
+      int destination = (time + 1 + time / 20) % 20;
+      data.edge("", time % 20, destination, time)
+          .item(set, "", time % 20, destination)
+          .column(set, "", "timestamp", time);
+    }
+
+    JsonObject settings = train(data.writeTo(work), "--epochs 1").getAsJsonObject("settings");
+
+    assertThat(settings.get("sampling").getAsString())
+        .contains("fromSeeds[5, 5], uniform", "before timestamp within 5");
+    assertThat(settings.get("embedding width").getAsInt()).isZero();
+  }
 }

@@ -253,4 +253,22 @@ class TablesTest {
     assertThat(desk.sample("--seeds 0 --fanout 1 --features feat", "features"))
         .contains("[[3.0],[0.0]]");
   }
+
+  @Test
+  void besideFeaturesTheNumbersOfANodeTableAreItsColumns() {
+    desk.put("e.csv", "source,target/a,b");
+    desk.put("n.csv", "id,age/a,31/b,45");
+    desk.put("x.csv", "id,x/b,0.5/a,1.5");
+
+    assertThat(desk.counts("--edges ~/e.csv --nodes ~/n.csv --features ~/x.csv")).isEqualTo("2 1");
+    assertThat(desk.sample("--seeds b --fanout 0 --features feat,columns", "features"))
+        .contains("\"feat\":[[0.5]]", "\"columns\":[[45.0]]");
+  }
+
+  @Test
+  void overAThousandRelationsAreRefused() {
+    desk.put("e.csv", "source,relation,target/" + Desk.rows(1001, i -> "a,r" + i + ",b"));
+
+    assertThat(desk.load("--edges ~/e.csv").refusal()).contains("over 1000 different relations");
+  }
 }

@@ -269,4 +269,49 @@ class TrainCommandTest {
     assertThat(train(SharedData.unpack(name), flags).lines().getLast().get(metric).getAsDouble())
         .isGreaterThan(least);
   }
+
+  @Test
+  void aResumedRunMayChangeItsPatiencePrefetchAndCaches(@TempDir Path saved) {
+    small("--epochs 1 --checkpoint", saved).lines();
+    String other =
+        "--early-stopping-patience 9 --prefetch 3 --map-graph --feature-storage mapped --feature-cache 16K";
+
+    assertThat(sha(small(other + " --resume --checkpoint", saved))).isEqualTo(sha(small("")));
+    assertThat(small("--batch-dependency 32 --resume --checkpoint", saved).refusal())
+        .contains("--batch-dependency 1, not 32");
+  }
+
+  private static Path pairs(Path work, String sets) {
+    Desk desk = new Desk(work);
+    desk.put("e.csv", "source,target/a,b/c,d/e,a/f,c");
+    desk.put("n.csv", "id,x,label/a,1,up/b,1,up/c,-1,down/d,-1,down/e,1,/f,-1,");
+    desk.load("--edges ~/e.csv --nodes ~/n.csv --undirected --split " + sets).lines();
+    return work.resolve("ds");
+  }
+
+  @Test
+  void withoutValidationAHundredEpochsPredictTheEmptyLabels(@TempDir Path work) throws IOException {
+    Path imported = pairs(work, "1,0,0");
+    Path saved = work.resolve("run");
+    Path table = work.resolve("predictions.csv");
+
+    Cli run =
+        train(imported, "--fanout 2 --lr 0.001 --dropout 0 --num-workers 0 --checkpoint", saved);
+    Cli.run("embed", imported, "--json", "--checkpoint", saved, "--out", table, "--predictions")
+        .lines();
+
+    assertThat(run.lines().getLast().get("epochs").getAsInt()).isEqualTo(100);
+    assertThat(
+            Files.readAllLines(table).stream().map(line -> line.replaceAll("\"|(,[^,]*){2}$", "")))
+        .containsExactly("id,class", "a,up", "b,up", "c,down", "d,down", "e,up", "f,down");
+  }
+
+  @Test
+  void trainingStopsTwentyFiveEpochsAfterItsBest(@TempDir Path work) {
+    JsonObject result =
+        train(pairs(work, "0.75,0.25,0"), "--fanout 2 --num-workers 0").lines().getLast();
+
+    assertThat(result.get("best_val_metric").getAsDouble()).isOne();
+    assertThat(result.get("epochs").getAsInt() - result.get("best_epoch").getAsInt()).isEqualTo(25);
+  }
 }

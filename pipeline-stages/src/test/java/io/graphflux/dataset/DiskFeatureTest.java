@@ -96,4 +96,22 @@ class DiskFeatureTest {
     }
     return path;
   }
+
+  @Test
+  void aRowOfOverSixteenMebibytesIsRefused() throws IOException {
+    int columns = (4 << 20) + 1;
+    Path path = Folders.g(folder, Folders.feature("")).resolve("feat.npy");
+    Folders.npy(path, "<f4", "5, " + columns);
+    try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
+      file.setLength(file.length() + 5L * Float.BYTES * columns);
+    }
+
+    assertThatThrownBy(
+            () -> {
+              try (Dataset data = Dataset.open(folder, DISK)) {
+                Tensor _ = data.features().read(FEAT, 0);
+              }
+            })
+        .hasMessageContainingAll("feat.npy", "more than 16777216 bytes");
+  }
 }

@@ -1,9 +1,11 @@
 package io.graphflux.metrics;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.batch.Batch;
 import io.graphflux.batch.MiniBatch;
+import io.graphflux.batch.SampledBatch;
 import io.graphflux.device.Device;
 import io.graphflux.fixtures.Pipelines;
 import io.graphflux.graph.Graph;
@@ -83,5 +85,27 @@ class PipelineMetersTest {
             "fetchFeatures0",
             "fetchFeatures1",
             "fetchFeatures2");
+  }
+
+  @Test
+  void aFailureAndACachesMissesAreMetered() {
+    MeterRegistry registry = new SimpleMeterRegistry();
+    PipelineMeters meters = PipelineMeters.of(registry).watch("feat", () -> 0.25);
+    Flux<SampledBatch> beyond =
+        Pipelines.seeds(5)
+            .transform(Stages.sampleNeighbors(TinyGraphs.star(), Fanouts.fromSeeds(1)))
+            .transform(Stages.observe(meters));
+
+    assertThatThrownBy(() -> Pipelines.collect(beyond, Batch::seedCount))
+        .hasMessageContaining("sampleNeighbors");
+    assertThat(
+            registry
+                .get("graphflux.stage")
+                .tags("stage", "sampleNeighbors", "outcome", "failure")
+                .timer()
+                .count())
+        .isOne();
+    assertThat(registry.get("graphflux.cache.miss.rate").tag("cache", "feat").gauge().value())
+        .isEqualTo(0.25);
   }
 }

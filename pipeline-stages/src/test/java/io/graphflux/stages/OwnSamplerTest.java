@@ -188,4 +188,14 @@ class OwnSamplerTest {
     assertThatThrownBy(FIRST::layerDependency).hasMessageContaining("LABOR");
     assertThat(FIRST.disjoint()).hasToString("choosing first disjoint");
   }
+
+  @Test
+  void theLatestEdgesRefuseEveryWayOfDrawing() {
+    Sampler uniform = Sampler.uniform();
+    for (Sampler drawn :
+        List.of(Sampler.labor(), uniform.withReplacement(), uniform.weightedBy("weight"))) {
+      assertThatThrownBy(() -> drawn.temporal(Temporal.before("t").mostRecent()))
+          .hasMessageContaining("leave out LABOR, replacement and weights");
+    }
+  }
 }

@@ -5,18 +5,24 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.graphflux.batch.Batch;
 import io.graphflux.batch.MiniBatch;
+import io.graphflux.batch.SeedBatch;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.fixtures.HostLimit;
+import io.graphflux.fixtures.Pipelines;
 import io.graphflux.graph.Graph;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Batches;
+import io.graphflux.pipeline.Stage;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.stages.Stages;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
 import reactor.test.StepVerifier;
@@ -106,5 +112,42 @@ class TestingKitTest {
           .then(consumer::close)
           .verifyComplete();
     }
+  }
+
+  @Test
+  void aStageOfYourOwnReplacesTheSeedsAndAddsAFeature() {
+    Graph star = TinyGraphs.star();
+    Stage<SeedBatch, SeedBatch> hub =
+        Stage.of("hub", batch -> batch.withItems("", Map.of("seeds", Tensor.of(3))));
+    Stage<MiniBatch, MiniBatch> marks =
+        Stage.of("marks", batch -> batch.withNodeFeature("mark", Tensor.ofFloats(5, 6, 7, 8)));
+    Flux<MiniBatch> batches =
+        Pipelines.seeds(4, 1)
+            .transform(hub)
+            .transform(Stages.inSubgraph(star))
+            .transform(Stages.fetchFeatures(TinyGraphs.features(star), "feat"))
+            .transform(marks);
+
+    StepVerifier.create(Batches.scoped(batches))
+        .assertNext(
+            batch -> {
+              assertThat(batch.inputNodes().toIntArray()).containsExactly(3, 0, 1, 2);
+              assertThat(batch.nodeFeature("mark").toFloatArray()).containsExactly(5, 6, 7, 8);
+              assertThat(batch.nodeFeature("feat").getFloat(0, 1)).isEqualTo(30);
+            })
+        .verifyComplete();
+  }
+
+  @Test
+  void aStagesRandomSeedRepeatsAndDiffersByBatchEpochSeedAndPurpose() {
+    Items items = Items.of(ItemSet.range(2)).batches(1);
+    Function<Flux<SeedBatch>, List<Long>> noise =
+        batches -> Pipelines.collect(batches, batch -> batch.position().randomSeed("noise"));
+    List<Long> seeds = new ArrayList<>(noise.apply(items.epochs(0, 2)));
+
+    assertThat(noise.apply(items.epoch(1, 1))).containsExactly(seeds.getLast());
+    seeds.addAll(noise.apply(items.seed(1).epoch(0)));
+    seeds.addAll(Pipelines.collect(items.epoch(0), batch -> batch.position().randomSeed("mask")));
+    assertThat(seeds).hasSize(8).doesNotHaveDuplicates();
   }
 }

@@ -9,8 +9,10 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.items.ItemSet;
+import io.graphflux.stages.ItemsOnGraph;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -105,5 +107,19 @@ class TrainingChecksTest {
     assertThatCode(() -> check(graphs, i -> noise[i], i -> prices[i])).doesNotThrowAnyException();
     assertThatThrownBy(() -> check(graphs, i -> noise[i], i -> prices[i >> 1]))
         .hasMessageContaining(REFUSAL);
+  }
+
+  @Test
+  void aModelOfYourOwnGetsTheChecksAndALoneColumnIsFoundOnTwoHundredNodes() {
+    int[] all = IntStream.range(0, 200).toArray();
+    ItemSet train = ItemSet.range(200).withColumn("labels", table(200, i -> i < 10 ? 1 : 0));
+    ItemsOnGraph items = new ItemsOnGraph(train, Graph.of(200, all, all));
+    Function<IntToDoubleFunction, Map<FeatureKey, Feature>> input =
+        column -> Map.of(FeatureKey.node("feat"), Feature.of(table(200, column)));
+
+    assertThatCode(() -> items.requireFairTraining(train, input.apply(i -> noise[i])))
+        .doesNotThrowAnyException();
+    assertThatThrownBy(() -> items.requireFairTraining(train, input.apply(i -> i < 10 ? 3 : 7)))
+        .hasMessageContaining("column 1 of the node feature \"feat\" is the label");
   }
 }
