@@ -86,12 +86,9 @@ class ImportCommandTest {
 
   @Test
   void aBuiltInNameIsAskedOfTheMirror() throws IOException {
-    HttpServer server =
-        HttpServer.create(
-            new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 0);
-    server.start();
+    HttpServer server = emptyServer();
     try {
-      String mirror = "http://127.0.0.1:" + server.getAddress().getPort();
+      String mirror = addressOf(server);
       assertThat(Cli.run("info", "ogbn-arxiv", "--mirror", mirror, "--data-dir", folder).refusal())
           .contains(mirror + "/arxiv.zip", "404");
     } finally {
@@ -105,16 +102,33 @@ class ImportCommandTest {
   void variablesNameTheFolderAndTheMirrorOfBuiltInNames() throws IOException {
     CommunityGraph.of(123).writeTo(folder.resolve("kept/v1/flickr"));
     Desk desk = new Desk(folder);
-    // Each run has a flag that keeps it off the network, should its variable be ignored.
-    ProcessBuilder kept = desk.process("info flickr --json --mirror http://127.0.0.1:0");
+    // Each run has a flag that keeps it from the real host, should its variable be ignored.
+    HttpServer empty = emptyServer();
+    ProcessBuilder kept = desk.process("info flickr --json --mirror " + addressOf(empty));
     kept.environment().put("GRAPHFLUX_DATA_DIR", folder.resolve("kept").toString());
     kept.environment().put("XDG_CACHE_HOME", folder.toString());
     ProcessBuilder mirrored = desk.process("info flickr --data-dir ~/kept");
     mirrored.environment().put("GRAPHFLUX_MIRROR", "file:/archives");
 
-    assertThat(kept.redirectErrorStream(true).start().inputReader().readAllAsString())
-        .contains("\"nodes\":123");
+    try {
+      assertThat(kept.redirectErrorStream(true).start().inputReader().readAllAsString())
+          .contains("\"nodes\":123");
+    } finally {
+      empty.stop(0);
+    }
     assertThat(mirrored.redirectErrorStream(true).start().inputReader().readAllAsString())
         .contains("the mirror is \"file:/archives\"");
+  }
+
+  private static HttpServer emptyServer() throws IOException {
+    HttpServer server =
+        HttpServer.create(
+            new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 0);
+    server.start();
+    return server;
+  }
+
+  private static String addressOf(HttpServer server) {
+    return "http://127.0.0.1:" + server.getAddress().getPort();
   }
 }

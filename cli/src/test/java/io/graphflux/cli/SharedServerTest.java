@@ -124,4 +124,16 @@ class SharedServerTest {
       assertThat(run.inputReader().readAllAsString()).contains("Loaded 2 rows");
     }
   }
+
+  @Test
+  void theTimeOutAndTheCertificatesReachTheClient() throws IOException {
+    desk.put("ca.pem", "");
+    try (LocalValkey valkey = new LocalValkey(desk.folder())) {
+      String load = "valkey-load ~/a/ds --valkey " + valkey.uri();
+
+      assertThat(desk.run(load + " --valkey-timeout 0").refusal()).contains("time-out is PT0S");
+      assertThat(desk.run(load + " --valkey-ca ~/ca.pem").refusal())
+          .contains("does not ask for TLS");
+    }
+  }
 }

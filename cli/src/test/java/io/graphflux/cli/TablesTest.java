@@ -271,4 +271,20 @@ class TablesTest {
 
     assertThat(desk.load("--edges ~/e.csv").refusal()).contains("over 1000 different relations");
   }
+
+  @Test
+  void aReverseThatIsNamedOnTheCommandLineIsHiddenWithItsLink() {
+    desk.put("buys.csv", "source,target/ann,tea/bob,rum");
+    desk.put("sold.csv", "source,target/tea,ann/rum,ann/tea,bob");
+    desk.put("shown.csv", "source,target/rum,ann");
+    desk.load(
+            "--edges u:buys:i=~/buys.csv --edges i:sold:u=~/sold.csv --edges i:shown:u=~/shown.csv")
+        .lines();
+    String link = "--type u:buys:i --pairs ann:tea --fanout -1 --exclude-seed-edges";
+
+    assertThat(desk.sample(link, "layers")).contains("[\"tea\",\"ann\"]");
+    assertThat(desk.sample(link + " --reverse u:buys:i=i:sold:u", "layers"))
+        .contains("[\"rum\",\"ann\"]")
+        .doesNotContain("[\"tea\",\"ann\"]");
+  }
 }

@@ -9,6 +9,7 @@ import io.graphflux.fixtures.Pipelines;
 import io.graphflux.pipeline.Batches;
 import io.graphflux.stages.Stages;
 import org.junit.jupiter.api.Test;
+import reactor.core.Disposable;
 
 class TestHelpersTest {
   @Test
@@ -30,6 +31,23 @@ class TestHelpersTest {
       assertThatThrownBy(check::close)
           .isInstanceOf(AssertionError.class)
           .hasMessageContaining("bytes, held by epoch 0, batch 0");
+    }
+    check.close();
+  }
+
+  @Test
+  void theLeakCheckCatchesAWorkerThatStillRuns() {
+    LeakCheck check = LeakCheck.start();
+    try (Gate gate = new Gate()) {
+      Disposable running =
+          Batches.scoped(
+                  Pipelines.seeds(3)
+                      .transform(gate.<SeedBatch>stage())
+                      .transform(Stages.prefetch(1)))
+              .subscribe();
+      gate.awaitArrivals(1);
+      running.dispose();
+      assertThatThrownBy(check::close).hasMessageContaining("work that is still running");
     }
     check.close();
   }
