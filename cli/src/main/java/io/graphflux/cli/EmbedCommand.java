@@ -1,4 +1,5 @@
 package io.graphflux.cli;
+import io.graphflux.dataset.Dataset;
 
 import static java.util.Objects.requireNonNull;
 
@@ -161,23 +162,36 @@ final class EmbedCommand implements Runnable {
       }
     }
     if (model.objective() instanceof Objective.Graphs) {
-      return graphs(loaded.task(), nodeType);
+      return graphs(loaded.data(), nodeType);
     }
     Tensor all = Tensor.of(IntStream.range(0, loaded.graph().nodeCount(nodeType)).toArray());
     return ItemSet.builder().add(nodeType, Map.of("seeds", all)).build().ignoringTimes();
   }
 
-  /** Those of all three sets, by number. */
-  private static ItemSet graphs(Task task, String type) {
-    Map<Integer, Tensor> ranges = new TreeMap<>();
-    for (ItemSet set : List.of(task.train(), task.validation(), task.test())) {
-      for (int row = 0; row < set.size(); row++) {
-        ranges.put((int) set.column("seeds").getLong(row, 0), set.column("nodes").slice(row, 1));
+  /** By number, those that a task lists, and those that nodes name as their {@code graph_id}. */
+  private static ItemSet graphs(Dataset data, String type) {
+    Map<Integer, int[]> ranges = new TreeMap<>();
+    FeatureKey key = FeatureKey.node(type, "graph_id");
+    if (data.features().keys().contains(key)) {
+      int[] all = IntStream.range(0, data.graph().nodeCount(type)).toArray();
+      int[] graphOf = data.features().read(key, all).toIntArray();
+      for (int node : all) {
+        ranges.computeIfAbsent(graphOf[node], _ -> new int[] {node, node})[1] = node + 1;
       }
+    }
+    for (Task task : data.tasks().stream().filter(Task::isGraphLevel).toList()) {
+      for (ItemSet set : List.of(task.train(), task.validation(), task.test())) {
+        for (int row = 0; row < set.size(); row++) {
+          ranges.put((int) set.column("seeds").getLong(row, 0), set.column("nodes").slice(row, 1).toIntArray());
+        }
+      }
+    }
+    if (ranges.isEmpty()) {
+      throw Checks.refuse("embed: the model predicts for whole graphs, and this data set has none; import a collection");
     }
     int[] numbers = ranges.keySet().stream().mapToInt(Integer::intValue).toArray();
     int[] nodes =
-        ranges.values().stream().flatMapToInt(range -> IntStream.of(range.toIntArray())).toArray();
+        ranges.values().stream().flatMapToInt(IntStream::of).toArray();
     return ItemSet.builder()
         .add(
             type,
@@ -189,7 +203,7 @@ final class EmbedCommand implements Runnable {
   private String nodeType(Model model, TrainingData loaded) {
     boolean links = model.objective().isForLinks();
     if (predictions && links) {
-      throw Checks.refuse("embed: the model predicts links, not nodes; leave out --predictions");
+      throw Checks.refuse("embed: the model predicts links, not nodes; leave out --predictions, or score pairs in Java with Model.open, loader and predict");
     }
     List<String> trained =
         model.itemTypes().isEmpty() ? loaded.task().train().types() : model.itemTypes();

@@ -42,7 +42,7 @@ final class ModelOptions {
       names = "--embedding-width",
       paramLabel = "N",
       description =
-          "Learned inputs of each node that has no features (default: 64; with times, 0).")
+          "Learned inputs of each node that has no features (default: 64; with times 0, but for recommenders).")
   @Nullable Integer embeddingWidth;
 
   @Option(names = "--dropout", paramLabel = "P", description = "Dropout (default: 0.5).")
@@ -117,6 +117,11 @@ final class ModelOptions {
             && !task.classifiesLinks()
             && !only.source().equals(only.destination());
     return suits || metric.retrieved() > 0 ? Decoder.DOT : Decoder.PERCEPTRON;
+  }
+
+  /** Whether links are preferences, which follow from who their ends are at any time. */
+  boolean learnsTastes(Task task, Metric metric) {
+    return task.isLink() && (task.isRegression() || decoder(task, metric) == Decoder.DOT);
   }
 
   Architecture architecture(Architecture otherwise) {

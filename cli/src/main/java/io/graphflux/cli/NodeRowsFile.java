@@ -78,7 +78,7 @@ record NodeRowsFile(Path path, Format format) {
     }
     List<String> classNames = model == null ? List.of() : model.classNames();
     try (Writer out = Files.newBufferedWriter(file)) {
-      out.write(format == Format.JSONL ? "" : header(rows, objective));
+      out.write(format == Format.JSONL ? "" : header(rows, objective, classNames));
       scan(
           rows,
           objective,
@@ -105,11 +105,11 @@ record NodeRowsFile(Path path, Format format) {
     }
   }
 
-  private String header(Feature rows, @Nullable Objective objective) {
+  private String header(Feature rows, @Nullable Objective objective, List<String> classNames) {
     Stream<String> first =
         objective instanceof Objective.Classes ? Stream.of("id", "class") : Stream.of("id");
     String prefix = objective == null ? "e" : objective.isRegression() ? "y" : "p";
-    return line(first, IntStream.range(0, rows.columns()).mapToObj(column -> prefix + column));
+    return line(first, IntStream.range(0, rows.columns()).mapToObj(column -> classNames.isEmpty() ? prefix + column : cell("p_" + classNames.get(column))));
   }
 
   private String encode(

@@ -34,7 +34,7 @@ final class TimeOptions {
       names = "--time-window",
       paramLabel = "LENGTH",
       description =
-          "With times, see only edges this recent (default: in training on links, a tenth of their period).")
+          "With times, see only edges this recent (default: in training on links, a tenth of their period, but for recommenders).")
   private @Nullable Long window;
 
   @Option(names = "--ignore-times", description = "Let seeds with times see later edges too.")
@@ -71,9 +71,9 @@ final class TimeOptions {
   }
 
   /**
-   * The bound for the task's sets. Links look back a part of their period, and nodes all the way.
+   * The bound for the task's sets. Links look back a part of their period, and nodes and lasting {@code tastes} all the way.
    */
-  @Nullable Temporal forTraining(TrainingData loaded) {
+  @Nullable Temporal forTraining(TrainingData loaded, boolean tastes) {
     ItemSet train =
         loaded.task().isGraphLevel() ? ItemSet.of().ignoringTimes() : loaded.task().train();
     Temporal bound = bound(train, loaded.graph());
@@ -83,7 +83,7 @@ final class TimeOptions {
     if (bound.includesEqual()) {
       throw Checks.refuse("with --equal-times, a link would see itself; leave it out");
     }
-    return window == null
+    return window == null && !tastes
         ? new TaskTimes(loaded.task(), loaded.graph()).withUsualWindow(bound)
         : bound;
   }

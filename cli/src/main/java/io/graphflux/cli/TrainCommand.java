@@ -163,7 +163,7 @@ final class TrainCommand implements Runnable {
 
   private Map<String, Object> train(
       TrainingData loaded, Metric metric, int most, Report log, Output output) {
-    Temporal time = times.forTraining(loaded);
+    Temporal time = times.forTraining(loaded, model.learnsTastes(loaded.task(), metric));
     new TaskTimes(loaded.task(), loaded.graph()).warnings(time).forEach(output::notice);
     TrainingJob job = job(loaded, metric, time);
     Trainer trainer = log.follow(job.trainer()).epochs(most).patience(patience);

@@ -84,6 +84,9 @@ class JobsCommandTest {
 
     assertThat(usual.get("metric").getAsString()).isEqualTo("pr_auc");
     assertThat(usual.get("test_pr_auc").getAsDouble()).isGreaterThan(0.95);
+    result(train + " --epochs 1 --checkpoint @run");
+    result("embed @bank --checkpoint @run --predictions --out @risk.csv");
+    assertThat(folder.resolve("risk.csv")).content().startsWith("id,class,\"p_fraud\",\"p_honest\"\n");
     assertThat(score(train + " --edge-feature none", "test_auc")).isLessThan(0.75);
     assertThat(result(train + " --class-weights balanced").get("weights_sha256"))
         .isNotEqualTo(usual.get("weights_sha256"));
@@ -109,7 +112,7 @@ class JobsCommandTest {
         "houses.csv",
         "id,size,price",
         400,
-        i -> i + "," + size[i] + "," + (300_000.5 + 100_000 * (size[i] + size[(i + 1) % 400])));
+        i -> i + "," + (50 + 200 * size[i]) + "," + (300_000.5 + 100_000 * (size[i] + size[(i + 1) % 400])));
     table("next.csv", "source,target", 400, i -> (i + 1) % 400 + "," + i);
     result("import --edges @next.csv --nodes @houses.csv --label-column price --out @town");
     List<JsonObject> lines =
@@ -130,6 +133,18 @@ class JobsCommandTest {
             Double.parseDouble(
                 Files.readAllLines(folder.resolve("prices.csv")).get(1).split(",", -1)[1]))
         .isCloseTo(300_000 + 100_000 * (size[0] + size[1]), within(20_000.0));
+  }
+
+  @Test
+  void severalColumnsAreSeveralTargetsAndMayHaveGaps() throws IOException {
+    table("farms.csv", "id,size,price,yield", 100, i -> i + "," + i % 7 + "," + (i + 0.5) + "," + (i % 2 == 0 ? "" : i / 3.0));
+    table("next.csv", "source,target", 100, i -> (i + 1) % 100 + "," + i);
+    result("import --edges @next.csv --nodes @farms.csv --label-column price,yield --out @land");
+    JsonObject last = result("train @land --epochs 1 --checkpoint @run" + SMALL);
+
+    assertThat(last.getAsJsonObject("settings").get("a training set of").getAsInt()).isEqualTo(80);
+    assertThat(result("embed @land --checkpoint @run --predictions --out @y.csv").get("columns").getAsInt())
+        .isEqualTo(2);
   }
 
   /** Each user has about 8 of the 20 items of one of 10 tastes. */
@@ -174,7 +189,7 @@ class JobsCommandTest {
 
     assertThat(
             score(
-                "train @shop --epochs 25 --batch-size 256 --metric recall@20 --embedding-width 16"
+                "train @shop --epochs 25 --batch-size 256 --metric recall@20"
                     + SMALL,
                 "test_recall_at_20"))
         .as("against 0.1 by chance")
@@ -216,6 +231,14 @@ class JobsCommandTest {
     List<String> lines = Files.readAllLines(folder.resolve("classes.csv"));
     assertThat(lines).hasSize(201);
     assertThat(lines.getLast().replace("\"", "")).startsWith("199,1,");
+    Files.delete(folder.resolve("TU/M_graph_labels.txt"));
+    result("import --edges @TU --undirected --out @unlabelled");
+    result("embed @unlabelled --checkpoint @run --predictions --out @new.csv");
+    assertThat(Files.readAllLines(folder.resolve("new.csv"))).isEqualTo(lines);
+    table("TU/M_node_labels.txt", "", 1200, node -> "" + (1 + node % 2));
+    result("import --edges @TU --undirected --out @others");
+    assertThat(run("embed @others --checkpoint @run --out @others.csv").refusal())
+        .contains("one-hot labels 0 to 1", "one-hot labels 1 to 2");
     assertThat(run("train @molecules --fanout 3").refusal())
         .contains("--fanout does not apply to whole graphs");
   }

@@ -58,8 +58,8 @@ final class Labels {
     DataType type = labels.dataType();
     for (long i = 0, count = labels.rows() * width; i < count; i++) {
       double value = Elements.getDouble(values, type, i);
-      if (Double.isNaN(value) && task.graphLevel() && width > 1) {
-        continue; // One of a graph's several labels is missing.
+      if (Double.isNaN(value) && (task.graphLevel() || task.regression()) && width > 1) {
+        continue; // One of several labels is missing.
       }
       signs &= value == 0 || Math.abs(value) == 1;
       if (value >= 0 && value < bound && value == Math.rint(value)) {

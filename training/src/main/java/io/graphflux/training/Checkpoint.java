@@ -266,7 +266,8 @@ public final class Checkpoint implements AutoCloseable {
   }
 
   /** Overwrites each tensor with the one saved as {@code prefix} and its name, or changes none. */
-  void restore(String prefix, Map<String, Tensor> tensors) {
+  void restore(String prefix, Map<String, Tensor> wanted) {
+    Map<String, Tensor> tensors = describesModel() ? wanted : Migration.withoutStandards(wanted);
     tensors.forEach(
         (name, tensor) -> {
           Entry entry = entries.get(prefix + name);

@@ -112,6 +112,7 @@ final class EpochLoop {
       plan.onEpoch.accept(new Trainer.Epoch(number, loss, metric, seconds));
     }
     loadBest();
+    plan.earlierBest = (int) bestEpoch.get();
     return new Trainer.Result(
         (int) epochsDone.get(),
         (int) bestEpoch.get(),
@@ -126,6 +127,7 @@ final class EpochLoop {
     double metric = earlier == 0 ? Double.NaN : plan.validation.getAsDouble();
     if (!Double.isNaN(metric)) {
       judge(earlier, scoreOf(metric), metric);
+      bestEpoch.set(plan.earlierBest);
     }
     return earlier;
   }

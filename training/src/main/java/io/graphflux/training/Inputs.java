@@ -38,12 +38,11 @@ import java.util.stream.Stream;
  * a constant, and an edge type may have a feature.
  */
 final class Inputs {
-  /** Enough numbers to tell the mean and deviation of an edge feature's columns. */
-  private static final int NUMBERS_FOR_MOMENTS = 1 << 20;
-
   final Map<String, Embedding> embeddings = new LinkedHashMap<>();
   final Map<EdgeType, EdgeInput> edges = new LinkedHashMap<>();
   final List<FeatureKey> keys;
+  private final Map<String, Affine> standards = new LinkedHashMap<>();
+  private final Device device;
   private final Schema schema;
   private final String featureName;
   private final boolean normalize;
@@ -54,6 +53,7 @@ final class Inputs {
       Schema schema,
       Function<String, EmbeddedIds> ids) {
     this.schema = schema;
+    device = parameters.device();
     featureName = recipe.feature;
     normalize = recipe.normalize;
     for (String type : schema.typesWith(Schema.Kind.EMBEDDING)) {
@@ -65,17 +65,23 @@ final class Inputs {
     for (FeatureKey key : keys) {
       if (key.domain() == FeatureKey.Domain.EDGE) {
         EdgeType type = EdgeType.of(key.type());
-        Affine standard =
-            Affine.add(
-                parameters,
-                "edges[" + type + "]/standard",
-                requireNonNull(schema.edges().get(type)));
-        edges.put(type, new EdgeInput(key, standard));
-        if (recipe.graph != null) {
-          standard.set(standardizing(recipe.features.get(key)));
-        }
+        int width = requireNonNull(schema.edges().get(type));
+        edges.put(type, new EdgeInput(key, standard(parameters, recipe, key, width)));
+      } else if (schema.input(key.type()).standardized()) {
+        standards.put(key.type(), standard(parameters, recipe, key, schema.input(key.type()).width()));
       }
     }
+  }
+
+  /** A model that is opened gets its values with its weights. */
+  private static Affine standard(Parameters parameters, Model.Builder recipe, FeatureKey key, int width) {
+    boolean nodes = key.domain() == FeatureKey.Domain.NODE;
+    String name = nodes ? "nodes[" + key.type() : "edges[" + EdgeType.of(key.type());
+    Affine standard = Affine.add(parameters, name + Standardizing.NAME, width);
+    if (recipe.graph != null) {
+      standard.set(Standardizing.of(recipe.features.get(key), nodes ? Standardizing.LARGE : 0));
+    }
+    return standard;
   }
 
   /** The features that a batch must bring. */
@@ -100,7 +106,7 @@ final class Inputs {
       rows.put(
           type,
           switch (schema.input(type).kind()) {
-            case FEATURE -> scaled(tape, tape.constant(batch.nodeFeature(type, featureName)));
+            case FEATURE -> scaled(type, tape, tape.constant(batch.nodeFeature(type, featureName)));
             case EMBEDDING -> embedding(type).lookUp(tape, Experience.graphOf(batch), nodes);
             case CONSTANT -> tape.constant(tape.filled(nodes.rows(), 1, 1));
           });
@@ -132,7 +138,7 @@ final class Inputs {
     return switch (schema.input(type).kind()) {
       case FEATURE -> {
         Feature given = features.get(FeatureKey.node(type, featureName));
-        yield normalize ? new NormalizedFeature(given) : given;
+        yield normalize || standards.containsKey(type) ? new ScaledFeature(given, device, (tape, rows) -> scaled(type, tape, rows)) : given;
       }
       case EMBEDDING -> embedding(type).on(graph);
       case CONSTANT -> {
@@ -160,24 +166,12 @@ final class Inputs {
     return Checks.known("node type with embeddings", nodeType, embeddings);
   }
 
-  private Value scaled(Tape tape, Value rows) {
+  private Value scaled(String type, Tape tape, Value rows) {
     if (!normalize) {
-      return rows;
+      return standards.containsKey(type) ? standards.get(type).apply(tape, rows) : rows;
     }
     Tensor shares = tape.allocateLike(rows.tensor());
     PropagationKernels.on(tape.device()).normalizeRows(rows.tensor(), shares);
     return tape.constant(shares);
-  }
-
-  private static float[] standardizing(Feature feature) {
-    int width = feature.columns();
-    int[] rows =
-        TrainingChecks.spreadOver(feature.rows(), Math.max(1024, NUMBERS_FOR_MOMENTS / width));
-    float[] values = Affine.moments(List.of(FeatureRows.read(feature, rows)), width);
-    for (int column = 0; column < width; column++) {
-      values[width + column] /= -values[column];
-      values[column] = 1 / values[column];
-    }
-    return values;
   }
 }

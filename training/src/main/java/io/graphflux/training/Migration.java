@@ -1,4 +1,6 @@
 package io.graphflux.training;
+import io.graphflux.internal.autograd.Affine;
+import java.util.LinkedHashMap;
 
 import io.graphflux.device.Tensor;
 import java.util.Collections;
@@ -72,6 +74,19 @@ final class Migration {
     }
     settings.put(Checkpoint.GUESS + Fingerprints.FANOUTS, listed);
     Stream.of(OPTIONAL_FLAGS.split(" ", -1)).forEach(flag -> settings.putIfAbsent(flag, "unset"));
+  }
+
+  /** Version 1 took features as they were, so this sets what would scale them, and gives the rest. */
+  static Map<String, Tensor> withoutStandards(Map<String, Tensor> tensors) {
+    Map<String, Tensor> rest = new LinkedHashMap<>(tensors);
+    tensors.forEach(
+        (name, table) -> {
+          if (name.matches("(?s)(best/)?nodes\\[.*" + Standardizing.NAME)) {
+            new Affine(table).set(Standardizing.identity(table.columns()));
+            rest.remove(name);
+          }
+        });
+    return rest;
   }
 
   /** The sampling stage of a checkpoint that records only its fanouts, from the input layer on. */

@@ -222,6 +222,7 @@ public final class Model implements Trainable, AutoCloseable {
     if (saved.keySet().stream().allMatch(parameters::isWeight)) {
       own.keySet().removeIf(name -> !isWeight(name));
     }
+    saved.keySet().forEach(name -> Checks.requireKnown("tensor of this model", name, own.keySet()));
     own.forEach(
         (name, tensor) -> {
           Tensor given = Checks.known("saved tensor", name, saved);

@@ -28,31 +28,35 @@ record Schema(Map<String, Input> nodes, Map<EdgeType, Integer> edges) {
 
   /**
    * @param count the rows of an embedding; 0 for the other kinds
+   * @param standardized whether a feature has columns that are too large to take as they are
    */
-  record Input(Kind kind, int width, int count) {
+  record Input(Kind kind, int width, int count, boolean standardized) {
     static Input parse(String text) {
       Scanner words = new Scanner(text);
       return new Input(
           Kind.valueOf(words.next().toUpperCase(Locale.ROOT)),
           Integer.parseUnsignedInt(words.next()),
-          Integer.parseUnsignedInt(words.next()));
+          Integer.parseUnsignedInt(words.next()),
+          words.hasNext("standardized"));
     }
 
     @Override
     public String toString() {
-      return kind.name().toLowerCase(Locale.ROOT) + " " + width + " " + count;
+      return kind.name().toLowerCase(Locale.ROOT) + " " + width + " " + count + (standardized ? " standardized" : "");
     }
   }
 
   static Schema of(Graph graph, Model.Builder recipe) {
     Map<String, Input> nodes = new LinkedHashMap<>();
     for (String type : graph.nodeTypes()) {
-      int width = width(graph, recipe.features, FeatureKey.node(type, recipe.feature));
+      FeatureKey key = FeatureKey.node(type, recipe.feature);
+ int width = width(graph, recipe.features, key);
+ boolean large = width > 0 && !recipe.normalize && Standardizing.hasLargeColumns(recipe.features.get(key));
       Input own =
           recipe.embeddingWidth == 0
-              ? new Input(Kind.CONSTANT, 1, 0)
-              : new Input(Kind.EMBEDDING, recipe.embeddingWidth, graph.nodeCount(type));
-      nodes.put(type, width < 0 ? own : new Input(Kind.FEATURE, width, 0));
+              ? new Input(Kind.CONSTANT, 1, 0, false)
+              : new Input(Kind.EMBEDDING, recipe.embeddingWidth, graph.nodeCount(type), false);
+      nodes.put(type, width < 0 ? own : new Input(Kind.FEATURE, width, 0, large));
     }
     Map<EdgeType, Integer> edges = new LinkedHashMap<>();
     String name = Recipe.edgeFeature(recipe);

@@ -73,6 +73,8 @@ public final class Trainer {
    */
   int earlierEpochs;
 
+  int earlierBest;
+
   final @Nullable Model ours;
   private final Map<String, String> method;
   private final Supplier<Map<String, String>> fingerprints;

@@ -1,4 +1,8 @@
 package io.graphflux.training;
+import org.junit.jupiter.api.io.TempDir;
+import java.util.ArrayList;
+import java.util.List;
+import java.nio.file.Path;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -135,6 +139,28 @@ class JobsTest {
             small.items().withColumn("labels", inCents(small.items().column("labels"))));
 
     assertThat(rmse(large)).isCloseTo(10_000 * rmse(small), within(20.0));
+  }
+
+  @Test
+  void largeColumnsOfNodesAreStandardizedInBatchesInferenceAndFiles(@TempDir Path folder) {
+    Exercise small = Exercise.classes();
+    FeatureKey key = FeatureKey.node("feat");
+    Tensor cents = inCents(small.features().get(key).asTensor().orElseThrow());
+    List<float[]> logits = new ArrayList<>();
+    for (Tensor rows : List.of(cents, inCents(cents))) {
+      Exercise large = new Exercise(small.graph(), small.features().with(key, Feature.of(rows)), small.objective(), small.items());
+      try (Model model = large.builder().build();
+          Batches<MiniBatch> batches = Batches.of(large.whole(model))) {
+        logits.add(model.predict(batches.iterator().next()).get("").toFloatArray());
+        model.saveTo(folder.resolve("model"));
+      }
+      try (Model model = Model.open(folder.resolve("model"));
+          Lease lease = Lease.open()) {
+        assertThat(outputs(model.infer(large.graph(), large.features(), large.items(), Device.cpu(), lease), ""))
+            .isEqualTo(logits.getLast());
+      }
+    }
+    assertThat(logits.getLast()).containsExactly(logits.getFirst(), within(1e-3f));
   }
 
   private static Tensor inCents(Tensor rows) {

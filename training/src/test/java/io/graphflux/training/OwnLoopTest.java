@@ -135,7 +135,7 @@ class OwnLoopTest {
   void aSecondFitThatFindsNothingBetterKeepsTheFirstOnesWeights() {
     double[] falling = {0};
     try (Model model = exercise.builder().build()) {
-      Trainer trainer = exercise.trainer(model).validation(() -> --falling[0]).epochs(1);
+      Trainer trainer = exercise.trainer(model).validation(() -> --falling[0]).epochs(2);
       trainer.fit();
       String first = model.weightsSha256();
 

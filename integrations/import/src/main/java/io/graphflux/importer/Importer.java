@@ -122,7 +122,7 @@ public final class Importer {
 
   /**
    * Names the columns that have a role, or numbers them from 1. Each table uses the first of them
-   * that it has, or all of them for features and ignored columns.
+   * that it has, or all of them for nodes' labels, features and ignored columns.
    */
   public Importer columns(ColumnRole role, List<String> names) {
     columns.compute(role, (_, _) -> names.isEmpty() ? null : List.copyOf(names));

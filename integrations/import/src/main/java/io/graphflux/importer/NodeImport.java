@@ -84,7 +84,8 @@ final class NodeImport {
       throw Checks.refuse("%s has only ids; add a column of labels", table.origin());
     }
     if (table.named() || !rows.taken().isEmpty()) {
-      columns = rows.find(ColumnRole.LABEL).map(List::of).orElse(columns);
+      List<Column> chosen = rows.chosen(ColumnRole.LABEL);
+      columns = chosen.size() > 1 ? chosen : rows.find(ColumnRole.LABEL).map(List::of).orElse(columns);
     }
     labels =
         NodeLabels.read(
@@ -128,7 +129,8 @@ final class NodeImport {
   private boolean writeTable(Rows rows, String name) throws IOException {
     Table table = rows.table();
     Column label = rows.take(NodeLabels.column(rows)).orElse(null);
-    if (label != null && rows.chosen(ColumnRole.FEATURE).contains(label)) {
+    List<Column> chosen = rows.chosen(ColumnRole.LABEL);
+    if (label != null && rows.chosen(ColumnRole.FEATURE).stream().anyMatch(each -> each.equals(label) || chosen.contains(each))) {
       throw Checks.refuse(
           "%s: the column %s is both the label and a feature, which gives the answer away; take it out of --feature-columns",
           table.origin(), label);
@@ -137,7 +139,7 @@ final class NodeImport {
           "%s: the column %s is not imported, as the labels come from elsewhere",
           table.origin(), label);
     } else if (label != null) {
-      labels = NodeLabels.read(rows, List.of(label), NodeLabels.Meaning.UNKNOWN);
+      labels = NodeLabels.read(rows, chosen.isEmpty() ? List.of(label) : chosen, NodeLabels.Meaning.UNKNOWN);
     }
     if (table.named()) {
       Times.column(rows).ifPresent(column -> readTimes(rows, column));

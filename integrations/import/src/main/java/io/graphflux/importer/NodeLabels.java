@@ -125,20 +125,22 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
           "%s has empty lists as labels; give each node one 0 or 1 a class", rows.table().origin());
     }
     String all = rows.select(vectors.sql() + "::FLOAT[] AS label", "true");
-    String labels =
-        width > 1 && meaning.noun().equals("graph")
-            ? withGaps(rows, all)
-            : db.store(
-                "FROM %s WHERE len(list_filter(label, lambda v: isfinite(v))) = %s", all, width);
-    long others =
-        db.count(
-            labels + " WHERE len(list_filter(label, lambda v: v NOT IN (0, 1, 'nan'::FLOAT))) > 0");
-    boolean flags = others == 0 && !areQuantities(rows, meaning);
+    boolean graphs = width > 1 && meaning.noun().equals("graph");
+    String labels = graphs ? withGaps(rows, all) : all;
+    String some = "%s WHERE len(list_filter(label, lambda v: isfinite(v)%s)) > 0";
+    boolean flags =
+        db.count(some.formatted(labels, " AND v NOT IN (0, 1)")) == 0 && !areQuantities(rows, meaning);
+    if (!graphs) {
+      labels =
+          width > 1 && !flags
+              ? withGaps(rows, "(FROM " + some.formatted(all, "") + ")")
+              : db.store("FROM %s WHERE len(list_filter(label, lambda v: isfinite(v))) = %s", all, width);
+    }
     labels = width == 1 ? db.store("SELECT node, label[1] AS label FROM " + labels) : labels;
     return new NodeLabels(labels, width, flags ? Math.max(2, width) : 0, List.of());
   }
 
-  /** A graph keeps the labels that it has, with NaN for the others. */
+  /** An item keeps the labels that it has, with NaN for the others. */
   private static String withGaps(Rows rows, String all) {
     Database db = rows.table().db();
     String missing = Objects.requireNonNullElse(rows.context().settings().missingLabel, "");

@@ -80,15 +80,14 @@ record TuLayout(Context context, Plan plan) {
 
   /** The rows with their attributes and then their labels, as PyG joins them. */
   private Table withValues(Table rows, String kind, Function<String, Optional<Path>> take) {
-    Sources sources = new Sources(context);
     Table described =
         take.apply(kind + "_attributes")
-            .map(file -> sources.beside(rows, numbers(file), "attribute"))
+            .map(file -> new Sources(context).beside(rows, numbers(file), "attribute"))
             .orElse(rows);
     return take.apply(kind + "_labels")
         .map(
             file ->
-                sources.beside(described, oneHot(TextTables.bare(context, file)), "one-hot labels"))
+                withOneHot(described, TextTables.bare(context, file)))
         .orElse(described);
   }
 
@@ -104,19 +103,22 @@ record TuLayout(Context context, Plan plan) {
     return table;
   }
 
-  /** Each column becomes a vector with a place for every number from its least to its greatest. */
-  private Table oneHot(Table labels) {
+  /** Each column becomes a vector with a place for every number from its least to its greatest. Its name says so, which keeps a model from another collection's. */
+  private Table withOneHot(Table rows, Table labels) {
+    StringJoiner name = new StringJoiner(", ", "one-hot labels ", "");
     StringJoiner vectors = new StringJoiner(", ", "SELECT flatten([", "]) AS c0 FROM " + labels);
     for (Column column : labels.columns()) {
       labels.requireWhole(column, -MOST_LABELS, MOST_LABELS, "give a label");
       String value = column.sql() + "::BIGINT";
       long[] span = context.db().numbers("SELECT min(%1$s), max(%1$s) FROM %2$s", value, labels);
+      name.add(span[0] + " to " + span[1]);
       vectors.add(
           "list_transform(range(%s, %s), lambda i: (i = %s)::FLOAT)"
               .formatted(span[0], span[1] + 1, value));
     }
-    return Table.unnamed(
+    Table ones = Table.unnamed(
         context.db(), labels.origin(), context.db().store(vectors.toString()), 1, Column.Kind.LIST);
+    return new Sources(context).beside(rows, ones, name.toString());
   }
 
   /** Lists the nodes graph by graph. Their lines become their ids, so any order can be undone. */

@@ -1,4 +1,5 @@
 package io.graphflux.internal.autograd;
+import io.graphflux.errors.Checks;
 
 import io.graphflux.device.Tensor;
 import io.graphflux.internal.kernels.Dropout;
@@ -51,6 +52,11 @@ public record Affine(Tensor table) {
 
   /** {@code x * factor + shift}, as a constant. */
   public Value apply(Tape tape, Value x) {
+    if (x.columns() != table.columns()) {
+      throw Checks.refuse(
+          "a feature has %d columns, and the model was built for %d; give it the same columns",
+          x.columns(), table.columns());
+    }
     Tensor out = Ops.outer(tape, tape.filled(x.rows(), 1, 1), table.slice(0, 1));
     tape.math().multiply(out, x.tensor(), out, Write.REPLACE);
     tape.math().activate(out, table.slice(1, 1), Activation.IDENTITY, Dropout.NONE, out, null);

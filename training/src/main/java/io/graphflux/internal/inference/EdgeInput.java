@@ -20,20 +20,11 @@ public record EdgeInput(FeatureKey key, Affine standard) {
 
   /** The rows for a block's edges. */
   public Value of(Tape tape, MiniBatch batch, int layer) {
-    return standardized(tape, tape.constant(batch.edgeFeature(layer, key.type(), key.name())));
+    return standard.apply(tape, tape.constant(batch.edgeFeature(layer, key.type(), key.name())));
   }
 
   /** The rows for some edges, from a store. */
   public Value of(Tape tape, FeatureStore features, Edges edges) {
-    return standardized(tape, tape.read(features.get(key), edges.edgeIds()));
-  }
-
-  private Value standardized(Tape tape, Value rows) {
-    if (rows.columns() != width()) {
-      throw Checks.refuse(
-          "the %s has %d columns, and the model was built for %d; give it the same columns",
-          key, rows.columns(), width());
-    }
-    return standard.apply(tape, rows);
+    return standard.apply(tape, tape.read(features.get(key), edges.edgeIds()));
   }
 }
