@@ -156,12 +156,15 @@ final class BatchOptions {
       }
       return listed;
     }
-    if (asked == null) {
+    int[] each =
+        IntStream.range(0, requireNonNullElse(asked, 2)).map(_ -> timed ? 5 : 10).toArray();
+    if (timed) {
       output.notice(
-          "Seeds have times, so each sees only its past, in a tree of its own: using --fanout 5,5.");
-      return Fanouts.fromInput(5, 5);
+          "Seeds have times, so each sees only its past, in a tree of its own: using --fanout "
+              + "5,".repeat(each.length - 1)
+              + "5.");
     }
-    return Fanouts.fromInput(IntStream.range(0, asked).map(_ -> 10).toArray());
+    return Fanouts.fromInput(each);
   }
 
   private void refuse(String when, List<String> flags) {

@@ -1,8 +1,8 @@
 package io.graphflux.cli;
-import io.graphflux.dataset.Dataset;
 
 import static java.util.Objects.requireNonNull;
 
+import io.graphflux.dataset.Dataset;
 import io.graphflux.dataset.Task;
 import io.graphflux.device.Device;
 import io.graphflux.device.Lease;
@@ -182,16 +182,18 @@ final class EmbedCommand implements Runnable {
     for (Task task : data.tasks().stream().filter(Task::isGraphLevel).toList()) {
       for (ItemSet set : List.of(task.train(), task.validation(), task.test())) {
         for (int row = 0; row < set.size(); row++) {
-          ranges.put((int) set.column("seeds").getLong(row, 0), set.column("nodes").slice(row, 1).toIntArray());
+          ranges.put(
+              (int) set.column("seeds").getLong(row, 0),
+              set.column("nodes").slice(row, 1).toIntArray());
         }
       }
     }
     if (ranges.isEmpty()) {
-      throw Checks.refuse("embed: the model predicts for whole graphs, and this data set has none; import a collection");
+      throw Checks.refuse(
+          "embed: the model predicts for whole graphs, and this data set has none; import a collection");
     }
     int[] numbers = ranges.keySet().stream().mapToInt(Integer::intValue).toArray();
-    int[] nodes =
-        ranges.values().stream().flatMapToInt(IntStream::of).toArray();
+    int[] nodes = ranges.values().stream().flatMapToInt(IntStream::of).toArray();
     return ItemSet.builder()
         .add(
             type,
@@ -203,7 +205,8 @@ final class EmbedCommand implements Runnable {
   private String nodeType(Model model, TrainingData loaded) {
     boolean links = model.objective().isForLinks();
     if (predictions && links) {
-      throw Checks.refuse("embed: the model predicts links, not nodes; leave out --predictions, or score pairs in Java with Model.open, loader and predict");
+      throw Checks.refuse(
+          "embed: the model predicts links, not nodes; leave out --predictions, or score pairs in Java with Model.open, loader and predict");
     }
     List<String> trained =
         model.itemTypes().isEmpty() ? loaded.task().train().types() : model.itemTypes();

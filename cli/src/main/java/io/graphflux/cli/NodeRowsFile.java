@@ -109,7 +109,12 @@ record NodeRowsFile(Path path, Format format) {
     Stream<String> first =
         objective instanceof Objective.Classes ? Stream.of("id", "class") : Stream.of("id");
     String prefix = objective == null ? "e" : objective.isRegression() ? "y" : "p";
-    return line(first, IntStream.range(0, rows.columns()).mapToObj(column -> classNames.isEmpty() ? prefix + column : cell("p_" + classNames.get(column))));
+    return line(
+        first,
+        IntStream.range(0, rows.columns())
+            .mapToObj(
+                column ->
+                    classNames.isEmpty() ? prefix + column : cell("p_" + classNames.get(column))));
   }
 
   private String encode(

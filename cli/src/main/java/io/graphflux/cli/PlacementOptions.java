@@ -51,12 +51,18 @@ final class PlacementOptions {
   private boolean serialGraphFetch;
 
   /** Opens the mode asked for, or the default one, saying on {@code notices} if that is the CPU. */
-  Placement open(Output output) {
+  Placement open(Output output, FeatureStack stack) {
     if (mode == null) {
       Accelerator.whyUnavailable()
           .ifPresent(reason -> output.notice("Using cpu-cpu-cpu: " + reason + "."));
     }
-    return openOrElse(Mode::preferred);
+    // Without a cache, a GPU could read streamed features only by holding them whole.
+    boolean onHost = stack.isStreamed() && cachedRows == 0;
+    return openOrElse(
+        () ->
+            onHost && Accelerator.whyUnavailable().isEmpty()
+                ? Mode.CPU_CPU_CUDA
+                : Mode.preferred());
   }
 
   /** Opens the mode asked for, or else the CPU. */

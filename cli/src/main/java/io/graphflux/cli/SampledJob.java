@@ -52,14 +52,20 @@ final class SampledJob {
             metric.negativesPerLink() > 1 ? metric : Metric.of("mrr", new Objective.Links()));
     Model.Builder builder =
         settings.builder(loaded, settings.architecture(Architecture.SAGE), metric, common);
-    boolean constant = time != null && settings.embeddingWidth == null && !settings.learnsTastes(loaded.task(), metric);
+    boolean constant =
+        time != null
+            && settings.embeddingWidth == null
+            && !settings.learnsTastes(loaded.task(), metric);
     if (constant) {
       // An embedding would learn who was active in the training period, which is no guide to later.
       builder.embeddingWidth(0);
     }
     model = loaded.build(builder.layers(plan.layers()), common);
     if (constant && model.inputs().isEmpty()) {
-      common.output().notice("Nodes have no features, so the model learns from structure alone. To learn who they are, add --embedding-width 64.");
+      common
+          .output()
+          .notice(
+              "Nodes have no features, so the model learns from structure alone. To learn who they are, add --embedding-width 64.");
     }
   }
 

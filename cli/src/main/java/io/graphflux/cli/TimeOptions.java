@@ -71,7 +71,8 @@ final class TimeOptions {
   }
 
   /**
-   * The bound for the task's sets. Links look back a part of their period, and nodes and lasting {@code tastes} all the way.
+   * The bound for the task's sets. Links look back a part of their period, and nodes and lasting
+   * {@code tastes} all the way.
    */
   @Nullable Temporal forTraining(TrainingData loaded, boolean tastes) {
     ItemSet train =

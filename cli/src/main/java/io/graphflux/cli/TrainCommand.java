@@ -50,9 +50,6 @@ final class TrainCommand implements Runnable {
   /** The generated graph is a demonstration, which should end in seconds. */
   private static final int DEMONSTRATION_EPOCHS = 8;
 
-  /** The training loss can fall for ever, so patience alone would not end such a run. */
-  private static final int EPOCHS_WITHOUT_VALIDATION = 100;
-
   @Spec private @Nullable CommandSpec spec;
 
   @Parameters(
@@ -123,8 +120,10 @@ final class TrainCommand implements Runnable {
     Output output = common.output();
     try (TrainingData loaded = TrainingData.open(source, model.task, data, placement, output)) {
       if (epochs == null && loaded.task().validation().size() == 0) {
-        most = EPOCHS_WITHOUT_VALIDATION;
-        output.notice("There is no validation set to stop by: using --epochs " + most + ".");
+        output.notice(
+            "There is no validation set to stop by: using --epochs "
+                + Trainer.EPOCHS_WITHOUT_VALIDATION
+                + ".");
       }
       Metric metric = chooseAsBefore(loaded.task(), output);
       Report log = newReport(loaded);

@@ -36,7 +36,7 @@ record TrainingData(
 
       FeatureStack stack = source.features(data, false);
       resources.onClose(stack::close);
-      Placement placement = places.open(output);
+      Placement placement = places.open(output, stack);
       resources.onClose(placement::close);
       FeatureStore features = places.features(placement, stack);
 

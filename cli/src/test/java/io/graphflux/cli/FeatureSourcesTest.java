@@ -62,6 +62,8 @@ class FeatureSourcesTest {
       assertThat(weights(disk + " --num-gpu-cached-features 32"))
           .isEqualTo(weights("--mode pinned-pinned-cuda"));
       assertThat(train(disk).refusal()).contains("would copy all features", "cpu-cpu-cuda");
+      assertThat(train("--feature-storage disk").lines().getLast().get("mode").getAsString())
+          .isEqualTo("cpu-cpu-cuda");
     }
   }
 

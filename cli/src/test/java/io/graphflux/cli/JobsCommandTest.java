@@ -86,7 +86,9 @@ class JobsCommandTest {
     assertThat(usual.get("test_pr_auc").getAsDouble()).isGreaterThan(0.95);
     result(train + " --epochs 1 --checkpoint @run");
     result("embed @bank --checkpoint @run --predictions --out @risk.csv");
-    assertThat(folder.resolve("risk.csv")).content().startsWith("id,class,\"p_fraud\",\"p_honest\"\n");
+    assertThat(folder.resolve("risk.csv"))
+        .content()
+        .startsWith("id,class,\"p_fraud\",\"p_honest\"\n");
     assertThat(score(train + " --edge-feature none", "test_auc")).isLessThan(0.75);
     assertThat(result(train + " --class-weights balanced").get("weights_sha256"))
         .isNotEqualTo(usual.get("weights_sha256"));
@@ -112,7 +114,12 @@ class JobsCommandTest {
         "houses.csv",
         "id,size,price",
         400,
-        i -> i + "," + (50 + 200 * size[i]) + "," + (300_000.5 + 100_000 * (size[i] + size[(i + 1) % 400])));
+        i ->
+            i
+                + ","
+                + (50 + 200 * size[i])
+                + ","
+                + (300_000.5 + 100_000 * (size[i] + size[(i + 1) % 400])));
     table("next.csv", "source,target", 400, i -> (i + 1) % 400 + "," + i);
     result("import --edges @next.csv --nodes @houses.csv --label-column price --out @town");
     List<JsonObject> lines =
@@ -137,13 +144,20 @@ class JobsCommandTest {
 
   @Test
   void severalColumnsAreSeveralTargetsAndMayHaveGaps() throws IOException {
-    table("farms.csv", "id,size,price,yield", 100, i -> i + "," + i % 7 + "," + (i + 0.5) + "," + (i % 2 == 0 ? "" : i / 3.0));
+    table(
+        "farms.csv",
+        "id,size,price,yield",
+        100,
+        i -> i + "," + i % 7 + "," + (i + 0.5) + "," + (i % 2 == 0 ? "" : i / 3.0));
     table("next.csv", "source,target", 100, i -> (i + 1) % 100 + "," + i);
     result("import --edges @next.csv --nodes @farms.csv --label-column price,yield --out @land");
     JsonObject last = result("train @land --epochs 1 --checkpoint @run" + SMALL);
 
     assertThat(last.getAsJsonObject("settings").get("a training set of").getAsInt()).isEqualTo(80);
-    assertThat(result("embed @land --checkpoint @run --predictions --out @y.csv").get("columns").getAsInt())
+    assertThat(
+            result("embed @land --checkpoint @run --predictions --out @y.csv")
+                .get("columns")
+                .getAsInt())
         .isEqualTo(2);
   }
 
@@ -189,8 +203,7 @@ class JobsCommandTest {
 
     assertThat(
             score(
-                "train @shop --epochs 25 --batch-size 256 --metric recall@20"
-                    + SMALL,
+                "train @shop --epochs 25 --batch-size 256 --metric recall@20" + SMALL,
                 "test_recall_at_20"))
         .as("against 0.1 by chance")
         .isGreaterThan(0.35);

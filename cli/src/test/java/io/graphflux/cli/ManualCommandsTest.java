@@ -48,6 +48,8 @@ class ManualCommandsTest {
     table("nodes.csv", "id,age,label", i -> i + "," + i % 7 + "," + i % 2);
     table("users.csv", "id,age", i -> i + "," + i % 7);
     table("ratings.csv", "user,movie,rating", i -> i / 5 + "," + i % 7 + "," + (1 + i % 5));
+    table("payments.csv", "source,target,amount", i -> i + "," + (i + 1) % NODES + "," + i % 9);
+    table("accounts.csv", "id,age,label", i -> i + "," + i % 7 + "," + i % 2);
     table("likes.csv", "source,target", i -> i + "," + i % 3);
     byte[] header = NpyStream.header(DataType.FLOAT32, 3, 2);
     Files.write(inputs.resolve("items.npy"), Arrays.copyOf(header, header.length + 3 * 2 * 4));

@@ -96,8 +96,9 @@ final class EpochLoop {
         }
       }
     }
-    long last = plan.epochs + (checkpoints == null ? countOn() : 0L);
-    while (epochsDone.get() < last && epochsDone.get() - waitingSince.get() < plan.patience) {
+    long first = checkpoints == null ? countOn() : 0;
+    while (epochsDone.get() < first + mostEpochs()
+        && epochsDone.get() - waitingSince.get() < plan.patience) {
       int number = (int) epochsDone.get() + 1;
       plan.earlierEpochs = number;
       long start = System.nanoTime();
@@ -130,6 +131,13 @@ final class EpochLoop {
       bestEpoch.set(plan.earlierBest);
     }
     return earlier;
+  }
+
+  private int mostEpochs() {
+    boolean blind = Double.isNaN(Double.longBitsToDouble(bestMetricBits.get()));
+    return blind && plan.epochs == Integer.MAX_VALUE
+        ? Trainer.EPOCHS_WITHOUT_VALIDATION
+        : plan.epochs;
   }
 
   private double scoreOf(double metric) {

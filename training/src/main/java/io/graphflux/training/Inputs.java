@@ -10,7 +10,6 @@ import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
-import io.graphflux.features.FeatureRows;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
@@ -25,7 +24,6 @@ import io.graphflux.internal.inference.Table;
 import io.graphflux.internal.kernels.MathKernels;
 import io.graphflux.internal.kernels.PropagationKernels;
 import io.graphflux.internal.visibility.HostSeeds;
-import io.graphflux.internal.visibility.TrainingChecks;
 import io.graphflux.items.ItemSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -68,13 +66,15 @@ final class Inputs {
         int width = requireNonNull(schema.edges().get(type));
         edges.put(type, new EdgeInput(key, standard(parameters, recipe, key, width)));
       } else if (schema.input(key.type()).standardized()) {
-        standards.put(key.type(), standard(parameters, recipe, key, schema.input(key.type()).width()));
+        standards.put(
+            key.type(), standard(parameters, recipe, key, schema.input(key.type()).width()));
       }
     }
   }
 
   /** A model that is opened gets its values with its weights. */
-  private static Affine standard(Parameters parameters, Model.Builder recipe, FeatureKey key, int width) {
+  private static Affine standard(
+      Parameters parameters, Model.Builder recipe, FeatureKey key, int width) {
     boolean nodes = key.domain() == FeatureKey.Domain.NODE;
     String name = nodes ? "nodes[" + key.type() : "edges[" + EdgeType.of(key.type());
     Affine standard = Affine.add(parameters, name + Standardizing.NAME, width);
@@ -138,7 +138,9 @@ final class Inputs {
     return switch (schema.input(type).kind()) {
       case FEATURE -> {
         Feature given = features.get(FeatureKey.node(type, featureName));
-        yield normalize || standards.containsKey(type) ? new ScaledFeature(given, device, (tape, rows) -> scaled(type, tape, rows)) : given;
+        yield normalize || standards.containsKey(type)
+            ? new ScaledFeature(given, device, (tape, rows) -> scaled(type, tape, rows))
+            : given;
       }
       case EMBEDDING -> embedding(type).on(graph);
       case CONSTANT -> {

@@ -1,9 +1,9 @@
 package io.graphflux.training;
-import io.graphflux.internal.autograd.Affine;
-import java.util.LinkedHashMap;
 
 import io.graphflux.device.Tensor;
+import io.graphflux.internal.autograd.Affine;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -76,7 +76,9 @@ final class Migration {
     Stream.of(OPTIONAL_FLAGS.split(" ", -1)).forEach(flag -> settings.putIfAbsent(flag, "unset"));
   }
 
-  /** Version 1 took features as they were, so this sets what would scale them, and gives the rest. */
+  /**
+   * Version 1 took features as they were, so this sets what would scale them, and gives the rest.
+   */
   static Map<String, Tensor> withoutStandards(Map<String, Tensor> tensors) {
     Map<String, Tensor> rest = new LinkedHashMap<>(tensors);
     tensors.forEach(

@@ -42,7 +42,12 @@ record Schema(Map<String, Input> nodes, Map<EdgeType, Integer> edges) {
 
     @Override
     public String toString() {
-      return kind.name().toLowerCase(Locale.ROOT) + " " + width + " " + count + (standardized ? " standardized" : "");
+      return kind.name().toLowerCase(Locale.ROOT)
+          + " "
+          + width
+          + " "
+          + count
+          + (standardized ? " standardized" : "");
     }
   }
 
@@ -50,8 +55,9 @@ record Schema(Map<String, Input> nodes, Map<EdgeType, Integer> edges) {
     Map<String, Input> nodes = new LinkedHashMap<>();
     for (String type : graph.nodeTypes()) {
       FeatureKey key = FeatureKey.node(type, recipe.feature);
- int width = width(graph, recipe.features, key);
- boolean large = width > 0 && !recipe.normalize && Standardizing.hasLargeColumns(recipe.features.get(key));
+      int width = width(graph, recipe.features, key);
+      boolean large =
+          width > 0 && !recipe.normalize && Standardizing.hasLargeColumns(recipe.features.get(key));
       Input own =
           recipe.embeddingWidth == 0
               ? new Input(Kind.CONSTANT, 1, 0, false)

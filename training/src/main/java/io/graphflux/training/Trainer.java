@@ -53,6 +53,9 @@ public final class Trainer {
   static final String REPLICAS = "replicas";
   static final String HISTORIES = "histories";
 
+  /** The most epochs by default if validation gives nothing, since the loss can fall for ever. */
+  public static final int EPOCHS_WITHOUT_VALIDATION = 100;
+
   /** A shorter epoch is not worth lines of its own. */
   private static final int BATCHES_TO_SHOW = 100;
 
@@ -129,7 +132,7 @@ public final class Trainer {
     return this;
   }
 
-  /** The most epochs; by default there is no limit. */
+  /** The most epochs; by default, with validation, there is no limit. */
   public Trainer epochs(int count) {
     epochs = Checks.atLeast("train", "the number of epochs", count, 1);
     return this;

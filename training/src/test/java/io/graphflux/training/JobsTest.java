@@ -1,8 +1,4 @@
 package io.graphflux.training;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.ArrayList;
-import java.util.List;
-import java.nio.file.Path;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,10 +15,14 @@ import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.math.Matrices;
 import io.graphflux.items.ItemSet;
 import io.graphflux.pipeline.Batches;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Edge features, weights, quantities and pooling. */
 class JobsTest {
@@ -148,7 +148,12 @@ class JobsTest {
     Tensor cents = inCents(small.features().get(key).asTensor().orElseThrow());
     List<float[]> logits = new ArrayList<>();
     for (Tensor rows : List.of(cents, inCents(cents))) {
-      Exercise large = new Exercise(small.graph(), small.features().with(key, Feature.of(rows)), small.objective(), small.items());
+      Exercise large =
+          new Exercise(
+              small.graph(),
+              small.features().with(key, Feature.of(rows)),
+              small.objective(),
+              small.items());
       try (Model model = large.builder().build();
           Batches<MiniBatch> batches = Batches.of(large.whole(model))) {
         logits.add(model.predict(batches.iterator().next()).get("").toFloatArray());
@@ -156,7 +161,11 @@ class JobsTest {
       }
       try (Model model = Model.open(folder.resolve("model"));
           Lease lease = Lease.open()) {
-        assertThat(outputs(model.infer(large.graph(), large.features(), large.items(), Device.cpu(), lease), ""))
+        assertThat(
+                outputs(
+                    model.infer(
+                        large.graph(), large.features(), large.items(), Device.cpu(), lease),
+                    ""))
             .isEqualTo(logits.getLast());
       }
     }

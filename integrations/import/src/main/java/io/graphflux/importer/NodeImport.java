@@ -85,7 +85,8 @@ final class NodeImport {
     }
     if (table.named() || !rows.taken().isEmpty()) {
       List<Column> chosen = rows.chosen(ColumnRole.LABEL);
-      columns = chosen.size() > 1 ? chosen : rows.find(ColumnRole.LABEL).map(List::of).orElse(columns);
+      columns =
+          chosen.size() > 1 ? chosen : rows.find(ColumnRole.LABEL).map(List::of).orElse(columns);
     }
     labels =
         NodeLabels.read(
@@ -130,7 +131,9 @@ final class NodeImport {
     Table table = rows.table();
     Column label = rows.take(NodeLabels.column(rows)).orElse(null);
     List<Column> chosen = rows.chosen(ColumnRole.LABEL);
-    if (label != null && rows.chosen(ColumnRole.FEATURE).stream().anyMatch(each -> each.equals(label) || chosen.contains(each))) {
+    if (label != null
+        && rows.chosen(ColumnRole.FEATURE).stream()
+            .anyMatch(each -> each.equals(label) || chosen.contains(each))) {
       throw Checks.refuse(
           "%s: the column %s is both the label and a feature, which gives the answer away; take it out of --feature-columns",
           table.origin(), label);
@@ -139,7 +142,9 @@ final class NodeImport {
           "%s: the column %s is not imported, as the labels come from elsewhere",
           table.origin(), label);
     } else if (label != null) {
-      labels = NodeLabels.read(rows, chosen.isEmpty() ? List.of(label) : chosen, NodeLabels.Meaning.UNKNOWN);
+      labels =
+          NodeLabels.read(
+              rows, chosen.isEmpty() ? List.of(label) : chosen, NodeLabels.Meaning.UNKNOWN);
     }
     if (table.named()) {
       Times.column(rows).ifPresent(column -> readTimes(rows, column));

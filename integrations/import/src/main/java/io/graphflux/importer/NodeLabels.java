@@ -129,12 +129,14 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
     String labels = graphs ? withGaps(rows, all) : all;
     String some = "%s WHERE len(list_filter(label, lambda v: isfinite(v)%s)) > 0";
     boolean flags =
-        db.count(some.formatted(labels, " AND v NOT IN (0, 1)")) == 0 && !areQuantities(rows, meaning);
+        db.count(some.formatted(labels, " AND v NOT IN (0, 1)")) == 0
+            && !areQuantities(rows, meaning);
     if (!graphs) {
       labels =
           width > 1 && !flags
               ? withGaps(rows, "(FROM " + some.formatted(all, "") + ")")
-              : db.store("FROM %s WHERE len(list_filter(label, lambda v: isfinite(v))) = %s", all, width);
+              : db.store(
+                  "FROM %s WHERE len(list_filter(label, lambda v: isfinite(v))) = %s", all, width);
     }
     labels = width == 1 ? db.store("SELECT node, label[1] AS label FROM " + labels) : labels;
     return new NodeLabels(labels, width, flags ? Math.max(2, width) : 0, List.of());

@@ -85,9 +85,7 @@ record TuLayout(Context context, Plan plan) {
             .map(file -> new Sources(context).beside(rows, numbers(file), "attribute"))
             .orElse(rows);
     return take.apply(kind + "_labels")
-        .map(
-            file ->
-                withOneHot(described, TextTables.bare(context, file)))
+        .map(file -> withOneHot(described, TextTables.bare(context, file)))
         .orElse(described);
   }
 
@@ -103,7 +101,10 @@ record TuLayout(Context context, Plan plan) {
     return table;
   }
 
-  /** Each column becomes a vector with a place for every number from its least to its greatest. Its name says so, which keeps a model from another collection's. */
+  /**
+   * Each column becomes a vector with a place for every number from its least to its greatest. Its
+   * name says so, which keeps a model from another collection's.
+   */
   private Table withOneHot(Table rows, Table labels) {
     StringJoiner name = new StringJoiner(", ", "one-hot labels ", "");
     StringJoiner vectors = new StringJoiner(", ", "SELECT flatten([", "]) AS c0 FROM " + labels);
@@ -116,8 +117,13 @@ record TuLayout(Context context, Plan plan) {
           "list_transform(range(%s, %s), lambda i: (i = %s)::FLOAT)"
               .formatted(span[0], span[1] + 1, value));
     }
-    Table ones = Table.unnamed(
-        context.db(), labels.origin(), context.db().store(vectors.toString()), 1, Column.Kind.LIST);
+    Table ones =
+        Table.unnamed(
+            context.db(),
+            labels.origin(),
+            context.db().store(vectors.toString()),
+            1,
+            Column.Kind.LIST);
     return new Sources(context).beside(rows, ones, name.toString());
   }
 

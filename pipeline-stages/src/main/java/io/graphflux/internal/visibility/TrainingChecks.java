@@ -129,6 +129,9 @@ public final class TrainingChecks {
             IntStream.range(0, labels.columns())
                 .noneMatch(i -> Float.isNaN(labels.getFloat(row, i)));
     int[] rows = tried.filter(known).toArray();
+    if (ids.columns() == 1 && rows.length > 0) {
+      rows = withRareOnes(rows, labels, known);
+    }
     int[] nodes = IntStream.of(rows).map(row -> (int) ids.getLong(row, 0)).toArray();
     for (FeatureKey key : inputs.keySet()) {
       if (key.equals(FeatureKey.node(set.type(), key.name()))) {
@@ -138,6 +141,21 @@ public final class TrainingChecks {
             FeatureRows.read(Feature.of(labels), rows));
       }
     }
+  }
+
+  /** Adds some rows that lack the usual label, of which a sample may have too few to tell by. */
+  private static int[] withRareOnes(int[] rows, Tensor labels, IntPredicate known) {
+    double usual =
+        IntStream.of(rows)
+            .mapToDouble(row -> labels.getFloat(row, 0))
+            .sorted()
+            .toArray()[rows.length / 2];
+    IntStream rare =
+        IntStream.range(0, (int) labels.rows())
+            .filter(row -> labels.getFloat(row, 0) != usual)
+            .filter(known)
+            .limit(2 * FEWEST_IN_MINORITY);
+    return IntStream.concat(IntStream.of(rows), rare).distinct().toArray();
   }
 
   private static void requireNoLabel(FeatureKey key, Tensor rows, Tensor labels) {

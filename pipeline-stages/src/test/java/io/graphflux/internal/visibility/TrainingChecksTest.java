@@ -60,6 +60,21 @@ class TrainingChecksTest {
   }
 
   @Test
+  void aCopyOfAClassOfOneInAThousandIsFound() {
+    int[] all = IntStream.range(0, 20_000).toArray();
+    IntToDoubleFunction fraud = i -> i % 1000 == 7 ? 1 : 0;
+    ItemSet items = ItemSet.range(all.length).withColumn("labels", table(all.length, fraud));
+    Map<FeatureKey, Feature> inputs =
+        Map.of(FeatureKey.node("feat"), Feature.of(table(all.length, i -> i % 7, fraud)));
+
+    assertThatThrownBy(
+            () ->
+                TrainingChecks.check(
+                    items, Sight.OWN, CscGraph.of(Graph.of(all.length, all, all)), inputs))
+        .hasMessageContaining(REFUSAL);
+  }
+
+  @Test
   void aGoodPredictorIsNoCopy() {
     assertThatCode(
             () ->

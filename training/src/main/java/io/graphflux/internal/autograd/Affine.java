@@ -1,7 +1,7 @@
 package io.graphflux.internal.autograd;
-import io.graphflux.errors.Checks;
 
 import io.graphflux.device.Tensor;
+import io.graphflux.errors.Checks;
 import io.graphflux.internal.kernels.Dropout;
 import io.graphflux.internal.kernels.MathKernels.Activation;
 import io.graphflux.internal.kernels.MathKernels.Write;

@@ -2,7 +2,6 @@ package io.graphflux.internal.inference;
 
 import io.graphflux.batch.Edges;
 import io.graphflux.batch.MiniBatch;
-import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.autograd.Affine;
