@@ -1,34 +1,29 @@
 package io.graphflux.cache;
 
-import io.graphflux.device.Tensor;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.graph.CscGraph;
 import java.util.function.IntFunction;
 
-/** Which rows a {@link CachedFeature} keeps. It never changes what a read returns. */
+/**
+ * Which rows a {@link CachedFeature} keeps. It never changes what a read returns. A row competes
+ * with the 16 that hold the places it may take.
+ */
 public final class CachePolicy {
-
-  @FunctionalInterface
-  interface Factory {
-    Eviction create(SlotIndex slots, long tableRows);
-  }
-
   private final String name;
-  final Factory factory;
-  final int bytesPerTableRow;
-  final IntFunction<Tensor> firstRows;
+  final boolean looksAhead;
 
-  private CachePolicy(
-      String name, Factory factory, int bytesPerTableRow, IntFunction<Tensor> firstRows) {
+  /** The ascending ids of the only rows to keep in so many slots, or none for any rows. */
+  final IntFunction<int[]> only;
+
+  private CachePolicy(String name, boolean looksAhead, IntFunction<int[]> only) {
     this.name = name;
-    this.factory = factory;
-    this.bytesPerTableRow = bytesPerTableRow;
-    this.firstRows = firstRows;
+    this.looksAhead = looksAhead;
+    this.only = only;
   }
 
   /** Evicts the least recently read row. It suits LABOR with a batch dependency. */
   public static CachePolicy lru() {
-    return new CachePolicy("lru", (slots, _) -> new Lru(slots.capacity()), 0, _ -> Tensor.of());
+    return new CachePolicy("lru", false, _ -> new int[0]);
   }
 
   /** Loads the nodes of this type with the most out-edges at the start, and never evicts. */
@@ -36,8 +31,7 @@ public final class CachePolicy {
     int _ = graph.nodeCount(nodeType);
     return new CachePolicy(
         "hot",
-        (_, _) -> Eviction.NEVER,
-        0,
+        false,
         count -> HotNodes.top(CscGraph.of(graph).now(CscGraph::loaded).host(), nodeType, count));
   }
 
@@ -46,11 +40,7 @@ public final class CachePolicy {
    * takes 4 bytes of the cache for each row of the source.
    */
   public static CachePolicy lookahead() {
-    return new CachePolicy("lookahead", Lookahead::new, Integer.BYTES, _ -> Tensor.of());
-  }
-
-  boolean looksAhead() {
-    return name.equals("lookahead");
+    return new CachePolicy("lookahead", true, _ -> new int[0]);
   }
 
   @Override

@@ -9,12 +9,14 @@ import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureRows;
 import io.graphflux.internal.features.FeatureView;
+import io.graphflux.internal.memory.BriefAccess;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.pipeline.Stage;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps some rows of a slow feature in memory. Any thread may read or update it. An update goes
@@ -32,6 +34,7 @@ public final class CachedFeature implements Feature, AutoCloseable {
   private final CachePolicy policy;
   private final TensorLease lease = new TensorLease();
   private final int capacity;
+  private final @Nullable Lookahead future;
   private final RowCache cache;
   private final LongAdder hits = new LongAdder();
   private final LongAdder misses = new LongAdder();
@@ -39,12 +42,13 @@ public final class CachedFeature implements Feature, AutoCloseable {
   /** Keeps a read from caching a row that it fetched before an update. */
   private final ReadWriteLock updates = new ReentrantReadWriteLock();
 
-  private CachedFeature(Feature source, CachePolicy policy, int capacity, Tensor firstRows) {
+  private CachedFeature(Feature source, CachePolicy policy, int capacity, int[] only) {
     this.source = source;
     this.policy = policy;
     this.capacity = capacity;
+    future = policy.looksAhead ? new Lookahead(source.rows()) : null;
     Tensor table = lease.allocateTable(Device.cpu(), source.dataType(), capacity, source.columns());
-    cache = new RowCache(table, source.rows(), policy, firstRows);
+    cache = new RowCache(source, table, only, future);
   }
 
   /** An {@link CachePolicy#lru() LRU} cache. */
@@ -58,17 +62,12 @@ public final class CachedFeature implements Feature, AutoCloseable {
     long spare =
         Checks.atLeast(NAME, "the size in bytes", bytes, bytesFor(source, 0, policy))
             - bytesFor(source, 0, policy);
-    if (policy.looksAhead() && source.rows() > Integer.MAX_VALUE - 16) {
-      throw Checks.refuse(
-          "lookahead: the feature has %d rows, more than a node feature can; use another policy",
-          source.rows());
-    }
     int capacity =
-        (int) Math.min(Math.min(source.rows(), SlotIndex.MOST_SLOTS), spare / bytesPerSlot(source));
-    Tensor firstRows = policy.firstRows.apply(capacity);
-    CachedFeature cached = new CachedFeature(source, policy, capacity, firstRows);
+        (int) Math.min(Math.min(source.rows(), RowCache.MOST_SLOTS), spare / bytesPerSlot(source));
+    int[] only = policy.only.apply(capacity);
+    CachedFeature cached = new CachedFeature(source, policy, capacity, only);
     try {
-      cached.preload(firstRows);
+      cached.preload(Tensor.of(only));
       return cached;
     } catch (RuntimeException e) {
       cached.close();
@@ -78,7 +77,7 @@ public final class CachedFeature implements Feature, AutoCloseable {
 
   /** The size of a cache that holds {@code rows} rows of {@code source}. */
   public static long bytesFor(Feature source, long rows, CachePolicy policy) {
-    return rows * bytesPerSlot(source) + source.rows() * policy.bytesPerTableRow;
+    return rows * bytesPerSlot(source) + (policy.looksAhead ? source.rows() * Integer.BYTES : 0);
   }
 
   /**
@@ -88,7 +87,7 @@ public final class CachedFeature implements Feature, AutoCloseable {
    * stream has ended.
    */
   public Stage<SampledBatch, SampledBatch> lookahead(String nodeType, int batches) {
-    if (!policy.looksAhead()) {
+    if (future == null) {
       throw Checks.refuse(
           "lookahead: the cache's policy is %s; make it with CachePolicy.lookahead()", policy);
     }
@@ -98,7 +97,7 @@ public final class CachedFeature implements Feature, AutoCloseable {
         batches,
         ids -> {
           Ids.requireInRange("lookahead", ids, rows());
-          cache.announce(ids);
+          BriefAccess.run(() -> future.announce(new Ids(ids), ids.rows()));
         });
   }
 
@@ -152,7 +151,7 @@ public final class CachedFeature implements Feature, AutoCloseable {
     Tensor _ = FeatureRows.checkedIds("read", this, ids, out);
     updates.readLock().lock();
     try {
-      long missed = cache.readThrough(source, ids, out);
+      long missed = cache.readThrough(ids, out);
       hits.add(ids.rows() - missed);
       misses.add(missed);
     } finally {
@@ -166,7 +165,8 @@ public final class CachedFeature implements Feature, AutoCloseable {
     updates.writeLock().lock();
     try (TensorLease scratch = new TensorLease()) {
       // First, so that a source that fails half way leaves no old row behind.
-      cache.invalidate(FeatureRows.checkedIds("update", this, scratch.onHost(ids), values));
+      cache.invalidate(
+          new Ids(FeatureRows.checkedIds("update", this, scratch.onHost(ids), values)), ids.rows());
       source.update(ids, values);
     } finally {
       updates.writeLock().unlock();

@@ -13,7 +13,7 @@ final class HotNodes {
   private HotNodes() {}
 
   /** The {@code count} nodes with the most out-edges, in order of id; ties go to the lower id. */
-  static Tensor top(CscGraph graph, String nodeType, int count) {
+  static int[] top(CscGraph graph, String nodeType, int count) {
     int[] degrees = outDegrees(graph, nodeType);
     int low = 0;
     int high = IntStream.of(degrees).max().orElse(0);
@@ -33,7 +33,7 @@ final class HotNodes {
         chosen.add(node);
       }
     }
-    return Tensor.of(chosen.build().toArray());
+    return chosen.build().toArray();
   }
 
   private static long above(int[] degrees, int bound) {

@@ -5,66 +5,80 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureRows;
+import io.graphflux.internal.Hash;
 import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.memory.BriefAccess;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
-import java.util.BitSet;
-import java.util.function.BiConsumer;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A table of cached rows, cut into shards that each have a lock and a policy of their own. A read
- * holds one shard at a time, and none while it fetches its misses.
+ * A table of cached rows in which no thread waits for another. A row may lie in any slot of one
+ * small set, where it replaces a row that is worth less.
  *
- * <p>Each run of as many ids as there are shards has one id in every shard, so an id's key there is
- * the number of its run. Runs are rotated by a hash, which spreads ids that follow a pattern.
+ * <p>Each set has a version, which is odd while a thread writes there. A hit counts only if the
+ * version is even and the same after the copy, and a row whose set is being written is not taken
+ * in. Either way a race costs a miss.
  */
 final class RowCache {
-  /** An upper bound on what the index, the policy and a shard keep for each slot. */
+  /** An upper bound on what is kept for each slot. */
   static final int BOOKKEEPING_BYTES = 32;
 
-  private static final int MOST_SHARDS = 256;
+  static final int MOST_SLOTS = 1 << 29;
 
-  /** Smaller shards would evict noticeably worse than one whole cache. */
-  private static final int LEAST_SLOTS = 512;
+  private static final int WAYS = 16;
+  private static final int NONE = -1;
 
-  private final Shard[] shards;
-  private final int shardBits;
+  private final Feature source;
+  private final Tensor table;
+  private final long sourceRows;
+  private final long rowBytes;
+  private final int[] only;
+  private final @Nullable Lookahead future;
+  private final long[] held;
+  private final long[] lastRead;
+  private final AtomicLongArray versions;
+  private final AtomicLong reads = new AtomicLong();
 
-  /** The shards are sized so that all of {@code firstRows}, or else the whole source, could fit. */
-  RowCache(Tensor table, long sourceRows, CachePolicy policy, Tensor firstRows) {
-    shards =
-        new Shard[Integer.highestOneBit(Math.clamp(table.rows() / LEAST_SLOTS, 1, MOST_SHARDS))];
-    shardBits = Integer.numberOfTrailingZeros(shards.length);
-    int[] sizes = new int[shards.length];
-    for (long i = 0; i < table.rows(); i++) {
-      sizes[shardOf(i < firstRows.rows() ? firstRows.getLong(i, 0) : i)]++;
-    }
-    long keys = Math.ceilDiv(sourceRows, shards.length);
-    for (int shard = 0, first = 0; shard < shards.length; first += sizes[shard++]) {
-      shards[shard] = new Shard(table.slice(first, sizes[shard]), keys, policy);
-    }
+  /**
+   * @param only the ascending ids of the only rows to keep, if there are any
+   * @param future what rows are worth; without it, those read later are worth more
+   */
+  RowCache(Feature source, Tensor table, int[] only, @Nullable Lookahead future) {
+    this.source = source;
+    this.table = table;
+    this.only = only;
+    this.future = future;
+    sourceRows = source.rows();
+    rowBytes = FeatureRows.bytesPerRow(source);
+    held = new long[(int) table.rows()];
+    Arrays.fill(held, NONE);
+    lastRead = new long[held.length];
+    versions = new AtomicLongArray(Math.ceilDiv(held.length, WAYS));
   }
 
-  void invalidate(Tensor ids) {
-    try (TensorLease lease = new TensorLease()) {
-      new Request(ids, lease).visit(false, Shard::invalidate);
-    }
-  }
-
-  /** Every shard is told, since a policy may count the batches. */
-  void announce(Tensor ids) {
-    try (TensorLease lease = new TensorLease()) {
-      new Request(ids, lease).visit(true, Shard::announce);
+  /** No read may be running. */
+  void invalidate(Ids ids, long count) {
+    for (long i = 0; i < count; i++) {
+      int set = setOf(ids.get(i));
+      int slot = set == NONE ? NONE : find(set, ids.get(i));
+      if (slot != NONE) {
+        held[slot] = NONE;
+      }
     }
   }
 
   /** Fills {@code out} from the cache and the source, and returns the number of misses. */
-  long readThrough(Feature source, Tensor ids, Tensor out) {
+  long readThrough(Tensor ids, Tensor out) {
+    long now = reads.incrementAndGet();
     try (TensorLease lease = new TensorLease()) {
-      Request request = new Request(ids, lease);
-      request.visit(false, (shard, part) -> shard.copyHits(part, out.segment()));
-      Tensor missed = BriefAccess.call(() -> request.missedPlaces(lease));
+      Tensor places = lease.allocate(Device.cpu(), DataType.INT32, ids.rows(), 1);
+      Tensor missed = places.slice(0, BriefAccess.call(() -> copyHits(ids, out, places, now)));
       if (missed.rows() == 0) {
         return 0;
       } else if (missed.rows() == ids.rows()) {
@@ -74,80 +88,106 @@ final class RowCache {
             FeatureRows.read(lease, Device.cpu(), source, RowKernels.select(ids, missed, lease));
         BriefAccess.run(() -> RowKernels.on(Device.cpu()).scatter(fetched, missed, out));
       }
-      request.visit(false, (shard, part) -> shard.admit(part, out.segment()));
+      BriefAccess.run(() -> admit(ids, out, missed, now));
       return missed.rows();
     }
   }
 
-  private int shardOf(long id) {
-    long rotation = ((id >>> shardBits) * 0x9E3779B97F4A7C15L) >>> 40;
-    return (int) (id + rotation) & (shards.length - 1);
+  /** Lists the places of the other rows in {@code missed}, and counts them. */
+  private int copyHits(Tensor wanted, Tensor out, Tensor missed, long now) {
+    Ids ids = new Ids(wanted);
+    Ids places = new Ids(missed);
+    MemorySegment cached = table.segment();
+    MemorySegment rows = out.segment();
+    if (future != null) {
+      future.served(ids, wanted.rows());
+    }
+    int misses = 0;
+    for (int i = 0, count = Math.toIntExact(wanted.rows()); i < count; i++) {
+      if (!copyHit(ids.get(i), cached, rows, i * rowBytes, now)) {
+        places.set(misses++, i);
+      }
+    }
+    return misses;
   }
 
-  /** Some ids, sorted by shard. */
-  private final class Request {
-    private final int[] starts = new int[shards.length + 1];
-    private final int count;
-    private final Tensor ids;
-    private final Tensor keys;
-    private final Tensor places;
-    private final Tensor slots;
-
-    Request(Tensor ids, TensorLease lease) {
-      this.ids = ids;
-      count = Math.toIntExact(ids.rows());
-      keys = lease.allocate(Device.cpu(), ids.dataType(), count, 1);
-      places = lease.allocate(Device.cpu(), DataType.INT32, count, 1);
-      slots = lease.allocate(Device.cpu(), DataType.INT32, count, 1);
-      BriefAccess.run(() -> sort(new Ids(ids), new Ids(keys), new Ids(places)));
+  private boolean copyHit(long id, MemorySegment cached, MemorySegment out, long at, long now) {
+    int set = setOf(id);
+    long version = set == NONE ? 1 : versions.getAcquire(set);
+    int slot = version % 2 == 0 ? find(set, id) : NONE;
+    if (slot == NONE) {
+      return false;
     }
+    MemorySegment.copy(cached, slot * rowBytes, out, at, rowBytes);
+    lastRead[slot] = now;
+    VarHandle.acquireFence();
+    return versions.getAcquire(set) == version;
+  }
 
-    /** Runs {@code action} under each shard's lock. Those that are busy come last. */
-    void visit(boolean evenIfEmpty, BiConsumer<Shard, Shard.Part> action) {
-      BriefAccess.run(
-          () -> {
-            Shard.Part all =
-                new Shard.Part(0, count, new Ids(keys), new Ids(places), new Ids(slots));
-            BitSet done = new BitSet(shards.length);
-            for (boolean wait : new boolean[] {false, true}) {
-              for (int i = done.nextClearBit(0); i < shards.length; i = done.nextClearBit(i + 1)) {
-                boolean skip = starts[i] == starts[i + 1] && !evenIfEmpty;
-                done.set(
-                    i, skip || shards[i].run(action, all.range(starts[i], starts[i + 1]), wait));
-              }
-            }
-          });
+  private void admit(Tensor wanted, Tensor out, Tensor missed, long now) {
+    Ids ids = new Ids(wanted);
+    Ids places = new Ids(missed);
+    MemorySegment cached = table.segment();
+    MemorySegment rows = out.segment();
+    for (int i = 0, count = (int) missed.rows(); i < count; i++) {
+      long place = places.get(i);
+      admitRow(ids.get(place), rows, place * rowBytes, cached, now);
     }
+  }
 
-    /** The places that no shard had a row for, ascending, as a source reads best. */
-    Tensor missedPlaces(TensorLease lease) {
-      Tensor missed = lease.allocate(Device.cpu(), DataType.INT32, count, 1);
-      Ids out = new Ids(missed);
-      Ids wanted = new Ids(ids);
-      Ids found = new Ids(slots);
-      int[] next = starts.clone();
-      int end = 0;
-      for (int i = 0; i < count; i++) {
-        out.set(end, i);
-        end += found.get(next[shardOf(wanted.get(i))]++) == SlotIndex.NONE ? 1 : 0;
-      }
-      return missed.slice(0, end);
+  private void admitRow(long id, MemorySegment rows, long at, MemorySegment cached, long now) {
+    int set = setOf(id);
+    long version = set == NONE ? 1 : versions.getAcquire(set);
+    int slot = version % 2 == 0 && find(set, id) == NONE ? victim(set, worth(id, now)) : NONE;
+    if (slot == NONE || !versions.compareAndSet(set, version, version + 1)) {
+      return;
     }
+    VarHandle.storeStoreFence();
+    try {
+      // Empty meanwhile, since the copy fails if the batch is closed.
+      held[slot] = NONE;
+      MemorySegment.copy(rows, at, cached, slot * rowBytes, rowBytes);
+      held[slot] = id;
+      lastRead[slot] = now;
+    } finally {
+      versions.setRelease(set, version + 2);
+    }
+  }
 
-    private void sort(Ids wanted, Ids keysOut, Ids placesOut) {
-      for (int i = 0; i < count; i++) {
-        starts[shardOf(wanted.get(i)) + 1]++;
-      }
-      for (int shard = 0; shard < shards.length; shard++) {
-        starts[shard + 1] += starts[shard];
-      }
-      int[] next = starts.clone();
-      for (int i = 0; i < count; i++) {
-        long id = wanted.get(i);
-        int at = next[shardOf(id)]++;
-        keysOut.set(at, id >>> shardBits);
-        placesOut.set(at, i);
+  /** If all the rows to keep fit, they fill the sets evenly, and none is ever evicted. */
+  private int setOf(long id) {
+    long slot;
+    if (only.length > 0) {
+      slot = id == (int) id ? Arrays.binarySearch(only, (int) id) : NONE;
+    } else {
+      slot = held.length == sourceRows ? id : Hash.below(Hash.key(id), held.length);
+    }
+    return slot < 0 || held.length == 0 ? NONE : (int) slot / WAYS;
+  }
+
+  private int find(int set, long id) {
+    for (int slot = set * WAYS, end = Math.min(slot + WAYS, held.length); slot < end; slot++) {
+      if (held[slot] == id) {
+        return slot;
       }
     }
+    return NONE;
+  }
+
+  /** An empty slot, or else that of the row that is worth least, if less than {@code bound}. */
+  private int victim(int set, long bound) {
+    int victim = NONE;
+    long least = bound;
+    for (int slot = set * WAYS, end = Math.min(slot + WAYS, held.length); slot < end; slot++) {
+      long id = held[slot];
+      long worth = id == NONE ? -1 : worth(id, lastRead[slot]);
+      victim = worth < least ? slot : victim;
+      least = Math.min(least, worth);
+    }
+    return victim;
+  }
+
+  private long worth(long id, long read) {
+    return future == null ? read : future.urgency(id);
   }
 }

@@ -8,6 +8,7 @@ import io.graphflux.batch.SampledBatch;
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.dataset.CommunityGraph;
 import io.graphflux.dataset.Dataset;
+import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -104,36 +106,44 @@ class CachedFeatureTest {
               .mapToObj(
                   thread ->
                       CompletableFuture.runAsync(
-                          () -> exercise(cache, thread, 4, 20), Thread.ofPlatform()::start))
+                          () -> exercise(cache, thread), Thread.ofPlatform()::start))
               .toList();
       threads.forEach(CompletableFuture::join);
       assertThat(cache.hits()).isPositive();
     }
   }
 
-  @ParameterizedTest
-  @MethodSource("policies")
-  void threadsThatShareManyShardsReadAndUpdateTheRightRows(CachePolicy policy) {
-    try (CachedFeature cache = cache(table(20_001), 5000, policy)) {
-      List<CompletableFuture<Void>> threads =
-          IntStream.range(0, 8)
-              .mapToObj(
-                  thread ->
-                      CompletableFuture.runAsync(
-                          () -> exercise(cache, thread, 8, 3000), Thread.ofPlatform()::start))
-              .toList();
-      threads.forEach(CompletableFuture::join);
-      assertThat(cache.hits() + cache.misses()).isEqualTo(8 * 100 * 3001);
-      assertThat(cache.missRate()).isBetween(0.7, 0.8);
+  @Test
+  void aRowThatIsReplacedWhileItIsCopiedIsNeverTorn() {
+    int columns = 16_384;
+    float[][] rows = new float[12][columns];
+    IntStream.range(0, rows.length).forEach(id -> Arrays.fill(rows[id], (float) id));
+    try (CachedFeature cache = cache(Feature.of(Tensor.ofRows(rows)), 6, CachePolicy.lru())) {
+      IntConsumer reader =
+          thread -> {
+            Tensor out = Tensor.zeros(DataType.FLOAT32, 1, columns);
+            for (int id : new SplittableRandom(thread).ints(3000, 0, rows.length).toArray()) {
+              cache.read(Tensor.of(id), out);
+              assertThat(Arrays.mismatch(out.toFloatArray(), rows[id])).isNegative();
+            }
+          };
+      IntStream.range(0, 8)
+          .mapToObj(
+              thread ->
+                  CompletableFuture.runAsync(
+                      () -> reader.accept(thread), Thread.ofPlatform()::start))
+          .toList()
+          .forEach(CompletableFuture::join);
+      assertThat(cache.hits()).isPositive();
     }
   }
 
   @Test
-  void shardsHoldAWholeTableAWholeHotSetAndIdsInAPattern() {
+  void aWholeTableAndAWholeHotSetFitAndIdsInAPatternNearlyDo() {
     int[] all = IntStream.range(0, 20_001).toArray();
     int[] some = IntStream.range(0, 2500).map(i -> 8 * i).toArray();
     try (CachedFeature whole = cache(table(all.length), all.length, CachePolicy.lru());
-        CachedFeature roomy = cache(table(all.length), 4096, CachePolicy.lru());
+        CachedFeature roomy = cache(table(all.length), 2 * some.length, CachePolicy.lru());
         CachedFeature hot =
             cache(
                 table(all.length),
@@ -142,7 +152,7 @@ class CachedFeatureTest {
       assertThat(read(whole, all)).isEqualTo(read(whole, all));
       assertThat(whole.misses()).isEqualTo(all.length);
       assertThat(read(roomy, some)).isEqualTo(read(roomy, some)).isEqualTo(read(hot, some));
-      assertThat(roomy.misses()).isEqualTo(some.length);
+      assertThat(roomy.misses()).isBetween(2500L, 2525L);
       assertThat(hot.misses()).isZero();
     }
   }
@@ -216,15 +226,14 @@ class CachedFeatureTest {
   }
 
   /**
-   * Each thread owns a share of the rows, and reads the others' too, to race with their updates.
+   * Each thread owns a quarter of the rows, and reads the others' too, to race with their updates.
    */
-  private static void exercise(Feature cache, int thread, int threads, int others) {
+  private static void exercise(Feature cache, int thread) {
     SplittableRandom random = new SplittableRandom(thread);
     for (int version = 0; version < 100; version++) {
-      int own = threads * random.nextInt((int) cache.rows() / threads) + thread;
+      int own = 4 * random.nextInt(16) + thread;
       cache.update(Tensor.of(own), Tensor.ofRows(new float[] {own, version}));
-      int[] ids =
-          IntStream.concat(IntStream.of(own), random.ints(others, 0, (int) cache.rows())).toArray();
+      int[] ids = IntStream.concat(IntStream.of(own), random.ints(20, 0, 64)).toArray();
       float[] rows = read(cache, ids);
       assertThat(rows[1]).isEqualTo((float) version);
       assertThat(IntStream.range(0, ids.length).map(i -> (int) rows[2 * i]).toArray())
