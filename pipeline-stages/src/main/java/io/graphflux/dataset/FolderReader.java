@@ -17,7 +17,6 @@ import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.internal.store.DiskFeature;
 import io.graphflux.internal.store.FileFeature;
 import io.graphflux.internal.store.OverlayFeature;
-import io.graphflux.internal.store.SparseFeature;
 import io.graphflux.internal.visibility.TaskData;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -122,7 +121,7 @@ record FolderReader(
     Supplier<Feature> open =
         () ->
             loaded
-                ? SparseFeature.orPlain(file.load(owner), owner)
+                ? Feature.of(file.load(owner))
                 : new OverlayFeature(
                     wanted == DatasetOptions.Storage.DISK
                         ? DiskFeature.open(file, owner)
