@@ -20,14 +20,6 @@ final class VectorGather {
   /** Short calls are compiled sooner, and better, than one long loop. */
   private static final int STEP = 512;
 
-  /**
-   * Until the JIT has compiled it, vector code is many times slower than a plain copy. So once two
-   * steps in a row take this long, most are done plainly, which saves half a second at the start.
-   */
-  private static final long SLOW_NANOS = 400_000;
-
-  private static final long PLAIN_STEPS = 32;
-
   private VectorGather() {}
 
   /** If a mapped file is cut short, a copy throws, but a vector access ends the JVM. */
@@ -37,25 +29,8 @@ final class VectorGather {
 
   static void gather(
       MemorySegment table, long rowBytes, MemorySegment ids, long count, MemorySegment out) {
-    long plainUntil = 0;
-    int slowSteps = 0;
     for (long first = 0; first < count; first += STEP) {
-      int rows = (int) Math.min(STEP, count - first);
-      if (first < plainUntil) {
-        CpuRowKernels.gatherRows(
-            table,
-            rowBytes,
-            ids.asSlice(first * Integer.BYTES),
-            rows,
-            out.asSlice(first * rowBytes));
-      } else {
-        long start = System.nanoTime();
-        copy(table, rowBytes, ids, first, rows, out);
-        slowSteps = System.nanoTime() - start > SLOW_NANOS ? slowSteps + 1 : 0;
-        if (slowSteps > 1) {
-          plainUntil = first + PLAIN_STEPS * STEP;
-        }
-      }
+      copy(table, rowBytes, ids, first, (int) Math.min(STEP, count - first), out);
     }
   }
 
