@@ -18,12 +18,18 @@ import io.graphflux.stages.Stages;
 import io.graphflux.testing.LeakCheck;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -77,6 +83,55 @@ class OutageTest {
       valkey.start();
       assertThatThrownBy(() -> store.features().read(FeatureKey.node("feat"), 7))
           .hasMessageContainingAll("row 7", "missing");
+    }
+  }
+
+  @Test
+  void aReplyThatIsCutOffHalfWayMovesNoRow() throws IOException {
+    FeatureKey key = FeatureKey.node("feat");
+    int[] ids = IntStream.range(0, 2000).toArray();
+    try (Dataset data = CommunityGraph.of(2000).generate();
+        LocalValkey valkey = new LocalValkey(folder);
+        ServerSocket relay = new ServerSocket(0, 0, InetAddress.getByName("127.0.0.1"))) {
+      ValkeyServer.at(valkey.uri()).load("g", data.features());
+      AtomicLong untilCut = new AtomicLong(20_000);
+      Thread _ = Thread.startVirtualThread(() -> relay(relay, URI.create(valkey.uri()), untilCut));
+      try (ValkeyStore store =
+          ValkeyServer.at("valkey://127.0.0.1:" + relay.getLocalPort()).open("g")) {
+        assertThat(store.features().read(key, ids).toFloatArray())
+            .isEqualTo(data.features().read(key, ids).toFloatArray());
+      }
+      assertThat(untilCut.get()).isNegative();
+    }
+  }
+
+  private static void relay(ServerSocket relay, URI server, AtomicLong untilCut) {
+    try {
+      while (!relay.isClosed()) {
+        Socket near = relay.accept();
+        Socket far = new Socket(server.getHost(), server.getPort());
+        Thread _ = Thread.startVirtualThread(() -> pass(near, far, new AtomicLong()));
+        Thread _ = Thread.startVirtualThread(() -> pass(far, near, untilCut));
+      }
+    } catch (IOException _) {
+      // The test has closed it.
+    }
+  }
+
+  /** Closes both sockets at the byte that brings the count to zero. */
+  private static void pass(Socket from, Socket to, AtomicLong untilCut) {
+    try (from;
+        to) {
+      byte[] bytes = new byte[1000];
+      for (int count; (count = from.getInputStream().read(bytes)) > 0; ) {
+        long before = untilCut.getAndAdd(-count);
+        if (before > 0 && before <= count) {
+          return;
+        }
+        to.getOutputStream().write(bytes, 0, count);
+      }
+    } catch (IOException _) {
+      // The other direction has closed them.
     }
   }
 

@@ -8,24 +8,17 @@ import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureRows;
-import io.lettuce.core.KeyValue;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.LongUnaryOperator;
-import java.util.stream.LongStream;
 
-/**
- * One key per row, moved in pipelined {@code MGET}s and {@code MSET}s. Only the calling thread
- * touches a tensor, so a late answer can never write into one.
- */
+/** One key per row, moved in pipelined {@code MGET}s and {@code MSET}s. */
 record ValkeyFeature(Connection connection, String keyPrefix, Manifest.Table table)
     implements Feature {
   private static final int MOST_KEYS = 1024;
@@ -49,25 +42,23 @@ record ValkeyFeature(Connection connection, String keyPrefix, Manifest.Table tab
 
   @Override
   public void read(Tensor ids, Tensor out) {
-    long[] wanted = FeatureRows.checkedIds("read", this, ids, out).toLongArray();
-    MemorySegment rows = out.segment();
-    Deque<CompletableFuture<List<KeyValue<byte[], byte[]>>>> pending = new ArrayDeque<>();
+    Tensor _ = FeatureRows.checkedIds("read", this, ids, out);
+    Deque<RowRequest> pending = new ArrayDeque<>();
     try {
-      for (long sent = 0, done = 0; done < ids.rows(); ) {
+      for (long sent = 0; sent < ids.rows() || !pending.isEmpty(); pending.remove()) {
         for (; sent < ids.rows() && pending.size() < IN_FLIGHT; sent += step()) {
-          byte[][] keys =
-              LongStream.range(sent, Math.min(ids.rows(), sent + step()))
-                  .mapToObj(i -> key(wanted[(int) i]))
-                  .toArray(byte[][]::new);
-          pending.add(connection.startRead(redis -> redis.mget(keys).collectList()));
+          long count = Math.min(step(), ids.rows() - sent);
+          long[] some = ids.slice(sent, count).toLongArray();
+          pending.add(
+              new RowRequest(connection, some, this::key, out.slice(sent, count).segment()));
         }
-        for (KeyValue<byte[], byte[]> answer : connection.await(pending.remove())) {
-          byte[] row = checked(wanted[(int) done], answer);
-          MemorySegment.copy(row, 0, rows, JAVA_BYTE, done++ * row.length, row.length);
+        int[] lengths = pending.element().lengths();
+        for (int i = 0; i < lengths.length; i++) {
+          requireWhole(pending.element().ids[i], lengths[i]);
         }
       }
     } finally {
-      pending.forEach(answer -> answer.cancel(true));
+      pending.forEach(RowRequest::end);
     }
   }
 
@@ -107,14 +98,14 @@ record ValkeyFeature(Connection connection, String keyPrefix, Manifest.Table tab
     return Keys.bytes(keyPrefix + id);
   }
 
-  private byte[] checked(long id, KeyValue<byte[], byte[]> answer) {
-    if (answer.hasValue() && answer.getValue().length == table.rowBytes()) {
-      return answer.getValue();
+  private void requireWhole(long id, int length) {
+    if (length == table.rowBytes()) {
+      return;
     }
     String fault =
-        answer.hasValue()
-            ? "has " + answer.getValue().length + " bytes, not " + table.rowBytes()
-            : "is missing";
+        length == RowRequest.MISSING
+            ? "is missing"
+            : "has " + length + " bytes, not " + table.rowBytes();
     String message =
         "row %s of %s %s; load the features and open them again, on a server that saves its data and evicts no keys"
             .formatted(id, this, fault);
