@@ -1,6 +1,7 @@
-"""Times GraphFlux, GraphBolt and PyG back to back, and prints the table of docs/reference/performance.md.
+"""Times GraphFlux, GraphBolt, PyG and a C program back to back, for docs/reference/performance.md.
 
-Each peer is tried at every setting of threads and workers, and its best rate counts.
+Each peer is tried at every setting, and its best rate counts. PyG samples only for each layer's new nodes, so the
+row beside it is that of `bench --frontier-only`.
 """
 
 import argparse
@@ -11,7 +12,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from loader_report import Result, chart, table
+from loader_report import FRONTIER, Result, chart, table
 from peers.tuning import MALLOC
 
 HERE = Path(__file__).resolve().parent
@@ -30,10 +31,11 @@ class Workload:
     peers: tuple[str, ...] = tuple(PEERS)
     length: float = 1  # a factor on the numbers of batches
     jvm: str = ""
+    in_c: bool = False
 
 
 MAIN = {
-    "neighbor": Workload(),
+    "neighbor": Workload(in_c=True),
     "no-features": Workload("--no-features"),
     "labor": Workload("--workload labor", peers=("GraphBolt",)),
     "link": Workload("--workload link", length=0.6),
@@ -84,6 +86,20 @@ def prepare(work: Path, workload: Workload) -> Path:
     return graph
 
 
+def measure_c(args: argparse.Namespace, graph: Path) -> Result:
+    """The better of plain and streaming stores, on two threads that share GraphFlux's number of batches."""
+    program = args.work / "limit"
+    run("cc", "-O3", "-march=native", "-pthread", HERE / "peers/limit.c", "-o", program)
+    cache = max(graph.glob(".graphflux/csc-v1-*.bin"), key=lambda file: file.stat().st_mtime)
+    files = cache, graph / "data/feat.npy", graph / "sets/node_train_seeds.npy"
+    counts = [str(count * LONGER // 2) for count in (args.warmup, args.windows * args.batches)]
+    return fastest([bench(program, *files, "2", *counts, streaming) for streaming in "01"])
+
+
+def fastest(runs: list[Result]) -> Result:
+    return max(runs, key=lambda result: result["batches_per_s"])
+
+
 def measure(args: argparse.Namespace, workload: Workload) -> dict[str, Result]:
     graph = prepare(args.work, workload)
 
@@ -92,15 +108,20 @@ def measure(args: argparse.Namespace, workload: Workload) -> dict[str, Result]:
         return [str(graph), *f"{workload.flags} --warmup {warmup} --windows {args.windows} --batches {batches}".split()]
 
     two = [] if "--threads" in workload.flags else ["--threads", "2"]
-    results = {"GraphFlux": bench(GRAPHFLUX, "bench", *flags(LONGER), *two, "--json", GRAPHFLUX_OPTS=workload.jvm)}
+    own = GRAPHFLUX, "bench", *flags(LONGER), *two, "--json"
+    results = {"GraphFlux": bench(*own, GRAPHFLUX_OPTS=workload.jvm)}
+    if workload.in_c:
+        results["C"] = measure_c(args, graph)
     for peer in workload.peers:
+        if peer == "PyG":
+            results[FRONTIER] = bench(*own, "--frontier-only", GRAPHFLUX_OPTS=workload.jvm)
         runs = []
         for threads, workers in (setting.split("/") for setting in args.settings):
             # pyg-lib loses edges of typed graphs when it samples on several threads.
             if not (peer == "PyG" and "hetero" in workload.flags and threads != "1" and workers == "0"):
                 setting = "--threads", threads, "--workers", workers
                 runs.append(bench(*peer_command(args.work, peer), *flags(1), *setting, GLIBC_TUNABLES=MALLOC))
-        results[peer] = max(runs, key=lambda result: result["batches_per_s"])
+        results[peer] = fastest(runs)
     return results
 
 

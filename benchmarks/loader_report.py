@@ -3,7 +3,8 @@
 import html
 from typing import Any
 
-SYSTEMS = {"GraphFlux": "#0072b2", "GraphBolt": "#e69f00", "PyG": "#009e73"}
+FRONTIER = "GraphFlux, frontier"
+SYSTEMS = {"GraphFlux": "#0072b2", "C": "#999999", "GraphBolt": "#e69f00", FRONTIER: "#56b4e9", "PyG": "#009e73"}
 
 Result = dict[str, Any]
 
@@ -16,9 +17,8 @@ def table(rows: dict[str, dict[str, Result]]) -> str:
     ]
     for name, results in rows.items():
         for system, r in results.items():
-            ratio = (
-                "" if system == "GraphFlux" else f"{results['GraphFlux']['batches_per_s'] / r['batches_per_s']:.1f}×"
-            )
+            own = results[FRONTIER if system == "PyG" else "GraphFlux"]
+            ratio = "" if system.startswith("GraphFlux") else f"{own['batches_per_s'] / r['batches_per_s']:.2f}×"
             lines.append(
                 f"| {name} | {system} | {r['threads']}/{r['workers']} | {r['batches_per_s']:.1f} | {ratio} "
                 f"| {r['mean_input_nodes']:,} | {r['mean_edges']:,} | {r['peak_rss_mib']:,} "
@@ -33,7 +33,7 @@ def chart(rows: dict[str, dict[str, Result]]) -> str:
     for name, results in rows.items():
         parts.append(f'<text x="8" y="{y + 12}">{html.escape(name)}</text>')
         for system, result in results.items():
-            width = 420 * result["batches_per_s"] / max(other["batches_per_s"] for other in results.values())
+            width = 380 * result["batches_per_s"] / max(other["batches_per_s"] for other in results.values())
             parts.append(f'<rect x="96" y="{y}" width="{width:.1f}" height="15" fill="{SYSTEMS[system]}"/>')
             parts.append(f'<text x="{102 + width:.1f}" y="{y + 12}">{system} {result["batches_per_s"]:.1f}</text>')
             y += 17

@@ -58,6 +58,11 @@ final class BenchCommand extends DatasetCommand {
       description = "Negative links per positive (default: 1).")
   private int negatives = 1;
 
+  @Option(
+      names = "--frontier-only",
+      description = "Sample only for the nodes that the last layer added, as PyG does.")
+  private boolean frontierOnly;
+
   @Option(names = "--no-features", description = "Sample and compact only.")
   private boolean noFeatures;
 
@@ -91,7 +96,7 @@ final class BenchCommand extends DatasetCommand {
           noFeatures ? FeatureStore.empty() : placementOptions.features(placement, features);
       Flux<MiniBatch> pipeline = pipeline(data, features, store, placement);
       double openSeconds = (System.nanoTime() - start) / 1e9;
-      timing = new LoaderTiming(pipeline, warmup, windows, batches, progress);
+      timing = new LoaderTiming(pipeline, frontierOnly, warmup, windows, batches, progress);
       fields.putAll(timing.fields());
       fields.put("peak_rss_mib", PeakMemory.mebibytes());
       fields.put("open_s", Output.round(openSeconds, 2));
@@ -125,7 +130,8 @@ final class BenchCommand extends DatasetCommand {
                         "%s has no %s task; pick another --workload",
                         folder, link ? "link" : "node"));
     Graph graph = placement.graph(data.graph());
-    Sampler sampler = sampling.sampler(workload == Workload.LABOR);
+    Sampler chosen = sampling.sampler(workload == Workload.LABOR);
+    Sampler sampler = frontierOnly ? chosen.frontierOnly() : chosen;
     Stage<SeedBatch, SeedBatch> seeds =
         link && negatives != 0
             ? Stages.sampleNegatives(graph, Negatives.uniform(negatives))

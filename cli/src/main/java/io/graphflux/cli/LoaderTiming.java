@@ -29,8 +29,14 @@ final class LoaderTiming {
   private long edges;
   private long featureBytes;
 
+  /** With {@code frontierOnly}, the input block repeats the others' edges, so it alone counts. */
   LoaderTiming(
-      Flux<MiniBatch> pipeline, int warmup, int windows, int batchesPerWindow, Progress progress) {
+      Flux<MiniBatch> pipeline,
+      boolean frontierOnly,
+      int warmup,
+      int windows,
+      int batchesPerWindow,
+      Progress progress) {
     rates = new double[windows];
     timed = (long) windows * batchesPerWindow;
     try (Batches<MiniBatch> batches = Batches.of(pipeline)) {
@@ -44,7 +50,7 @@ final class LoaderTiming {
       for (int window = 0; window < windows; window++) {
         long start = System.nanoTime();
         for (int i = 0; i < batchesPerWindow; i++) {
-          count(next(loop));
+          count(next(loop), frontierOnly);
           progress.step("");
         }
         rates[window] = batchesPerWindow * 1e9 / (System.nanoTime() - start);
@@ -59,7 +65,6 @@ final class LoaderTiming {
   }
 
   Map<String, Object> fields() {
-
     Map<String, Object> fields = new LinkedHashMap<>();
     fields.put("batches_per_s", Output.round(Numbers.median(Arrays.stream(rates)), 2));
     fields.put("cpu_ms_per_batch", Output.round(cpuNanos / 1e6 / timed, 2));
@@ -83,9 +88,9 @@ final class LoaderTiming {
     return batch;
   }
 
-  private void count(MiniBatch batch) {
+  private void count(MiniBatch batch, boolean frontierOnly) {
     inputNodes += batch.inputNodeCount();
-    for (Block block : batch.blocks()) {
+    for (Block block : frontierOnly ? batch.blocks().subList(0, 1) : batch.blocks()) {
       edges += block.edgeCount();
     }
     for (FeatureKey key : batch.featureKeys()) {

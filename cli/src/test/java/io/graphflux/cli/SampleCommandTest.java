@@ -12,6 +12,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.testing.TinyGraphs;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -157,6 +158,16 @@ class SampleCommandTest {
     assertThat(line.get("mean_edges").getAsInt()).isZero();
     assertThat(line.getAsJsonArray("window_batches_per_s")).hasSize(2);
     assertThat(Cli.run("bench", star, "--workload", "link").refusal()).contains("no link task");
+  }
+
+  @Test
+  void benchFrontierOnlyDrawsForNoNodeTwice() {
+    String bench = "bench communities --json --fanout 1,1 --batch-size 8 --windows 1 --batches 1";
+    assertThat(
+            Stream.of(" --warmup 0", " --warmup 0 --frontier-only")
+                .map(flags -> Cli.run((Object[]) (bench + flags).split(" ")).lines().getFirst())
+                .map(line -> line.get("mean_input_nodes") + " " + line.get("mean_edges")))
+        .containsExactly("30 24", "24 16");
   }
 
   @Test
