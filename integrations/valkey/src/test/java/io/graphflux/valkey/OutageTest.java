@@ -92,7 +92,7 @@ class OutageTest {
     int[] ids = IntStream.range(0, 2000).toArray();
     try (Dataset data = CommunityGraph.of(2000).generate();
         LocalValkey valkey = new LocalValkey(folder);
-        ServerSocket relay = new ServerSocket(0, 0, InetAddress.getByName("127.0.0.1"))) {
+        ServerSocket relay = new ServerSocket(0, 0, InetAddress.ofLiteral("127.0.0.1"))) {
       ValkeyServer.at(valkey.uri()).load("g", data.features());
       AtomicLong untilCut = new AtomicLong(20_000);
       Thread _ = Thread.startVirtualThread(() -> relay(relay, URI.create(valkey.uri()), untilCut));
