@@ -22,8 +22,6 @@ module io.graphflux.stages {
       io.graphflux.training;
   exports io.graphflux.internal.files to
       io.graphflux.training;
-  exports io.graphflux.internal.store to
-      io.graphflux.training;
   exports io.graphflux.internal.visibility to
       io.graphflux.training;
 

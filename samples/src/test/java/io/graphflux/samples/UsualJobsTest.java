@@ -44,7 +44,9 @@ class UsualJobsTest {
       Tensor rows =
           data.features().read(FeatureKey.node("feat"), IntStream.range(0, NODES).toArray());
       float[] prices = new float[NODES];
-      IntStream.range(0, NODES).forEach(node -> prices[node] = 5000 + 100 * rows.getFloat(node, 0));
+      for (int node = 0; node < NODES; node++) {
+        prices[node] = 5000 + 70 * (rows.getFloat(node, 0) + rows.getFloat(node, 1));
+      }
       ItemSet nodes = ItemSet.range(NODES).withColumn("labels", Tensor.ofFloats(prices));
       try (Model model =
           Model.builder(data.graph(), data.features(), new Objective.Quantities(1))

@@ -13,7 +13,6 @@ import io.graphflux.internal.kernels.Draw;
 import io.graphflux.internal.kernels.Nodes;
 import io.graphflux.internal.memory.TensorLease;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -120,26 +119,6 @@ class TunedKernelsTest {
       assertThatThrownBy(
               () -> VectorGather.gather(table, 100, MemorySegment.ofArray(new int[] {id}), 1, out))
           .isInstanceOf(IndexOutOfBoundsException.class);
-    }
-  }
-
-  @Test
-  void theVectorSumsHaveTheBitsOfThePlainOnes() {
-    SplittableRandom random = new SplittableRandom(3);
-    for (int columns = 1; columns < 200; columns++) {
-      float[] rows = new float[9 * columns];
-      for (int i = 0; i < rows.length; i++) {
-        rows[i] = (float) random.nextGaussian();
-      }
-      float[] weights = Arrays.copyOf(rows, 100);
-      RowSums.Terms terms =
-          new RowSums.Terms(
-              MemorySegment.ofArray(rows), 4L * columns, random.ints(100, 0, 9).toArray(), weights);
-      float[] plain = Arrays.copyOf(rows, columns);
-      float[] tuned = plain.clone();
-      RowSums.addPlainly(terms, 2, 100, 0, columns, plain, 0);
-      new RowSums(columns).add(terms, 2, 100, tuned, 0);
-      assertThat(tuned).isEqualTo(plain);
     }
   }
 

@@ -4,9 +4,8 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import io.graphflux.device.Tensor;
-import io.graphflux.internal.cpu.RowSums;
-import io.graphflux.internal.cpu.RowSums.Terms;
 import io.graphflux.internal.kernels.MathKernels.Write;
+import io.graphflux.internal.math.RowSums.Terms;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

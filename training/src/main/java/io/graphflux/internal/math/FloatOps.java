@@ -8,10 +8,7 @@ import io.graphflux.internal.kernels.Dropout;
  */
 interface FloatOps {
   /** The vector loops if the JVM has the Vector API, and otherwise their scalar twins. */
-  FloatOps BEST =
-      ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent()
-          ? VectorFloatOps.create()
-          : new ScalarFloatOps();
+  FloatOps BEST = RowSums.VECTORS ? VectorFloatOps.create() : new ScalarFloatOps();
 
   /** Arrays given to {@link #gelu} and {@link #drop} have room for a whole number of these. */
   int MAX_WIDTH = 16;

@@ -6,7 +6,6 @@ import static io.graphflux.internal.math.Curves.B3;
 import static io.graphflux.internal.math.Curves.B4;
 import static io.graphflux.internal.math.Curves.B5;
 
-import io.graphflux.internal.cpu.RowSums;
 import io.graphflux.internal.kernels.Dropout;
 
 /** The definition of {@link FloatOps}, and what runs without the Vector API. */

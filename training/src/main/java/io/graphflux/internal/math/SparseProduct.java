@@ -1,9 +1,7 @@
 package io.graphflux.internal.math;
 
-import io.graphflux.internal.cpu.RowSums;
-import io.graphflux.internal.cpu.RowSums.Terms;
 import io.graphflux.internal.kernels.MathKernels.Transpose;
-import io.graphflux.internal.store.Sparsity;
+import io.graphflux.internal.math.RowSums.Terms;
 import java.lang.foreign.MemorySegment;
 
 /**

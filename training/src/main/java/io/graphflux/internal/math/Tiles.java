@@ -3,7 +3,6 @@ package io.graphflux.internal.math;
 import static io.graphflux.internal.math.FloatOps.STRIDE;
 import static io.graphflux.internal.math.FloatOps.TILE_ROWS;
 
-import io.graphflux.internal.cpu.RowSums;
 import io.graphflux.internal.kernels.MathKernels.Write;
 import java.util.Arrays;
 

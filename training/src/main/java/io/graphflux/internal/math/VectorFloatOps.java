@@ -4,7 +4,6 @@ import static jdk.incubator.vector.VectorOperators.LSHL;
 import static jdk.incubator.vector.VectorOperators.LSHR;
 import static jdk.incubator.vector.VectorOperators.XOR;
 
-import io.graphflux.internal.cpu.RowSums;
 import io.graphflux.internal.kernels.Dropout;
 import java.util.stream.IntStream;
 import jdk.incubator.vector.FloatVector;

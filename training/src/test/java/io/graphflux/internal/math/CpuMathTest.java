@@ -15,6 +15,8 @@ import io.graphflux.internal.kernels.MathKernels.Groups;
 import io.graphflux.internal.kernels.MathKernels.Transpose;
 import io.graphflux.internal.kernels.MathKernels.Write;
 import io.graphflux.internal.memory.TensorLease;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -167,5 +169,25 @@ class CpuMathTest {
                     random(1, 1, 0),
                     random(1, 3, 0)))
         .hasMessageContaining("the label 4294967297 is outside the range 0..2");
+  }
+
+  @Test
+  void theVectorSumsHaveTheBitsOfThePlainOnes() {
+    SplittableRandom random = new SplittableRandom(3);
+    for (int columns = 1; columns < 200; columns++) {
+      float[] rows = new float[9 * columns];
+      for (int i = 0; i < rows.length; i++) {
+        rows[i] = (float) random.nextGaussian();
+      }
+      float[] weights = Arrays.copyOf(rows, 100);
+      RowSums.Terms terms =
+          new RowSums.Terms(
+              MemorySegment.ofArray(rows), 4L * columns, random.ints(100, 0, 9).toArray(), weights);
+      float[] plain = Arrays.copyOf(rows, columns);
+      float[] tuned = plain.clone();
+      RowSums.addPlainly(terms, 2, 100, 0, columns, plain, 0);
+      new RowSums(columns).add(terms, 2, 100, tuned, 0);
+      assertThat(tuned).isEqualTo(plain);
+    }
   }
 }

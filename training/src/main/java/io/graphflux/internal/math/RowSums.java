@@ -1,4 +1,6 @@
-package io.graphflux.internal.cpu;
+package io.graphflux.internal.math;
+
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 
@@ -9,9 +11,12 @@ import java.lang.foreign.MemorySegment;
  * <p>The columns are cut into strips whose sums fit in registers. The last strip takes columns from
  * the one before it if it would be narrower than a vector, so no slow tail is left.
  */
-public record RowSums(int columns) {
+record RowSums(int columns) {
+  /** Whether the JVM was started with the Vector API. */
+  static final boolean VECTORS = ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
+
   /** Floats per vector. */
-  public static final int LANES = Layouts.VECTORS ? VectorRowSums.WIDTH : 8;
+  static final int LANES = VECTORS ? VectorRowSums.WIDTH : 8;
 
   private static final int WIDE = 8 * LANES;
 
@@ -19,23 +24,23 @@ public record RowSums(int columns) {
   private static final int ROWS = 64;
 
   /** Weighted rows of a matrix: term {@code e} is {@code weights[e]} times row {@code rows[e]}. */
-  public record Terms(MemorySegment matrix, long rowBytes, int[] rows, float[] weights) {}
+  record Terms(MemorySegment matrix, long rowBytes, int[] rows, float[] weights) {}
 
-  public int strips() {
+  int strips() {
     return Math.ceilDiv(columns, WIDE);
   }
 
   /** The first column of a strip, or the end after the last one. */
-  public int first(int strip) {
+  int first(int strip) {
     return strip * WIDE >= columns ? columns : Math.max(0, Math.min(strip * WIDE, columns - LANES));
   }
 
-  public int width(int strip) {
+  int width(int strip) {
     return first(strip + 1) - first(strip);
   }
 
   /** Adds all columns of the terms {@code from} up to {@code to} to the sums at {@code at}. */
-  public void add(Terms terms, int from, int to, float[] sums, int at) {
+  void add(Terms terms, int from, int to, float[] sums, int at) {
     for (int term = from; term < to; term += ROWS) {
       for (int strip = 0, column = 0; column < columns; strip++) {
         int end = first(strip + 1);
@@ -46,9 +51,8 @@ public record RowSums(int columns) {
   }
 
   /** As {@link #add}, for the {@code width} columns from {@code column} on. */
-  public static void addStrip(
-      Terms terms, int from, int to, int column, int width, float[] sums, int at) {
-    if (!Layouts.VECTORS || width < LANES) {
+  static void addStrip(Terms terms, int from, int to, int column, int width, float[] sums, int at) {
+    if (!VECTORS || width < LANES) {
       addPlainly(terms, from, to, column, width, sums, at);
     } else if (width == WIDE) {
       VectorRowSums.addWide(terms, from, to, column, sums, at);
@@ -64,7 +68,7 @@ public record RowSums(int columns) {
     for (int e = from; e < to; e++) {
       long row = terms.rows()[e] * terms.rowBytes() + 4L * column;
       for (int j = 0; j < width; j++) {
-        float value = terms.matrix().get(Layouts.FLOAT, row + 4L * j);
+        float value = terms.matrix().get(JAVA_FLOAT_UNALIGNED, row + 4L * j);
         sums[at + j] = Math.fma(terms.weights()[e], value, sums[at + j]);
       }
     }

@@ -1,4 +1,4 @@
-package io.graphflux.internal.store;
+package io.graphflux.internal.math;
 
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 

@@ -1,6 +1,6 @@
-package io.graphflux.internal.cpu;
+package io.graphflux.internal.math;
 
-import io.graphflux.internal.cpu.RowSums.Terms;
+import io.graphflux.internal.math.RowSums.Terms;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
 import jdk.incubator.vector.FloatVector;
