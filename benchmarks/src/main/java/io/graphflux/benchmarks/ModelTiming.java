@@ -10,6 +10,7 @@ import io.graphflux.items.Items;
 import io.graphflux.pipeline.Batches;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.stages.Stages;
+import io.graphflux.training.Architecture;
 import io.graphflux.training.Model;
 import io.graphflux.training.Objective;
 import java.nio.file.Path;
@@ -19,10 +20,11 @@ import java.util.stream.IntStream;
 import reactor.core.publisher.Flux;
 
 /**
- * Times the default GraphSAGE on two threads, and prints a line of JSON: the mean of some training
- * steps with their loading, and one layer-wise inference over all nodes.
+ * Times a model of the default size on two threads, and prints a line of JSON.
  *
- * <p>Arguments: {@code DATASET WARMUP_STEPS TIMED_STEPS}.
+ * <p>Arguments: {@code DATASET JOB WARMUP_STEPS TIMED_STEPS}. The job {@code train} gives the mean
+ * of GraphSAGE's steps with their loading; {@code sage}, {@code gcn} and {@code gat} give one
+ * layer-wise inference over all nodes.
  */
 public final class ModelTiming {
   private static final int THREADS = 2;
@@ -30,20 +32,25 @@ public final class ModelTiming {
   private ModelTiming() {}
 
   public static void main(String[] args) {
-    if (args.length != 3) {
-      throw Checks.refuse("give DATASET WARMUP_STEPS TIMED_STEPS");
+    if (args.length != 4) {
+      throw Checks.refuse("give DATASET JOB WARMUP_STEPS TIMED_STEPS");
     }
+    boolean trains = args[1].equals("train");
     try (Dataset data = Dataset.open(Path.of(args[0]));
         Model model =
             Model.builder(data.graph(), data.features(), Objective.of(data.task()))
+                .architecture(
+                    Architecture.valueOf(trains ? "SAGE" : args[1].toUpperCase(Locale.ROOT)))
+                .layers(3)
+                .hidden(256)
                 .threads(THREADS)
                 .build()) {
-      double step = stepSeconds(data, model, Integer.parseInt(args[1]), Integer.parseInt(args[2]));
       System.out.printf(
           Locale.ROOT,
-          "{\"step_s\": %.4f, \"inference_s\": %.4f}%n",
-          step,
-          inferenceSeconds(data, model));
+          "{\"seconds\": %.4f}%n",
+          trains
+              ? stepSeconds(data, model, Integer.parseInt(args[2]), Integer.parseInt(args[3]))
+              : inferenceSeconds(data, model));
     }
   }
 
