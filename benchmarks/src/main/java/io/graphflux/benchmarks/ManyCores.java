@@ -90,11 +90,18 @@ final class ManyCores {
             return alone.get();
           } finally {
             end.complete(true);
-            while (threads.stream().anyMatch(Thread::isAlive)) {
-              Thread.yield();
-            }
+            threads.forEach(ManyCores::await);
           }
         });
+  }
+
+  private static void await(Thread thread) {
+    try {
+      thread.join();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException(e);
+    }
   }
 
   /** Long windows, since a deep prefetch hands its batches over in bursts. */

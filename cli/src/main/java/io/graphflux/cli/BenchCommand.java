@@ -103,6 +103,7 @@ final class BenchCommand extends DatasetCommand {
       fields.put("threads", common.threads());
       fields.put("workers", 0);
       fields.put("features", !noFeatures);
+      fields.put("frontier_only", frontierOnly);
       fields.put("mode", placement.mode().toString());
       features
           .missRate(store)

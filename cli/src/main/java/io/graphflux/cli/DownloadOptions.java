@@ -50,7 +50,7 @@ final class DownloadOptions {
         String file = dataset.toString();
         String out = file.replaceFirst("(\\.\\w+)+$", "");
         throw Checks.refuse(
-            "%s is a file, and a data set is a folder; if it lists edges, make one of it:%n  %s",
+            "%s is a file, and a data set is a folder; if it lists edges, make one of it, with any labels in --nodes FILE:%n  %s",
             file,
             Remedies.command(
                 List.of(

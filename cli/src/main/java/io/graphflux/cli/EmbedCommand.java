@@ -115,6 +115,10 @@ final class EmbedCommand implements Runnable {
               ? row -> seeds.getLong(row, 0)
               : loaded.data().nodeIds(nodeType)::idOf;
       file.write(rows, ids, predictions ? model : null);
+      if (IntStream.range(0, (int) rows.rows()).mapToObj(ids).anyMatch(file::escapes)) {
+        output.notice(
+            "Ids that a spreadsheet would calculate have an apostrophe before them; a .jsonl file has them as they are.");
+      }
       output.result(
           new TreeMap<>(
               Map.of("out", out.toString(), "nodes", rows.rows(), "columns", rows.columns())),

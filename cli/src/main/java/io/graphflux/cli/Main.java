@@ -124,7 +124,9 @@ public final class Main {
         (unknown.isEmpty()
                 ? e.getMessage()
                 : "Unknown option: '" + unknown.getFirst().replaceFirst("(?s)=.*", "") + "'")
-            + "; see "
+            + (e instanceof UnmatchedArgumentException typo && !typo.getSuggestions().isEmpty()
+                ? "; try " + String.join(" or ", typo.getSuggestions()) + ", or see "
+                : "; see ")
             + e.getCommandLine().getCommandSpec().qualifiedName()
             + " --help");
     return BAD_INPUT;

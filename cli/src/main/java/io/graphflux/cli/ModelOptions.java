@@ -11,6 +11,7 @@ import io.graphflux.training.Decoder;
 import io.graphflux.training.Metric;
 import io.graphflux.training.Model;
 import io.graphflux.training.Objective;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,6 +28,7 @@ final class ModelOptions {
 
   @Option(
       names = "--model",
+      completionCandidates = Networks.class,
       paramLabel = "NAME",
       description =
           "sage, rsage, gcn, gat, appnp or gcnii (default: sage, which on a typed graph is rsage).")
@@ -125,11 +127,23 @@ final class ModelOptions {
   }
 
   Architecture architecture(Architecture otherwise) {
-    Map<String, Architecture> byName = new TreeMap<>(Map.of("rsage", Architecture.SAGE));
-    Stream.of(Architecture.values()).forEach(choice -> byName.put(choice.toString(), choice));
     return model == null
         ? otherwise
-        : Checks.known("--model", model.toLowerCase(Locale.ROOT), byName);
+        : Checks.known("--model", model.toLowerCase(Locale.ROOT), Networks.byName());
+  }
+
+  /** The values of {@code --model}. */
+  static final class Networks implements Iterable<String> {
+    static Map<String, Architecture> byName() {
+      Map<String, Architecture> byName = new TreeMap<>(Map.of("rsage", Architecture.SAGE));
+      Stream.of(Architecture.values()).forEach(choice -> byName.put(choice.toString(), choice));
+      return byName;
+    }
+
+    @Override
+    public Iterator<String> iterator() {
+      return byName().keySet().iterator();
+    }
   }
 
   /** All settings but the layers. */

@@ -61,6 +61,13 @@ record NodeRowsFile(Path path, Format format) {
     return this;
   }
 
+  /** Whether the file would have an apostrophe before this id. */
+  boolean escapes(Object id) {
+    return (format == Format.CSV || format == Format.TSV)
+        && id instanceof String text
+        && FORMULA.matcher(text).lookingAt();
+  }
+
   /** With a {@code model} the rows are its predictions, and logits are written as probabilities. */
   void write(Feature rows, IntFunction<Object> ids, @Nullable Model model) {
     Draft.writeOutput(path, format.name(), draft -> write(draft, rows, ids, model));

@@ -8,6 +8,8 @@ import io.graphflux.sampling.Sampler;
 import io.graphflux.stages.Prefetch;
 import io.graphflux.stages.Stages;
 import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -32,12 +34,13 @@ final class SamplingOptions {
 
   @Option(
       names = "--sample-mode",
+      completionCandidates = Modes.class,
       paramLabel = "MODE",
       description =
           NEIGHBOR
               + ", or "
               + LABOR
-              + " for LABOR (the default); in train also shadow, cluster or saint.")
+              + " for LABOR (the default, but in bench); in train also shadow, cluster or saint.")
   @Nullable String sampleMode;
 
   @Option(names = "--layer-dependency", description = "LABOR: share random numbers between layers.")
@@ -95,5 +98,13 @@ final class SamplingOptions {
     }
     return Stages.prefetch(
         Prefetch.of(depth == null ? Math.max(2, count + count / 4) : depth).workers(count));
+  }
+
+  /** The values of {@code --sample-mode}. */
+  static final class Modes implements Iterable<String> {
+    @Override
+    public Iterator<String> iterator() {
+      return List.of(NEIGHBOR, LABOR, "shadow", "cluster", "saint").iterator();
+    }
   }
 }

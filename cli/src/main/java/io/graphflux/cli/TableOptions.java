@@ -45,7 +45,7 @@ final class TableOptions {
   @Option(
       names = "--missing-label",
       paramLabel = "VALUE",
-      description = "The label of a node without one (default: nothing, -1 or -100).")
+      description = "The label of a node without one (default: nothing, NA, -1 or -100).")
   private @Nullable String missingLabel;
 
   @Option(

@@ -50,13 +50,16 @@ class GuidanceTest {
     String complete =
         """
         source "$0"
-        try() { COMP_LINE=$* COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _complete_graphflux; echo "${COMPREPLY[*]}"; }
+        try() { COMPREPLY=(); COMP_LINE=$* COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _complete_graphflux; echo "${COMPREPLY[*]}"; }
         try graphflux tra; try graphflux train --fano
+        try graphflux train --model ga; try graphflux train --cache-policy lo
+        try graphflux train --sample-mode sh
+        compopt() { echo "$*"; }; try graphflux import --edges e
         """;
     Process bash = new ProcessBuilder("bash", "-c", complete, script.toString()).start();
 
     assertThat(new String(bash.getInputStream().readAllBytes(), UTF_8))
-        .isEqualTo("train\n--fanout\n");
+        .isEqualTo("train\n--fanout\ngat\nlookahead\nshadow\n-o default\n\n");
   }
 
   @ParameterizedTest
@@ -93,5 +96,11 @@ class GuidanceTest {
     assertThat(remedy("import --edges ~/pals.csv --out ~/pals").out()).contains("Wrote 2 nodes");
     assertThat(remedy(train).out()).contains("weights_sha256");
     assertThat(run("train ~/graph --resume").refusal().lines()).hasSize(1);
+  }
+
+  @Test
+  void aSlipGetsASuggestion() {
+    assertThat(run("train --epoch 1").refusal()).contains("try --epochs");
+    assertThat(run("tran").refusal()).contains("try train");
   }
 }

@@ -179,13 +179,14 @@ class JobsCommandTest {
     result("import --edges user:buys:item=@buys.csv --undirected --split 0.8,0.1,0.1 --out @shop");
     result("import --edges user:buys:item=@later.csv --undirected --out @grown");
     JsonObject last =
-        result("train @shop --fanout 10,10 --epochs 25 --batch-size 256 --checkpoint @run" + SMALL);
+        result(
+            "train @shop --fanout 10,10 --epochs 40 --batch-size 256 --checkpoint @run --num-hidden 64 --lr 0.005 --dropout 0.1");
     Cli users = run("embed @grown --checkpoint @run --type user --out @users.jsonl");
     result("embed @grown --checkpoint @run --type item --out @items.jsonl");
     double[] newcomer = rows("users.jsonl").get("newcomer");
     Map<String, double[]> items = rows("items.jsonl");
     ToDoubleFunction<String> distance =
-        id -> -IntStream.range(0, 16).mapToDouble(i -> newcomer[i] * items.get(id)[i]).sum();
+        id -> -IntStream.range(0, 64).mapToDouble(i -> newcomer[i] * items.get(id)[i]).sum();
 
     // Chance is 0.05.
     assertThat(last.get("test_recall_at_10").getAsDouble()).isGreaterThan(0.3);

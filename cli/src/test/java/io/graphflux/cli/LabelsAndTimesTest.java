@@ -42,7 +42,10 @@ class LabelsAndTimesTest {
     "-1 0 1, 3 3",
     "-1 0 1 -100, 3 3",
     "-2 -1 0 1 2, 5 5",
-    "100 200 100, 2 3"
+    "100 200 100, 2 3",
+    "cat dog NA ?, 2 2",
+    "TRUE FALSE NA, 2 2",
+    "0 1 NA  1, 2 3"
   })
   void labelsWithOneReadingAreImported(String labels, String result) {
     label(labels);
@@ -56,9 +59,13 @@ class LabelsAndTimesTest {
     "120 4500 87 9100, 0 4|3 3|4 4",
     "0 1 2 2000000000, 4 4|3 3|0 4",
     "0 1 2 255, 4 4|3 3|0 4",
-    "0 1 -999, 3 3|2 2|0 3"
+    "0 1 -999, 3 3|2 2|0 3",
+    "NA EU APAC ?, 3 3|2 2",
+    "Na Cl K, 3 3|2 2",
+    "+ - - ++, 3 4|2 2",
+    "Europe NA  Asia, 3 3|2 2"
   })
-  void otherWholeNumbersGetACommandForEachReading(String labels, String results) {
+  void otherLabelsGetACommandForEachReading(String labels, String results) {
     label(labels);
 
     assertThat(desk.suggested(NODES).stream().map(command -> classesAndNodes(desk.run(command))))

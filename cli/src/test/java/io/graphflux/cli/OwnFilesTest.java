@@ -170,7 +170,7 @@ class OwnFilesTest {
   @Test
   void formulasStayTextInTablesAndJsonLinesAreExact() throws IOException {
     train();
-    assertThat(desk.run(EMBED + "~/o.csv --predictions").lines()).hasSize(1);
+    assertThat(desk.run(EMBED + "~/o.csv --predictions").err()).contains("an apostrophe");
     assertThat(Files.readAllLines(desk.folder().resolve("o.csv")))
         .noneMatch(line -> line.contains(",\"+a"))
         .map(line -> line.substring(0, line.indexOf(',')))

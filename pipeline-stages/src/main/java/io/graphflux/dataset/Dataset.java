@@ -108,7 +108,7 @@ public final class Dataset implements AutoCloseable {
   public Task task() {
     if (tasks.isEmpty()) {
       throw Checks.refuse(
-          "the data set \"%s\" has no task; add one under tasks in its metadata.yaml, or to its builder",
+          "the data set \"%s\" has no task; import it again with labels in --nodes FILE, or with --split 0.8,0.1,0.1 to predict links, or add a task to its metadata.yaml or builder",
           name());
     }
     return tasks.getFirst();

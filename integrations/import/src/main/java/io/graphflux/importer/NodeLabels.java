@@ -1,5 +1,7 @@
 package io.graphflux.importer;
 
+import static java.util.stream.Collectors.joining;
+
 import io.graphflux.dataset.TaskSpec;
 import io.graphflux.device.DataType;
 import io.graphflux.errors.Checks;
@@ -176,8 +178,8 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
     String number = table.number(column);
     String missing = Database.literal(Objects.requireNonNullElse(settings.missingLabel, ""));
     String filled =
-        "NOT (is_blank(%1$s) OR %1$s = %2$s OR coalesce(%3$s = point_number(%2$s), false))"
-            .formatted(column.text(), missing, number);
+        "NOT (%4$s OR %1$s = %2$s OR coalesce(%3$s = point_number(%2$s), false))"
+            .formatted(column.text(), missing, number, blank(rows, column, meaning));
     String cells =
         table.db().store(rows.select(column.text() + " AS v, " + number + " AS x", filled));
     String query =
@@ -212,6 +214,40 @@ record NodeLabels(String table, int width, int classCount, List<String> names) {
     return many || ratings || meaning == Meaning.GRAPH_CLASSES
         ? classes(table, column, cells, many ? "x" : "x::HUGEINT")
         : whole(rows, column, cells, meaning != Meaning.UNKNOWN);
+  }
+
+  /**
+   * The condition for a cell without a label. Marks such as NA may be classes too: beside codes,
+   * beside a plus, or beside words in a column that has empty cells for what is missing.
+   */
+  private static String blank(Rows rows, Column column, Meaning meaning) {
+    Table table = rows.table();
+    Importer settings = rows.context().settings();
+    String query =
+        """
+        WITH cells AS (SELECT DISTINCT trim(%s) AS v FROM %s),
+          words AS (FROM cells WHERE NOT is_blank(v) AND point_number(v) IS NULL AND v !~ '[-+]?[\\d.,]+')
+        FROM cells WHERE is_blank(v) AND v <> %s AND (
+          v ~ '(?i)na' AND EXISTS (FROM words WHERE v ~ '[A-Z]{2,5}|[A-Z][a-z]')
+          OR v = '-' AND EXISTS (FROM words WHERE v ~ '[+]+')
+          OR v ~ '(?i)na|null|-' AND EXISTS (FROM words) AND EXISTS (FROM cells WHERE coalesce(v, '') = ''))
+        ORDER BY 1""";
+    String missing = Database.literal(Objects.requireNonNullElse(settings.missingLabel, ""));
+    List<String> marks =
+        table.db().rows(query, column.text(), table, missing).stream().map(List::getFirst).toList();
+    if (marks.isEmpty() || areQuantities(rows, meaning)) {
+      return "is_blank(" + column.text() + ")";
+    }
+    if (settings.labelKind == null) {
+      throw Context.ask(
+              "%s: the column %s has the label %s", table.origin(), column, Context.list(marks))
+          .or("if it is a class", "--label-kind", "classes")
+          .or(
+              "if it marks a " + meaning.noun() + " without a label",
+              "--missing-label=" + marks.getFirst());
+    }
+    return "(is_blank(%1$s) AND coalesce(trim(%1$s), '') NOT IN (%2$s))"
+        .formatted(column.text(), marks.stream().map(Database::literal).collect(joining(", ")));
   }
 
   /** Whole numbers may number classes, name them, be quantities, or mark a node without a label. */
