@@ -22,7 +22,7 @@ from scores import ERRORS, tested
 ROOT = GRAPHFLUX.parent
 SIDES = ("command", "java", "pyg")
 FRAUD = "--fanout 10,10 --epochs 15 --lr 0.01 --batch-size 512 --class-weights balanced --metric pr_auc"
-SUBGRAPHS = "--layers 3 --lr 0.003"
+SUBGRAPHS = "--layers 3 --dropout 0.1"
 GRAPHS = "--layers 2 --lr 0.005 --dropout 0.1 --batch-size 64"
 
 # Each job's data set, its flags, and the scores to compare.
@@ -39,17 +39,17 @@ JOBS: dict[str, tuple[str, str, str]] = {
     ),
     "shadow": (
         "amazon-computers",
-        f"--sample-mode shadow --fanout 3,3 --batch-size 64 --epochs 8 {SUBGRAPHS}",
+        f"--sample-mode shadow --fanout 3,3 --batch-size 64 --epochs 20 {SUBGRAPHS}",
         "accuracy",
     ),
     "cluster": (
         "amazon-computers",
-        f"--sample-mode cluster --parts 100 --parts-per-batch 5 --epochs 10 {SUBGRAPHS}",
+        f"--sample-mode cluster --parts 100 --parts-per-batch 5 --epochs 20 {SUBGRAPHS}",
         "accuracy",
     ),
     "saint": (
         "amazon-computers",
-        f"--sample-mode saint --batch-size 250 --walk-length 2 --epochs 10 {SUBGRAPHS}",
+        f"--sample-mode saint --batch-size 250 --walk-length 2 --epochs 20 {SUBGRAPHS}",
         "accuracy",
     ),
     "graph-classification": ("molecules", f"--epochs 20 {GRAPHS}", "accuracy"),

@@ -1,5 +1,8 @@
 package io.graphflux.internal.cuda;
 
+import io.graphflux.internal.inference.Table;
+import io.graphflux.internal.inference.Chunk;
+import io.graphflux.internal.autograd.Tape;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -279,5 +282,17 @@ class TrainingTest extends GpuTestBase {
               return model.takeLoss();
             });
     return losses.stream().mapToDouble(Double::doubleValue).toArray();
+  }
+
+  @Test
+  void inferenceReadsOnlyATableOnTheGpuInPlaceAndCopiesNoneWhole() {
+    try (Placement placement = Placement.open(Mode.PINNED_PINNED_CUDA, AcceleratorOptions.defaults());
+        Tape tape = Tape.inference(placement.modelDevice())) {
+      Tensor pinned = tape.lease().copy(randomFloats(9, 4, 1), placement.featureDevice());
+      Tensor near = tape.lease().copy(pinned, tape.device());
+
+      assertThat(Chunk.inPlace(tape, Table.of("", Feature.of(pinned), false))).isNull();
+      assertThat(Chunk.inPlace(tape, Table.of("", Feature.of(near), false)).tensor()).isSameAs(near);
+    }
   }
 }

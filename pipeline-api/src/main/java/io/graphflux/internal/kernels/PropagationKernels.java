@@ -36,7 +36,7 @@ public interface PropagationKernels {
 
   /**
    * For each column of {@code scores}, which has a row per edge, the softmax over each row's edges
-   * of {@code score > 0 ? score : leak * score}.
+   * of {@code score > 0 ? score : leak * score}, with a leak between 0 and 1.
    */
   void edgeSoftmax(Tensor indptr, Tensor scores, float leak, Tensor out);
 

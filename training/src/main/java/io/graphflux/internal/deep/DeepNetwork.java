@@ -11,6 +11,7 @@ import io.graphflux.internal.autograd.Shape;
 import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
 import io.graphflux.internal.batch.BaseBatch;
+import io.graphflux.internal.inference.Chunk;
 import io.graphflux.internal.inference.Network;
 import io.graphflux.internal.inference.Table;
 import java.util.HashMap;
@@ -50,6 +51,11 @@ public abstract sealed class DeepNetwork implements Network permits Gcn, Gat, Ap
   /** The linear map that a layer starts with, which each source needs only once; or null. */
   @Nullable Parameter map(int index) {
     return null;
+  }
+
+  /** Whether layers read their sources only in sums over the edges, and so need no copy of them. */
+  boolean onlySums() {
+    return true;
   }
 
   /** The dropout on a layer's sources. Histories hold rows from before it. */
@@ -122,7 +128,10 @@ public abstract sealed class DeepNetwork implements Network permits Gcn, Gat, Ap
                 chunk.block(
                     Neighborhood.class,
                     batch -> new Neighborhood(batch, 0, BaseBatch.of(batch).lease()));
-            Value own = mapped(tape, chunk.sources(tape, sources), before);
+            Value whole = before == null && onlySums() ? Chunk.inPlace(tape, sources) : null;
+            edges.findSourcesAt(
+                whole == null ? null : chunk.sourceRows(tape, sources), tape.lease());
+            Value own = whole == null ? mapped(tape, chunk.sources(tape, sources), before) : whole;
             return mapped(
                 tape, layer(tape, index, edges, own, () -> chunk.own(tape, encodings)), after);
           };

@@ -72,6 +72,11 @@ public final class Gat extends DeepNetwork {
   }
 
   @Override
+  boolean onlySums() {
+    return false;
+  }
+
+  @Override
   Value layer(Tape tape, int index, Neighborhood edges, Value mapped, Supplier<Value> initial) {
     Weights own = weights.get(index);
     Value membership = tape.constant(own.membership());

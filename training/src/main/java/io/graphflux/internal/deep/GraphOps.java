@@ -23,7 +23,8 @@ final class GraphOps {
   static Value convolve(Tape tape, Neighborhood edges, Value x) {
     Tensor out = tape.allocate(edges.destinationCount(), x.columns());
     tape.math()
-        .sumRows(edges.indptr(), edges.indices(), edges.weights(1), x.tensor(), out, Write.REPLACE);
+        .sumRows(
+            edges.indptr(), edges.sourceRows(), edges.weights(1), x.tensor(), out, Write.REPLACE);
     return tape.record(out, List.of(x), gradient -> spreadBack(tape, edges, 1, gradient, x));
   }
 
@@ -33,7 +34,7 @@ final class GraphOps {
     Tensor out = tape.allocateLike(initial.tensor());
     math.scale(alpha, initial.tensor(), out, Write.REPLACE);
     math.sumRows(
-        edges.indptr(), edges.indices(), edges.weights(1 - alpha), x.tensor(), out, Write.ADD);
+        edges.indptr(), edges.sourceRows(), edges.weights(1 - alpha), x.tensor(), out, Write.ADD);
     return tape.record(
         out,
         List.of(x, initial),

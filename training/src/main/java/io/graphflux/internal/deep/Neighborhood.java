@@ -46,6 +46,7 @@ public final class Neighborhood {
   private final Device device;
   private final Tensor indptr;
   private final Tensor indices;
+  private @Nullable Tensor tableRows;
   private @Nullable Tensor destinationRows;
   private @Nullable Reversed reversed;
   private final Map<Float, Tensor> weights = new HashMap<>();
@@ -77,6 +78,16 @@ public final class Neighborhood {
 
   Tensor indices() {
     return indices;
+  }
+
+  /** From now on sums find source {@code i} at row {@code places[i]}, or without them at row i. */
+  void findSourcesAt(@Nullable Tensor places, TensorLease scratch) {
+    tableRows = places == null ? null : RowKernels.select(places, indices, scratch);
+  }
+
+  /** For each edge, the row of the sources' matrix that it reads. */
+  Tensor sourceRows() {
+    return tableRows == null ? indices : tableRows;
   }
 
   /** The destination of each edge. */

@@ -6,6 +6,7 @@ import io.graphflux.batch.Edges;
 import io.graphflux.batch.LayerBatch;
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.batch.SeedBatch;
+import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.autograd.Ops;
@@ -13,6 +14,7 @@ import io.graphflux.internal.autograd.Tape;
 import io.graphflux.internal.autograd.Value;
 import io.graphflux.internal.kernels.CompactionKernels;
 import io.graphflux.internal.kernels.RowKernels;
+import io.graphflux.internal.memory.Backend;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.items.Visibility;
@@ -69,6 +71,22 @@ public final class Chunk implements AutoCloseable {
     return read(tape, table, subgraph().inputNodes(table.nodeType()));
   }
 
+  /** Where {@link #inPlace} has those rows. */
+  public Tensor sourceRows(Tape tape, Table table) {
+    return rowsOf(tape, table, subgraph().inputNodes(table.nodeType()));
+  }
+
+  /** The whole table, if the tape's kernels can read it where it is. SIMD must not read a file. */
+  public static @Nullable Value inPlace(Tape tape, Table table) {
+    return table
+        .contents()
+        .asTensor()
+        .filter(all -> all.device().equals(tape.device()) && all.dataType() == DataType.FLOAT32)
+        .filter(all -> !Backend.of(all.device()).onHost() || !all.segment().isMapped())
+        .map(tape::constant)
+        .orElse(null);
+  }
+
   /** The in-edges of one type, whose indices are rows of {@link #sources}. */
   public Edges edges(EdgeType type) {
     return subgraph().blocks().getFirst().edges(type.name());
@@ -82,16 +100,16 @@ public final class Chunk implements AutoCloseable {
     Tensor indptr = tape.lease().on(tape.device(), edges.indptr(type.name()));
     Tensor sources =
         rowsOf(tape, messages, tape.lease().on(tape.device(), edges.sources(type.name())));
-    Tensor table = messages.contents().asTensor().orElse(null);
+    Value table = inPlace(tape, messages);
     if (table == null) {
       // The messages are elsewhere, so each is fetched once.
       CompactionKernels.Compacted distinct =
           CompactionKernels.on(tape.device())
               .distinct(sources, (int) messages.contents().rows(), tape.lease());
-      table = tape.read(messages.contents(), distinct.nodes().ids()).tensor();
+      table = tape.read(messages.contents(), distinct.nodes().ids());
       sources = distinct.rows().getFirst();
     }
-    return Ops.mean(tape, tape.constant(table), indptr, sources);
+    return Ops.mean(tape, table, indptr, sources);
   }
 
   /** What {@code make} derives from all in-edges as one block. It is made once. */

@@ -66,8 +66,9 @@ final class Activator {
   }
 
   private static void elu(float[] x, float[] slope, int count) {
+    System.arraycopy(x, 0, slope, 0, count);
+    FloatOps.BEST.exp(slope, -80, count);
     for (int i = 0; i < count; i++) {
-      slope[i] = Curves.exp(Math.max(Math.min(x[i], 0), -80));
       x[i] = Math.max(x[i], 0) + (slope[i] - 1);
     }
   }

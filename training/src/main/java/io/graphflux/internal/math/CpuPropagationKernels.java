@@ -4,10 +4,10 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import io.graphflux.device.Tensor;
+import io.graphflux.internal.kernels.MathKernels.Write;
 import io.graphflux.internal.kernels.PropagationKernels;
 import io.graphflux.internal.memory.Ids;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 
 /** The CPU's {@link PropagationKernels}. */
 public final class CpuPropagationKernels implements PropagationKernels {
@@ -75,16 +75,18 @@ public final class CpuPropagationKernels implements PropagationKernels {
 
   @Override
   public void edgeSoftmax(Tensor indptr, Tensor scores, float leak, Tensor out) {
-    MemorySegment in = scores.segment();
-    MemorySegment shares = out.segment();
+    Matrix in = new Matrix(scores);
+    Matrix shares = new Matrix(out);
     int heads = scores.columns();
     forEachRow(
         indptr,
         scores,
-        (row, first, end) -> {
-          for (long head = first * heads; head < (first + 1) * heads; head++) {
-            softmax(in, head, end * heads, heads, leak, shares);
-          }
+        (_, first, end) -> {
+          int count = Math.toIntExact((end - first) * heads);
+          float[] values = Scratch.get().floats(0, count + FloatOps.MAX_WIDTH);
+          in.read(first * heads, values, 0, count);
+          softmax(values, count, heads, leak);
+          shares.write(first * heads, values, 0, count);
         });
   }
 
@@ -113,32 +115,7 @@ public final class CpuPropagationKernels implements PropagationKernels {
 
   @Override
   public void sumHeads(Tensor indptr, Tensor indices, Tensor weights, Tensor x, Tensor out) {
-    MemorySegment starts = indptr.segment();
-    MemorySegment sources = indices.segment();
-    MemorySegment factors = weights.segment();
-    Matrix in = new Matrix(x);
-    Matrix sums = new Matrix(out);
-    int heads = weights.columns();
-    int columns = x.columns();
-    int width = columns / heads;
-    Parallel.forRanges(
-        out.rows(),
-        (indices.rows() / Math.max(1, out.rows()) + 1) * columns,
-        (from, to) -> {
-          float[] source = new float[columns];
-          float[] sum = new float[columns];
-          for (long row = from; row < to; row++) {
-            Arrays.fill(sum, 0);
-            long end = starts.getAtIndex(JAVA_INT, row + 1);
-            for (long edge = starts.getAtIndex(JAVA_INT, row); edge < end; edge++) {
-              in.read(in.index(sources.getAtIndex(JAVA_INT, edge), 0), source, 0, columns);
-              for (int head = 0; head < heads; head++) {
-                addScaled(get(factors, edge * heads + head), source, head * width, width, sum);
-              }
-            }
-            sums.write(row * columns, sum, 0, columns);
-          }
-        });
+    EdgeSums.write(indptr, indices, weights, new Matrix(x), new Matrix(out), Write.REPLACE);
   }
 
   @Override
@@ -199,27 +176,29 @@ public final class CpuPropagationKernels implements PropagationKernels {
     }
   }
 
-  private static void softmax(
-      MemorySegment in, long first, long end, int step, float leak, MemorySegment out) {
-    float highest = Float.NEGATIVE_INFINITY;
-    for (long i = first; i < end; i += step) {
-      float score = get(in, i);
-      set(out, i, score > 0 ? score : leak * score);
-      highest = Math.max(highest, get(out, i));
+  /** Loops over all values, and not those of one head, are the ones that run as SIMD. */
+  private static void softmax(float[] values, int count, int heads, float leak) {
+    for (int i = 0; i < count; i++) {
+      values[i] = Math.max(values[i], leak * values[i]);
     }
-    float sum = 0;
-    for (long i = first; i < end; i += step) {
-      set(out, i, Curves.exp(Math.max(get(out, i) - highest, LEAST_EXPONENT)));
-      sum += get(out, i);
+    for (int head = 0; head < heads; head++) {
+      float highest = Float.NEGATIVE_INFINITY;
+      for (int i = head; i < count; i += heads) {
+        highest = values[i] > highest ? values[i] : highest;
+      }
+      for (int i = head; i < count; i += heads) {
+        values[i] -= highest;
+      }
     }
-    for (long i = first; i < end; i += step) {
-      set(out, i, get(out, i) / sum);
-    }
-  }
-
-  private static void addScaled(float factor, float[] x, int from, int count, float[] sum) {
-    for (int i = from; i < from + count; i++) {
-      sum[i] = Math.fma(factor, x[i], sum[i]);
+    FloatOps.BEST.exp(values, LEAST_EXPONENT, count);
+    for (int head = 0; head < heads; head++) {
+      float sum = 0;
+      for (int i = head; i < count; i += heads) {
+        sum += values[i];
+      }
+      for (int i = head; i < count; i += heads) {
+        values[i] /= sum;
+      }
     }
   }
 

@@ -18,7 +18,11 @@ final class EdgeSums {
   private final MemorySegment sources;
   private final @Nullable MemorySegment weights;
   private final RowSums rowSums;
-  private final Terms terms;
+
+  /** For each head, its columns and its weights. All have the same rows. */
+  private final Terms[] heads;
+
+  private final float[] window;
   private int windowStart;
   private int windowEnd;
 
@@ -26,16 +30,28 @@ final class EdgeSums {
     starts = indptr.segment();
     sources = indices.segment();
     this.weights = weights == null ? null : weights.segment();
-    rowSums = new RowSums(x.columns());
+    heads = new Terms[weights == null ? 1 : weights.columns()];
+    rowSums = new RowSums(x.columns() / heads.length);
     Scratch scratch = Scratch.get();
-    terms =
-        new Terms(x.memory(), 4L * x.columns(), scratch.ints(0, WINDOW), scratch.floats(0, WINDOW));
+    window = scratch.floats(0, WINDOW * heads.length);
+    for (int head = 0; head < heads.length; head++) {
+      long first = Math.min(4L * head * rowSums.columns(), x.memory().byteSize());
+      heads[head] =
+          new Terms(
+              x.memory().asSlice(first),
+              4L * x.columns(),
+              scratch.ints(0, WINDOW),
+              heads.length == 1 ? window : new float[WINDOW]);
+    }
     if (weights == null) {
-      Arrays.fill(terms.weights(), 0, WINDOW, 1);
+      Arrays.fill(window, 0, WINDOW, 1);
     }
   }
 
-  /** {@link MathKernels#sumRows}, straight from the sources' rows: none is copied per edge. */
+  /**
+   * {@link MathKernels#sumRows}, straight from the sources' rows: none is copied per edge. Each
+   * column of {@code weights} is for one head, an equal share of the columns.
+   */
   static void write(
       Tensor indptr, Tensor indices, @Nullable Tensor weights, Matrix x, Matrix out, Write write) {
     if (out.size() == 0) {
@@ -70,7 +86,10 @@ final class EdgeSums {
           slide(edge);
         }
         int last = Math.min(end, windowEnd);
-        rowSums.add(terms, edge - windowStart, last - windowStart, sums, i * rowSums.columns());
+        for (int head = 0; head < heads.length; head++) {
+          int at = (i * heads.length + head) * rowSums.columns();
+          rowSums.add(heads[head], edge - windowStart, last - windowStart, sums, at);
+        }
         edge = last;
       }
     }
@@ -81,9 +100,16 @@ final class EdgeSums {
     if (count <= 0) {
       throw new IndexOutOfBoundsException("the edge " + edge + " is past the last one");
     }
-    MemorySegment.copy(sources, JAVA_INT, 4L * edge, terms.rows(), 0, count);
+    MemorySegment.copy(sources, JAVA_INT, 4L * edge, heads[0].rows(), 0, count);
     if (weights != null) {
-      MemorySegment.copy(weights, JAVA_FLOAT, 4L * edge, terms.weights(), 0, count);
+      MemorySegment.copy(
+          weights, JAVA_FLOAT, 4L * edge * heads.length, window, 0, count * heads.length);
+    }
+    for (int head = 0; heads.length > 1 && head < heads.length; head++) {
+      float[] own = heads[head].weights();
+      for (int i = 0; i < count; i++) {
+        own[i] = window[i * heads.length + head];
+      }
     }
     windowStart = edge;
     windowEnd = edge + count;

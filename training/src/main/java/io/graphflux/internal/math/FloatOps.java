@@ -10,7 +10,10 @@ interface FloatOps {
   /** The vector loops if the JVM has the Vector API, and otherwise their scalar twins. */
   FloatOps BEST = RowSums.VECTORS ? VectorFloatOps.create() : new ScalarFloatOps();
 
-  /** Arrays given to {@link #gelu} and {@link #drop} have room for a whole number of these. */
+  /**
+   * Arrays given to {@link #exp}, {@link #gelu} and {@link #drop} have room for a whole number of
+   * these.
+   */
   int MAX_WIDTH = 16;
 
   /**
@@ -38,6 +41,11 @@ interface FloatOps {
    * and adds them to the start of {@code sums}. It may go on to the end of a vector.
    */
   void bend(float[] x, float[] slope, int at, int count, float[] out, int outAt, float[] sums);
+
+  /**
+   * Replaces each {@code x}, once it is held between {@code least} and 0, by {@link Curves#exp}.
+   */
+  void exp(float[] x, float least, int count);
 
   /** Replaces each {@code x} by its GELU, and writes the derivative. */
   void gelu(float[] x, float[] slope, int count);

@@ -56,10 +56,10 @@ record RowSums(int columns) {
       addPlainly(terms, from, to, column, width, sums, at);
     } else if (width == WIDE) {
       VectorRowSums.addWide(terms, from, to, column, sums, at);
-    } else if (width > LANES) {
+    } else if (width > 4 * LANES) {
       VectorRowSums.addRagged(terms, from, to, column, width, sums, at);
     } else {
-      VectorRowSums.addNarrow(terms, from, to, column, sums, at);
+      VectorRowSums.addNarrow(terms, from, to, column, width, sums, at);
     }
   }
 

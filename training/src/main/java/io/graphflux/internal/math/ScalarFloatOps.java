@@ -47,6 +47,13 @@ final class ScalarFloatOps implements FloatOps {
   }
 
   @Override
+  public void exp(float[] x, float least, int count) {
+    for (int i = 0; i < count; i++) {
+      x[i] = Curves.exp(Math.max(Math.min(x[i], 0), least));
+    }
+  }
+
+  @Override
   public void gelu(float[] x, float[] slope, int count) {
     for (int i = 0; i < count; i++) {
       float size = Math.min(Math.abs(x[i]), Curves.TAIL_END);

@@ -132,9 +132,20 @@ final class VectorFloatOps implements FloatOps {
   }
 
   private static void densities(float[] x, float[] out, int count) {
+    for (int i = 0; i < count; i++) {
+      out[i] = x[i] * x[i] * -0.5f;
+    }
+    exp(out, Curves.TAIL_END * Curves.TAIL_END * -0.5f, Curves.DENSITY_AT_ZERO, count);
+  }
+
+  @Override
+  public void exp(float[] x, float least, int count) {
+    exp(x, least, 1, count);
+  }
+
+  private static void exp(float[] x, float least, float factor, int count) {
     for (int i = 0; i < count; i += WIDTH) {
-      FloatVector size = FloatVector.fromArray(FLOATS, x, i).abs().min(Curves.TAIL_END);
-      FloatVector power = size.mul(size).mul(-0.5f);
+      FloatVector power = FloatVector.fromArray(FLOATS, x, i).min(0).max(least);
       FloatVector shifted = power.fma(Curves.LOG2_E, Curves.ROUNDER);
       FloatVector twos = shifted.sub(Curves.ROUNDER);
       FloatVector r = twos.fma(all(-Curves.LN2_LOW), twos.fma(all(-Curves.LN2_HIGH), power));
@@ -143,7 +154,7 @@ final class VectorFloatOps implements FloatOps {
       series = series.fma(r, all(Curves.E2)).fma(r, all(1)).fma(r, all(1));
       FloatVector scale =
           shifted.reinterpretAsInts().add(127).lanewise(LSHL, 23).reinterpretAsFloats();
-      series.mul(scale).mul(Curves.DENSITY_AT_ZERO).intoArray(out, i);
+      series.mul(scale).mul(factor).intoArray(x, i);
     }
   }
 

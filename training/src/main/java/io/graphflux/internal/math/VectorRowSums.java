@@ -67,7 +67,7 @@ final class VectorRowSums {
     sum7.intoArray(sums, at + 7 * WIDTH);
   }
 
-  /** As {@link #addWide}, for {@code count} sums: from one vector to eight, whole or not. */
+  /** As {@link #addWide}, for {@code count} sums: from four vectors to eight, whole or not. */
   static void addRagged(
       Terms terms, int from, int to, int column, int count, float[] sums, int at) {
     MemorySegment matrix = terms.matrix();
@@ -75,9 +75,9 @@ final class VectorRowSums {
     float[] weights = terms.weights();
     long rowBytes = terms.rowBytes();
     // Vectors that would pass the end overlap instead, and work out the same bits where they do.
-    int at1 = Math.min(WIDTH, count - WIDTH);
-    int at2 = Math.min(2 * WIDTH, count - WIDTH);
-    int at3 = Math.min(3 * WIDTH, count - WIDTH);
+    int at1 = WIDTH;
+    int at2 = 2 * WIDTH;
+    int at3 = 3 * WIDTH;
     int at4 = Math.min(4 * WIDTH, count - WIDTH);
     int at5 = Math.min(5 * WIDTH, count - WIDTH);
     int at6 = Math.min(6 * WIDTH, count - WIDTH);
@@ -112,15 +112,31 @@ final class VectorRowSums {
     sum7.intoArray(sums, at + at7);
   }
 
-  /** As {@link #addWide}, for one vector. */
-  static void addNarrow(Terms terms, int from, int to, int column, float[] sums, int at) {
-    FloatVector sum = FloatVector.fromArray(FLOATS, sums, at);
+  /** As {@link #addRagged}, from one vector to four. */
+  static void addNarrow(
+      Terms terms, int from, int to, int column, int count, float[] sums, int at) {
+    MemorySegment matrix = terms.matrix();
+    int[] rows = terms.rows();
+    float[] weights = terms.weights();
+    long rowBytes = terms.rowBytes();
+    int at1 = Math.min(WIDTH, count - WIDTH);
+    int at2 = Math.min(2 * WIDTH, count - WIDTH);
+    int at3 = count - WIDTH;
+    FloatVector sum0 = FloatVector.fromArray(FLOATS, sums, at);
+    FloatVector sum1 = FloatVector.fromArray(FLOATS, sums, at + at1);
+    FloatVector sum2 = FloatVector.fromArray(FLOATS, sums, at + at2);
+    FloatVector sum3 = FloatVector.fromArray(FLOATS, sums, at + at3);
     for (int e = from; e < to; e++) {
-      long row = terms.rows()[e] * terms.rowBytes() + 4L * column;
-      sum =
-          FloatVector.broadcast(FLOATS, terms.weights()[e])
-              .fma(FloatVector.fromMemorySegment(FLOATS, terms.matrix(), row, ORDER), sum);
+      long row = rows[e] * rowBytes + 4L * column;
+      FloatVector weight = FloatVector.broadcast(FLOATS, weights[e]);
+      sum0 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row, ORDER), sum0);
+      sum1 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at1, ORDER), sum1);
+      sum2 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at2, ORDER), sum2);
+      sum3 = weight.fma(FloatVector.fromMemorySegment(FLOATS, matrix, row + 4L * at3, ORDER), sum3);
     }
-    sum.intoArray(sums, at);
+    sum0.intoArray(sums, at);
+    sum1.intoArray(sums, at + at1);
+    sum2.intoArray(sums, at + at2);
+    sum3.intoArray(sums, at + at3);
   }
 }
