@@ -15,9 +15,10 @@ final class Standardizing {
 
   /**
    * A column with a larger root mean square, such as of years or prices, drowns the others. Smaller
-   * ones of nodes stay as they are, so that embeddings keep their proportions and zeros stay zeros.
+   * ones of nodes stay as they are, so that embeddings keep their proportions, zeros stay zeros,
+   * and codes such as atomic numbers stay apart.
    */
-  static final double LARGE = 4;
+  static final double LARGE = 16;
 
   private static final int NUMBERS = 1 << 20;
 

@@ -172,6 +172,13 @@ class JobsTest {
     assertThat(logits.getLast()).containsExactly(logits.getFirst(), within(1e-3f));
   }
 
+  @Test
+  void agesAreLargeAndAtomicNumbersAreNot() {
+    assertThat(Standardizing.hasLargeColumns(Feature.of(Tensor.ofFloats(18, 25, 40)))).isTrue();
+    assertThat(Standardizing.hasLargeColumns(Feature.of(Tensor.ofFloats(6, 6, 7, 8, 17))))
+        .isFalse();
+  }
+
   private static Tensor inCents(Tensor rows) {
     float[] values = rows.toFloatArray();
     IntStream.range(0, values.length).forEach(i -> values[i] = 10_000 * values[i] + 50_000);

@@ -1,8 +1,5 @@
 package io.graphflux.internal.cuda;
 
-import io.graphflux.internal.inference.Table;
-import io.graphflux.internal.inference.Chunk;
-import io.graphflux.internal.autograd.Tape;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -21,6 +18,9 @@ import io.graphflux.features.FeatureStore;
 import io.graphflux.fixtures.HandMade;
 import io.graphflux.fixtures.Pipelines;
 import io.graphflux.graph.Graph;
+import io.graphflux.internal.autograd.Tape;
+import io.graphflux.internal.inference.Chunk;
+import io.graphflux.internal.inference.Table;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Stage;
@@ -286,13 +286,15 @@ class TrainingTest extends GpuTestBase {
 
   @Test
   void inferenceReadsOnlyATableOnTheGpuInPlaceAndCopiesNoneWhole() {
-    try (Placement placement = Placement.open(Mode.PINNED_PINNED_CUDA, AcceleratorOptions.defaults());
+    try (Placement placement =
+            Placement.open(Mode.PINNED_PINNED_CUDA, AcceleratorOptions.defaults());
         Tape tape = Tape.inference(placement.modelDevice())) {
       Tensor pinned = tape.lease().copy(randomFloats(9, 4, 1), placement.featureDevice());
       Tensor near = tape.lease().copy(pinned, tape.device());
 
       assertThat(Chunk.inPlace(tape, Table.of("", Feature.of(pinned), false))).isNull();
-      assertThat(Chunk.inPlace(tape, Table.of("", Feature.of(near), false)).tensor()).isSameAs(near);
+      assertThat(Chunk.inPlace(tape, Table.of("", Feature.of(near), false)).tensor())
+          .isSameAs(near);
     }
   }
 }

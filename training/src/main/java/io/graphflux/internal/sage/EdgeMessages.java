@@ -30,9 +30,9 @@ record EdgeMessages(Parameter source, Parameter edge, Parameter bias, Parameter 
       Shape shape) {
     double decay = shape.weightDecay();
     return new EdgeMessages(
-        parameters.add(prefix + "source", sourceWidth, WIDTH, Init.fanIn(sourceWidth), decay),
-        parameters.add(prefix + "edge", edgeWidth, WIDTH, Init.he(edgeWidth), decay),
-        parameters.add(prefix + "bias", 1, WIDTH, Init.fanIn(edgeWidth), decay),
+        parameters.add(prefix + "source", sourceWidth, WIDTH, Init.he(sourceWidth, 2), decay),
+        parameters.add(prefix + "edge", edgeWidth, WIDTH, Init.he(edgeWidth, 2), decay),
+        parameters.add(prefix + "bias", 1, WIDTH, Init.ZEROS, decay),
         parameters.add(prefix + "weights", WIDTH, shape.hidden(), Init.he(WIDTH, terms), decay));
   }
 
