@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 
 from loader_report import FRONTIER, Result, chart, table
@@ -22,6 +23,8 @@ PEERS = {"GraphBolt": ("dgl", "bench_graphbolt.py"), "PyG": ("pyg", "bench_pyg.p
 
 # GraphFlux runs this many times the peers' batches, so that its windows last about as long as theirs.
 LONGER = 5
+TURNS = 5
+RATE = itemgetter("batches_per_s")
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,7 @@ def measure_c(args: argparse.Namespace, graph: Path) -> Result:
 
 
 def fastest(runs: list[Result]) -> Result:
-    return max(runs, key=lambda result: result["batches_per_s"])
+    return max(runs, key=RATE)
 
 
 def measure(args: argparse.Namespace, workload: Workload) -> dict[str, Result]:
@@ -109,9 +112,12 @@ def measure(args: argparse.Namespace, workload: Workload) -> dict[str, Result]:
 
     two = [] if "--threads" in workload.flags else ["--threads", "2"]
     own = GRAPHFLUX, "bench", *flags(LONGER), *two, "--json"
-    results = {"GraphFlux": bench(*own, GRAPHFLUX_OPTS=workload.jvm)}
+    quick = {"GraphFlux": lambda: bench(*own, GRAPHFLUX_OPTS=workload.jvm)}
     if workload.in_c:
-        results["C"] = measure_c(args, graph)
+        quick["C"] = lambda: measure_c(args, graph)
+    # The C program is close, so the two take turns, and each one's median run counts.
+    turns = [{name: once() for name, once in quick.items()} for _ in range(TURNS if workload.in_c else 1)]
+    results = {name: sorted((turn[name] for turn in turns), key=RATE)[len(turns) // 2] for name in quick}
     for peer in workload.peers:
         if peer == "PyG":
             results[FRONTIER] = bench(*own, "--frontier-only", GRAPHFLUX_OPTS=workload.jvm)
