@@ -1,4 +1,4 @@
-"""Repeats the tables of docs/reference/performance.md: GraphFlux beside PyG, and beside baselines that need no training."""
+"""Repeats the table of accuracy in the manual: GraphFlux beside PyG, and beside baselines that need no training."""
 
 import argparse
 import json
