@@ -109,7 +109,8 @@ class TrainingTest extends GpuTestBase {
   @ParameterizedTest
   @EnumSource(names = {"CPU_CPU_CUDA", "PINNED_PINNED_CUDA", "CUDA_CUDA_CUDA"})
   void theUsualJobsFollowTheCpuAndOpenOnAGrownGraph(Mode mode, @TempDir Path folder) {
-    assertThat(jobs(mode, folder)).containsExactly(jobs(Mode.CPU_CPU_CPU, folder), within(2e-3));
+    // Rounding picks the sign of a gradient near zero, and Adam makes a whole step, 0.01, of that.
+    assertThat(jobs(mode, folder)).containsExactly(jobs(Mode.CPU_CPU_CPU, folder), within(1e-2));
   }
 
   /** The losses of each job, and then the rows of its saved model on a graph of one more ring. */
