@@ -17,6 +17,7 @@
     <maven.source.skip>true</maven.source.skip>
     <maven.test.skip>false</maven.test.skip>
     <maven.build.timestamp.format>yyyy-MM-dd'T'HH:mm:ss'Z'</maven.build.timestamp.format>
+    <summary.java>java</summary.java>
   </properties>
 
   <build>
@@ -38,7 +39,7 @@
             </goals>
             <configuration>
               <skip>${maven.test.skip}</skip>
-              <executable>java</executable>
+              <executable>${summary.java}</executable>
               <classpathScope>test</classpathScope>
               <arguments>
                 <argument>-classpath</argument>
@@ -55,6 +56,17 @@
   </build>
 
   <profiles>
+    <!-- Without a toolchain, "java" would be the one on the PATH, which may be older than Maven's. -->
+    <profile>
+      <id>own-jdk</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <summary.java>${java.home}/bin/java</summary.java>
+      </properties>
+    </profile>
+
     <!-- The dependency only puts this module after Spark's. -->
     <profile>
       <id>spark</id>
