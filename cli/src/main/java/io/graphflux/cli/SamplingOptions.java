@@ -104,7 +104,8 @@ final class SamplingOptions {
   static final class Modes implements Iterable<String> {
     @Override
     public Iterator<String> iterator() {
-      return List.of(NEIGHBOR, LABOR, "shadow", "cluster", "saint").iterator();
+      return List.of(NEIGHBOR, LABOR, BatchOptions.SHADOW, BatchOptions.CLUSTER, BatchOptions.SAINT)
+          .iterator();
     }
   }
 }

@@ -7,6 +7,7 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureRows;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.Hash;
+import io.graphflux.internal.batch.Seeded;
 import io.graphflux.internal.cpu.Rows;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.items.ItemSet;
@@ -43,9 +44,9 @@ public final class TrainingChecks {
     boolean regression = sight.task() != null && sight.task().data().regression();
     for (String type : items.types()) {
       Listed set = new Listed(0, type, items.columns(type), regression);
-      Tensor ranges = set.columns().get("nodes");
-      if (ranges != null && ranges.columns() == 2 && set.seeds().columns() == 1) {
+      if (Seeded.areGraphs(set.columns()) && set.seeds().columns() == 1) {
         // Whole graphs, for each of which its first node stands.
+        Tensor ranges = items.column(type, "nodes");
         IntPredicate filled = row -> ranges.getLong(row, 0) < ranges.getLong(row, 1);
         requireNoLabel(set, set.sample().filter(filled), ranges, inputs);
         continue;
