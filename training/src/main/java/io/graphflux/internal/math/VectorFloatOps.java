@@ -13,7 +13,8 @@ import jdk.incubator.vector.VectorSpecies;
 
 /**
  * {@link ScalarFloatOps}, a vector at a time. Accumulators are spelled out, since only locals stay
- * in registers.
+ * in registers. No method of ours takes or gives a vector: if the compiler does not inline it, the
+ * vector goes through the heap, which is ten times slower.
  */
 final class VectorFloatOps implements FloatOps {
   private static final VectorSpecies<Float> FLOATS =
@@ -118,13 +119,15 @@ final class VectorFloatOps implements FloatOps {
     // Two short loops: one long one would pass the compiler's inlining budget, and box its vectors.
     densities(x, slope, count);
     FloatVector one = FloatVector.broadcast(FLOATS, 1);
+    FloatVector b1 = FloatVector.broadcast(FLOATS, Curves.B1);
+    FloatVector b2 = FloatVector.broadcast(FLOATS, Curves.B2);
+    FloatVector b3 = FloatVector.broadcast(FLOATS, Curves.B3);
     for (int i = 0; i < count; i += WIDTH) {
       FloatVector value = FloatVector.fromArray(FLOATS, x, i);
       FloatVector density = FloatVector.fromArray(FLOATS, slope, i);
       FloatVector t = one.div(value.abs().min(Curves.TAIL_END).fma(Curves.P, 1));
-      FloatVector series =
-          t.fma(Curves.B5, Curves.B4).fma(t, all(Curves.B3)).fma(t, all(Curves.B2));
-      FloatVector tail = series.fma(t, all(Curves.B1)).mul(t).mul(density);
+      FloatVector tail =
+          t.fma(Curves.B5, Curves.B4).fma(t, b3).fma(t, b2).fma(t, b1).mul(t).mul(density);
       FloatVector below = one.sub(tail).blend(tail, value.lt(0));
       value.fma(density, below).intoArray(slope, i);
       value.mul(below).intoArray(x, i);
@@ -144,14 +147,19 @@ final class VectorFloatOps implements FloatOps {
   }
 
   private static void exp(float[] x, float least, float factor, int count) {
+    FloatVector high = FloatVector.broadcast(FLOATS, -Curves.LN2_HIGH);
+    FloatVector low = FloatVector.broadcast(FLOATS, -Curves.LN2_LOW);
+    FloatVector one = FloatVector.broadcast(FLOATS, 1);
+    FloatVector e2 = FloatVector.broadcast(FLOATS, Curves.E2);
+    FloatVector e3 = FloatVector.broadcast(FLOATS, Curves.E3);
+    FloatVector e4 = FloatVector.broadcast(FLOATS, Curves.E4);
     for (int i = 0; i < count; i += WIDTH) {
       FloatVector power = FloatVector.fromArray(FLOATS, x, i).min(0).max(least);
       FloatVector shifted = power.fma(Curves.LOG2_E, Curves.ROUNDER);
       FloatVector twos = shifted.sub(Curves.ROUNDER);
-      FloatVector r = twos.fma(all(-Curves.LN2_LOW), twos.fma(all(-Curves.LN2_HIGH), power));
-      FloatVector series =
-          r.fma(Curves.E6, Curves.E5).fma(r, all(Curves.E4)).fma(r, all(Curves.E3));
-      series = series.fma(r, all(Curves.E2)).fma(r, all(1)).fma(r, all(1));
+      FloatVector r = twos.fma(low, twos.fma(high, power));
+      FloatVector series = r.fma(Curves.E6, Curves.E5).fma(r, e4).fma(r, e3);
+      series = series.fma(r, e2).fma(r, one).fma(r, one);
       FloatVector scale =
           shifted.reinterpretAsInts().add(127).lanewise(LSHL, 23).reinterpretAsFloats();
       series.mul(scale).mul(factor).intoArray(x, i);
@@ -178,9 +186,5 @@ final class VectorFloatOps implements FloatOps {
       FloatVector.fromArray(FLOATS, x, i).mul(factor).intoArray(x, i);
       FloatVector.fromArray(FLOATS, slope, i).mul(factor).intoArray(slope, i);
     }
-  }
-
-  private static FloatVector all(float value) {
-    return FloatVector.broadcast(FLOATS, value);
   }
 }
