@@ -73,8 +73,6 @@ public final class Parallel {
 
   /** The caller waits for tasks, not for helpers, so a helper that starts late delays nothing. */
   private static final class Job implements Runnable {
-    private static final int SPINS = 2000;
-
     private final Thread caller = Thread.currentThread();
     private final AtomicInteger next = new AtomicInteger();
     private final AtomicInteger ended = new AtomicInteger();
@@ -102,12 +100,8 @@ public final class Parallel {
     }
 
     void await() {
-      for (int spins = 0; ended.get() < count; spins++) {
-        if (spins < SPINS) {
-          Thread.onSpinWait();
-        } else {
-          LockSupport.park(this);
-        }
+      while (ended.get() < count) {
+        LockSupport.park(this);
       }
       switch (failure) {
         case RuntimeException e -> throw e;
