@@ -13,6 +13,7 @@ import io.graphflux.internal.csc.CscCache;
 import io.graphflux.internal.csc.EdgeFile;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.kernels.Adjacency;
+import io.graphflux.internal.memory.Lazy;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.internal.store.DiskFeature;
 import io.graphflux.internal.store.FileFeature;

@@ -14,6 +14,7 @@ import io.graphflux.files.YamlNode;
 import io.graphflux.internal.Hash;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Ids;
+import io.graphflux.internal.memory.Lazy;
 import io.graphflux.internal.memory.TensorLease;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

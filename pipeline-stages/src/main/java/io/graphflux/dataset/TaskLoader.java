@@ -3,6 +3,7 @@ package io.graphflux.dataset;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.internal.Ordered;
+import io.graphflux.internal.memory.Lazy;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.internal.visibility.TaskData;
 import java.util.ArrayList;

@@ -15,6 +15,9 @@ import io.graphflux.fixtures.HandMade;
 import io.graphflux.fixtures.Pipelines;
 import io.graphflux.fixtures.SharedData;
 import io.graphflux.graph.Graph;
+import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.kernels.Adjacency;
+import io.graphflux.internal.memory.Lazy;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.items.Visibility;
@@ -221,6 +224,19 @@ class VisibilityTest {
       assertThat(edges(ItemSet.of(0), data.graph(), "")).containsExactly("3>0");
       assertThat(edges(ItemSet.of(0).with(Visibility.all()), data.graph(), "")).hasSize(4);
       assertThat(ItemSet.of(0).visibility().graph(data.graph()).inEdges(0).count()).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void hidingCopiesTheEdgeIdsOnlyWhenTheyAreRead() {
+    HandMade links = new HandMade().nodes("", 3).edge("", 1, 0).edge("", 2, 0);
+    links.item(HandMade.TRAIN, "", 2, 0).item(HandMade.TEST, "", 1, 0);
+    try (Dataset data = Dataset.open(links.writeTo(folder))) {
+      Graph visible = data.task().train().visibility().graph(data.graph());
+      Adjacency edges = CscGraph.of(visible).adjacency("");
+
+      assertThat(edges.ids()).isInstanceOf(Lazy.class).extracting("value").isNull();
+      assertThat(edges.edgeIds().toIntArray()).containsExactly(1);
     }
   }
 

@@ -10,6 +10,7 @@ import io.graphflux.internal.graph.StoredEdges;
 import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Ids;
+import io.graphflux.internal.memory.Lazy;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -133,8 +134,8 @@ record HeldOutLinks(TaskSets task, Times times, long trainedUntil) {
       after.set(node, before.get(node) - removed);
     }
     Tensor sources = without(edges.indices(), positions);
-    return new Adjacency(
-        indptr, sources, without(edges.edgeIds(), positions), null, edges.sourceCount());
+    Lazy<Tensor> ids = new Lazy<>(times.graph().lease(), () -> without(edges.edgeIds(), positions));
+    return new Adjacency(indptr, sources, ids, null, edges.sourceCount());
   }
 
   private Tensor without(Tensor values, long[] positions) {

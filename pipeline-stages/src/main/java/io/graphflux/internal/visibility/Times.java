@@ -88,7 +88,10 @@ public record Times(CscGraph graph, @Nullable String name, Map<String, String> u
 
   /** By position in the type's adjacency. */
   public LongUnaryOperator ofEdges(String type) {
-    return reader(table(EDGE, type)).compose(new Ids(graph.adjacency(type).edgeIds())::get);
+    Tensor times = table(EDGE, type);
+    return times == null
+        ? reader(null)
+        : reader(times).compose(new Ids(graph.adjacency(type).edgeIds())::get);
   }
 
   /** Those of the edges {@code destination << 32 | source}, if the graph has such nodes. */

@@ -1,16 +1,15 @@
-package io.graphflux.dataset;
+package io.graphflux.internal.memory;
 
-import io.graphflux.internal.memory.TensorLease;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A value made on first use from a lease's memory. Closing the lease waits for the making. */
-final class Lazy<T> implements Supplier<T> {
+public final class Lazy<T> implements Supplier<T> {
   private final TensorLease lease;
   private final Supplier<T> make;
   private volatile @Nullable T value;
 
-  Lazy(TensorLease lease, Supplier<T> make) {
+  public Lazy(TensorLease lease, Supplier<T> make) {
     this.lease = lease;
     this.make = make;
   }
