@@ -3,6 +3,7 @@
 module io.graphflux.training {
   requires transitive io.graphflux.stages;
   requires static jdk.incubator.vector;
+  requires jdk.management;
 
   exports io.graphflux.report;
   exports io.graphflux.training;

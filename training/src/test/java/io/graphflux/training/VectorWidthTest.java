@@ -11,10 +11,11 @@ class VectorWidthTest {
   @ValueSource(
       strings = {
         "--limit-modules=java.se,jdk.management,jdk.jfr,jdk.unsupported",
+        "--add-modules=jdk.incubator.vector -XX:-UseFMA",
         "--add-modules=jdk.incubator.vector -Dgraphflux.vectorBits=128",
         "--add-modules=jdk.incubator.vector -Dgraphflux.vectorBits=512"
       })
-  void weightsAreTheSameAtAnyWidthAndWithoutTheVectorApi(String jvmFlags) throws IOException {
+  void weightsAreTheSameAtAnyWidthAndWithoutTheVectorApiOrFma(String jvmFlags) throws IOException {
     assertThat(TrainingProcess.start(jvmFlags).inputReader().lines())
         .contains(TrainingProcess.hashes(8));
   }

@@ -104,7 +104,7 @@ public final class CpuPropagationKernels implements PropagationKernels {
           for (long head = first * heads; head < (first + 1) * heads; head++) {
             float mean = 0;
             for (long i = head; i < end * heads; i += heads) {
-              mean = Math.fma(get(out, i), get(slopes, i), mean);
+              mean = Fma.of(get(out, i), get(slopes, i), mean);
             }
             for (long i = head; i < end * heads; i += heads) {
               set(slopes, i, get(out, i) * (get(slopes, i) - mean) * (get(in, i) > 0 ? 1 : leak));
@@ -205,7 +205,7 @@ public final class CpuPropagationKernels implements PropagationKernels {
   private static float dot(MemorySegment a, long atA, MemorySegment b, long atB, int count) {
     float sum = 0;
     for (int i = 0; i < count; i++) {
-      sum = Math.fma(get(a, atA + i), get(b, atB + i), sum);
+      sum = Fma.of(get(a, atA + i), get(b, atB + i), sum);
     }
     return sum;
   }

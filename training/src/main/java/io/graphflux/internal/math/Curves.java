@@ -36,11 +36,11 @@ final class Curves {
 
   /** {@code e^x} for {@code x} from -87 to 0. */
   static float exp(float x) {
-    float shifted = Math.fma(x, LOG2_E, ROUNDER);
+    float shifted = Fma.of(x, LOG2_E, ROUNDER);
     float twos = shifted - ROUNDER;
-    float r = Math.fma(twos, -LN2_LOW, Math.fma(twos, -LN2_HIGH, x));
-    float series = Math.fma(Math.fma(Math.fma(Math.fma(r, E6, E5), r, E4), r, E3), r, E2);
-    series = Math.fma(Math.fma(series, r, 1), r, 1);
+    float r = Fma.of(twos, -LN2_LOW, Fma.of(twos, -LN2_HIGH, x));
+    float series = Fma.of(Fma.of(Fma.of(Fma.of(r, E6, E5), r, E4), r, E3), r, E2);
+    series = Fma.of(Fma.of(series, r, 1), r, 1);
     return series * Float.intBitsToFloat((Float.floatToRawIntBits(shifted) + 127) << 23);
   }
 }

@@ -7,8 +7,9 @@ import io.graphflux.internal.kernels.Dropout;
  * VectorFloatOps} at any width gives the bits of {@link ScalarFloatOps}.
  */
 interface FloatOps {
-  /** The vector loops if the JVM has the Vector API, and otherwise their scalar twins. */
-  FloatOps BEST = RowSums.VECTORS ? VectorFloatOps.create() : new ScalarFloatOps();
+  /** The vector loops if the JVM has the Vector API and FMA, and otherwise their scalar twins. */
+  FloatOps BEST =
+      RowSums.VECTORS && Fma.IN_HARDWARE ? VectorFloatOps.create() : new ScalarFloatOps();
 
   /**
    * Arrays given to {@link #exp}, {@link #gelu} and {@link #drop} have room for a whole number of

@@ -52,7 +52,9 @@ record RowSums(int columns) {
 
   /** As {@link #add}, for the {@code width} columns from {@code column} on. */
   static void addStrip(Terms terms, int from, int to, int column, int width, float[] sums, int at) {
-    if (!VECTORS || width < LANES) {
+    if (!Fma.IN_HARDWARE) {
+      addRowByRow(terms, from, to, column, width, sums, at);
+    } else if (!VECTORS || width < LANES) {
       addPlainly(terms, from, to, column, width, sums, at);
     } else if (width == WIDE) {
       VectorRowSums.addWide(terms, from, to, column, sums, at);
@@ -63,13 +65,23 @@ record RowSums(int columns) {
     }
   }
 
+  private static void addRowByRow(
+      Terms terms, int from, int to, int column, int width, float[] sums, int at) {
+    float[] row = new float[width];
+    for (int e = from; e < to; e++) {
+      long first = terms.rows()[e] * terms.rowBytes() + 4L * column;
+      MemorySegment.copy(terms.matrix(), JAVA_FLOAT_UNALIGNED, first, row, 0, width);
+      Fma.addRow(terms.weights()[e], row, 0, sums, at, width);
+    }
+  }
+
   static void addPlainly(
       Terms terms, int from, int to, int column, int width, float[] sums, int at) {
     for (int e = from; e < to; e++) {
       long row = terms.rows()[e] * terms.rowBytes() + 4L * column;
       for (int j = 0; j < width; j++) {
         float value = terms.matrix().get(JAVA_FLOAT_UNALIGNED, row + 4L * j);
-        sums[at + j] = Math.fma(terms.weights()[e], value, sums[at + j]);
+        sums[at + j] = Fma.of(terms.weights()[e], value, sums[at + j]);
       }
     }
   }

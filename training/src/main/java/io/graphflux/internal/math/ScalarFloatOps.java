@@ -32,7 +32,7 @@ final class ScalarFloatOps implements FloatOps {
       float factor = a[aAt + i * gap];
       for (int j = 0; j < 2 * WIDTH; j++) {
         int at = cAt + i * STRIDE + j;
-        c[at] = Math.fma(factor, b[bAt + j], c[at]);
+        c[at] = Fma.of(factor, b[bAt + j], c[at]);
       }
     }
   }
@@ -58,11 +58,10 @@ final class ScalarFloatOps implements FloatOps {
     for (int i = 0; i < count; i++) {
       float size = Math.min(Math.abs(x[i]), Curves.TAIL_END);
       float density = Curves.exp(size * size * -0.5f) * Curves.DENSITY_AT_ZERO;
-      float t = 1 / Math.fma(size, Curves.P, 1);
-      float tail =
-          Math.fma(Math.fma(Math.fma(Math.fma(t, B5, B4), t, B3), t, B2), t, B1) * t * density;
+      float t = 1 / Fma.of(size, Curves.P, 1);
+      float tail = Fma.of(Fma.of(Fma.of(Fma.of(t, B5, B4), t, B3), t, B2), t, B1) * t * density;
       float below = x[i] < 0 ? tail : 1 - tail;
-      slope[i] = Math.fma(x[i], density, below);
+      slope[i] = Fma.of(x[i], density, below);
       x[i] *= below;
     }
   }

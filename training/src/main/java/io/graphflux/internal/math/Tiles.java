@@ -22,8 +22,8 @@ final class Tiles {
 
   private static final FloatOps OPS = FloatOps.BEST;
 
-  /** The columns of a tile. */
-  static final int PANEL = 2 * RowSums.LANES;
+  /** The columns of a tile. Without FMA, arithmetic is the limit and a tile is one whole row. */
+  static final int PANEL = Fma.IN_HARDWARE ? 2 * RowSums.LANES : SIDE;
 
   private Tiles() {}
 
@@ -83,6 +83,14 @@ final class Tiles {
   /** Adds the product of the sheet {@code left} and {@code panels} to the sheet {@code out}. */
   static void multiply(
       float[] left, float[] panels, float[] out, int rows, int columns, int depth) {
+    if (!Fma.IN_HARDWARE) {
+      for (int at = 0; at < rows * STRIDE; at += STRIDE) {
+        for (int k = 0; k < depth; k++) {
+          Fma.addRow(left[at + k], panels, k * PANEL, out, at, columns);
+        }
+      }
+      return;
+    }
     int tall = tallRows(rows);
     for (int j = 0; j < columns; j += PANEL) {
       for (int i = 0; i < tall; i += TallTiles.ROWS) {
@@ -97,6 +105,14 @@ final class Tiles {
   /** Adds the transpose of {@code left} times {@code right} to {@code out}; all are sheets. */
   static void multiplyTurned(
       float[] left, float[] right, float[] out, int rows, int columns, int depth) {
+    if (!Fma.IN_HARDWARE) {
+      for (int i = 0; i < rows; i++) {
+        for (int at = 0; at < depth * STRIDE; at += STRIDE) {
+          Fma.addRow(left[at + i], right, at, out, i * STRIDE, columns);
+        }
+      }
+      return;
+    }
     int tall = tallRows(rows);
     for (int j = 0; j < columns; j += PANEL) {
       for (int i = 0; i < tall; i += TallTiles.ROWS) {
