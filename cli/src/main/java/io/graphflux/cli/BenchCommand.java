@@ -86,7 +86,14 @@ final class BenchCommand extends DatasetCommand {
     long start = System.nanoTime();
     Map<String, Object> fields = new LinkedHashMap<>();
     fields.put("system", "graphflux-" + Main.VERSION);
-    fields.put("workload", workload.name().toLowerCase(Locale.ROOT));
+    boolean labor = sampling.sampler(workload == Workload.LABOR).sharing().enabled();
+    if (workload == Workload.LABOR && !labor) {
+      throw Checks.refuse(
+          "--workload labor contradicts --sample-mode %s; leave one out", sampling.sampleMode);
+    }
+    Workload done = labor && workload == Workload.NEIGHBOR ? Workload.LABOR : workload;
+    fields.put("workload", done.name().toLowerCase(Locale.ROOT));
+    fields.put("sampler", labor ? "labor" : "uniform");
     LoaderTiming timing;
     try (Dataset data = dataOptions.open(folder);
         FeatureStack features = dataOptions.features(data, keepDtype);
@@ -101,7 +108,7 @@ final class BenchCommand extends DatasetCommand {
       fields.put("peak_rss_mib", PeakMemory.mebibytes());
       fields.put("open_s", Output.round(openSeconds, 2));
       fields.put("threads", common.threads());
-      fields.put("workers", 0);
+      fields.put("workers", 0); // Processes, as the peers count them.
       fields.put("features", !noFeatures);
       fields.put("frontier_only", frontierOnly);
       fields.put("mode", placement.mode().toString());

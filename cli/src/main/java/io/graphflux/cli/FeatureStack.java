@@ -45,7 +45,7 @@ final class FeatureStack implements AutoCloseable {
     return lookaheads.stream().reduce(batches -> batches, Stage::then);
   }
 
-  /** Of the caches nearest the model, if there are any. */
+  /** Of the caches nearest the model, if any was read. */
   OptionalDouble missRate(FeatureStore placed) {
     OptionalDouble onDevice =
         placed.keys().stream()
@@ -59,9 +59,9 @@ final class FeatureStack implements AutoCloseable {
   private OptionalDouble hostMissRate() {
     long misses = caches.stream().mapToLong(CachedFeature::misses).sum();
     long hits = caches.stream().mapToLong(CachedFeature::hits).sum();
-    return caches.isEmpty()
+    return hits + misses == 0
         ? OptionalDouble.empty()
-        : OptionalDouble.of((double) misses / Math.max(1, hits + misses));
+        : OptionalDouble.of((double) misses / (hits + misses));
   }
 
   /** Puts a server's features in place of the data set's, and closes the connection with this. */

@@ -161,6 +161,15 @@ class SampleCommandTest {
   }
 
   @Test
+  void benchNamesTheSamplerThatItRan() {
+    String bench = "bench communities --json --fanout 1 --warmup 0 --windows 1 --batches 1 ";
+    assertThat(Cli.run((Object[]) (bench + "--sample-mode sample_layer_neighbor").split(" ")).out())
+        .contains("\"workload\":\"labor\",\"sampler\":\"labor\"");
+    Object[] both = (bench + "--workload labor --sample-mode sample_neighbor").split(" ");
+    assertThat(Cli.run(both).refusal()).contains("contradicts");
+  }
+
+  @Test
   void benchFrontierOnlyDrawsForNoNodeTwice() {
     String bench = "bench communities --json --fanout 1,1 --batch-size 8 --windows 1 --batches 1";
     assertThat(
