@@ -61,7 +61,7 @@ record Sources(Context context) {
   /** Opens an input. Of an archive with several arrays, it takes one with a {@code usual} name. */
   Source open(Input origin, List<String> usual) {
     return switch (origin.place) {
-      case Input.Query query -> TypedTables.query(context, origin.toString(), query);
+      case Input.Query query -> QueryTables.open(context, origin.toString(), query);
       case Input.File(Path path, String member) ->
           member.isEmpty() ? open(path, usual) : NumpyArchive.open(context, path).array(member);
     };
@@ -70,7 +70,7 @@ record Sources(Context context) {
   Source open(Path path, List<String> usual) {
     String start = Files.isDirectory(path) ? "" : Lines.start(path);
     if (Files.isDirectory(path) || start.startsWith("PAR1\25") || name(path).endsWith(".parquet")) {
-      return TypedTables.parquet(context, path);
+      return ParquetTables.open(context, path);
     }
     if (start.startsWith("\u0093NUMPY") || name(path).endsWith(".npy")) {
       return new Source.Dense(path.toString(), NpyFile.open(path), false);

@@ -3,37 +3,25 @@ package io.graphflux.importer;
 import static java.util.Objects.requireNonNull;
 
 import io.graphflux.errors.Checks;
-import io.graphflux.errors.Refusal;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Array;
-import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
-import java.sql.SQLException;
-import java.sql.Statement;
-import java.sql.Types;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
-/** Opens tables whose columns have types: Parquet files, and the results of JDBC queries. */
-final class TypedTables {
+/** Opens Parquet files, and folders of them. */
+final class ParquetTables {
   private static final String INTEGERS = "U?(TINYINT|SMALLINT|INTEGER)|BIGINT";
   private static final String LISTS =
       "(U?(TINYINT|SMALLINT|INTEGER|BIGINT)|FLOAT|DOUBLE|BOOLEAN|DECIMAL.*)\\[\\d*]";
-  private static final int FETCH_ROWS = 10_000;
 
   /** What marks a table in which a log says which files count. */
   private static final Map<String, String> LOGS =
       Map.of("_delta_log", "a Delta Lake", ".hoodie", "a Hudi", "metadata", "an Iceberg");
 
-  private TypedTables() {}
+  private ParquetTables() {}
 
   /** The parts in a folder, and in its Hive partitions. Names that start with _ are no parts. */
   private static List<Path> parts(Path folder) {
@@ -58,7 +46,7 @@ final class TypedTables {
   }
 
   /** The rows of a Parquet file or a folder of parts, in types that hold those of every part. */
-  static Table parquet(Context context, Path path) {
+  static Table open(Context context, Path path) {
     String origin = path.toString();
     Database db = context.db().reading(origin);
     context.exact().add(origin);
@@ -116,48 +104,5 @@ final class TypedTables {
     if (Files.isDirectory(folder) && Sources.name(folder).matches("data|.+=.*")) {
       requireNoLog(requireNonNull(folder.getParent()));
     }
-  }
-
-  static Table query(Context context, String origin, Input.Query query) {
-    context.exact().add(origin);
-    try (Statement statement = query.connection().createStatement()) {
-      statement.setFetchSize(FETCH_ROWS);
-      try (ResultSet result = statement.executeQuery(query.sql())) {
-        ResultSetMetaData form = result.getMetaData();
-        List<Column> columns = new ArrayList<>();
-        int[] types = new int[form.getColumnCount()];
-        for (int i = 0; i < types.length; i++) {
-          columns.add(Column.at(i, form.getColumnLabel(i + 1), Column.Kind.TEXT));
-          types[i] = form.getColumnType(i + 1);
-        }
-        Database.Filler filler =
-            rows -> {
-              while (result.next()) {
-                rows.beginRow();
-                for (int i = 0; i < types.length; i++) {
-                  String cell = Objects.toString(cell(result, i + 1, types[i]), "");
-                  rows.append(cell.isBlank() ? null : context.settings().spell(cell));
-                }
-                rows.endRow();
-              }
-            };
-        Database db = context.db().reading(origin);
-        String table = db.fill(Collections.nCopies(types.length, "VARCHAR"), filler);
-        return Table.of(db, origin, table, columns, true);
-      }
-    } catch (SQLException e) {
-      String fault = String.valueOf(e.getMessage()).lines().findFirst().orElse("");
-      throw new Refusal(origin + " failed: " + fault + "; correct it", e);
-    }
-  }
-
-  /** Drivers spell arrays and flags in their own ways, so those are spelled here. */
-  private static @Nullable Object cell(ResultSet result, int column, int type) throws SQLException {
-    Array array = type == Types.ARRAY ? result.getArray(column) : null;
-    if (array != null) {
-      return array.getArray() instanceof Object[] items ? Arrays.toString(items) : array;
-    }
-    boolean flag = type == Types.BOOLEAN || type == Types.BIT;
-    return flag ? result.getObject(column) : result.getString(column);
   }
 }
