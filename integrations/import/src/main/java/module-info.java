@@ -6,6 +6,7 @@ module io.graphflux.importer {
   requires com.google.gson;
   requires de.siegmar.fastcsv;
   requires duckdb.jdbc;
+  requires java.net.http;
   requires java.sql;
 
   exports io.graphflux.importer;

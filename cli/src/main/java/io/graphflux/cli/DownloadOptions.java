@@ -66,6 +66,9 @@ final class DownloadOptions {
       }
       return dataset;
     }
+    // Else the JDK gives no login to a proxy for https, even one that the user wrote in its
+    // address.
+    System.getProperties().putIfAbsent("jdk.http.auth.tunneling.disabledSchemes", "");
     BuiltinDatasets source = BuiltinDatasets.defaults();
     source = cache == null ? source : source.cacheFolder(cache);
     source = mirror == null ? source : source.mirror(mirror);

@@ -44,6 +44,9 @@ public final class BuiltinDatasets {
   /** The version of what an import makes of the archives. */
   private static final String VERSION = "v1";
 
+  /** The disk space for unpacking and importing an archive, as a multiple of its size. */
+  private static final int ROOM_TO_IMPORT = 4;
+
   private static final Map<String, Archive> ARCHIVES =
       new TreeMap<>(
           Map.of(
@@ -124,8 +127,9 @@ public final class BuiltinDatasets {
       String base = mirror.map(URI::toString).orElse(archive.base());
       URI address = URI.create(base.replaceFirst("/*$", "/") + archive.file());
       listener.note("Downloading " + address + " to " + zip);
-      new Download(address, zip, listener).run();
+      new Download(address, zip, 1 + ROOM_TO_IMPORT, new Proxies(System.getenv()), listener).run();
     }
+    Io.requireRoom(zip, ROOM_TO_IMPORT * (double) Files.size(zip), "importing " + zip);
     listener.note("Importing " + zip + " into " + folder);
     try (Draft unpacked = Draft.in(requireNonNull(folder.getParent()))) {
       Path files = unpacked.scratch();

@@ -1,108 +1,171 @@
 package io.graphflux.importer;
 
+import static java.net.HttpURLConnection.HTTP_OK;
+import static java.net.HttpURLConnection.HTTP_PARTIAL;
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+
 import io.graphflux.files.Draft;
 import io.graphflux.files.Io;
-import java.io.EOFException;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
+import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
-import java.net.HttpURLConnection;
+import java.net.ConnectException;
 import java.net.URI;
-import java.net.UnknownHostException;
+import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Flow;
+import java.util.concurrent.TimeoutException;
+import reactor.adapter.JdkFlowAdapter;
+import reactor.core.Exceptions;
+import reactor.core.publisher.Flux;
 
 /**
  * Fetches one file over HTTP. What has arrived is kept as {@code NAME.part}, beside the server's
  * tag for that version of the file, and is continued only if the tag still holds.
+ *
+ * @param room the disk space that the file leads to in all, as a multiple of its size
  */
-record Download(URI address, Path file, BuiltinDatasets.Listener listener) {
-  private static final int TIMEOUT_MILLIS = 30_000;
+record Download(
+    URI address, Path file, int room, Proxies proxies, BuiltinDatasets.Listener listener) {
+  private static final Duration TIMEOUT = Duration.ofSeconds(30);
+  private static final Duration FIRST_PAUSE = Duration.ofSeconds(1);
   private static final int MOST_FRUITLESS_TRIES = 3;
   private static final int RANGE_NOT_SATISFIABLE = 416;
 
   /** Makes {@code file}, unless it is there. It tries again while that brings it further. */
   void run() throws IOException {
+    var _ = proxies.select(address); // The client would bury a refusal.
+    HttpClient client =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(TIMEOUT)
+            .followRedirects(HttpClient.Redirect.NORMAL)
+            .proxy(proxies)
+            .authenticator(proxies.login())
+            .build();
+    try {
+      persist(client);
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+      throw failure(new InterruptedIOException("it was interrupted"));
+    } finally {
+      client.shutdownNow();
+    }
+  }
+
+  private void persist(HttpClient client) throws InterruptedException {
     long furthest = part().toFile().length();
     for (int fruitless = 0; !Files.exists(file); ) {
       try {
-        fetch();
+        fetch(client);
       } catch (IOException e) {
         long have = part().toFile().length();
         fruitless = have > furthest ? 0 : fruitless + 1;
         furthest = Math.max(furthest, have);
         if (fruitless == MOST_FRUITLESS_TRIES) {
-          String cause = e instanceof UnknownHostException ? "its host is unknown" : e.getMessage();
-          throw new UncheckedIOException(
-              "%s cannot be downloaded: %s; run the command again to continue, or save the file as %s"
-                  .formatted(address, cause, file),
-              e);
+          throw failure(e);
         }
+        Thread.sleep(FIRST_PAUSE.multipliedBy((long) fruitless * fruitless));
       }
     }
   }
 
-  private void fetch() throws IOException {
+  private void fetch(HttpClient client) throws IOException, InterruptedException {
     long have = Files.exists(tag()) ? part().toFile().length() : 0;
-    HttpURLConnection connection = (HttpURLConnection) address.toURL().openConnection();
-    try {
-      connection.setConnectTimeout(TIMEOUT_MILLIS);
-      connection.setReadTimeout(TIMEOUT_MILLIS);
-      if (have > 0) {
-        connection.setRequestProperty("Range", "bytes=" + have + "-");
-        connection.setRequestProperty("If-Range", Files.readString(tag()));
-      }
-      int status = connection.getResponseCode();
-      String range = String.valueOf(connection.getHeaderField("Content-Range"));
-      if (status == HttpURLConnection.HTTP_OK) {
-        restart(connection);
-        receive(connection, 0, connection.getContentLengthLong());
-      } else if (status == HttpURLConnection.HTTP_PARTIAL
-          && range.matches("bytes " + have + "-\\d+/\\d{1,18}")) {
-        receive(connection, have, Long.parseLong(range.substring(range.indexOf('/') + 1)));
-      } else if (status != RANGE_NOT_SATISFIABLE || !range.equals("bytes */" + have)) {
-        if (status == HttpURLConnection.HTTP_PARTIAL || status == RANGE_NOT_SATISFIABLE) {
-          Files.deleteIfExists(tag());
-        }
-        throw new IOException("the server answered with the status " + status);
-      }
-    } finally {
-      connection.disconnect();
+    HttpRequest.Builder request = HttpRequest.newBuilder(address).timeout(TIMEOUT);
+    if (have > 0) {
+      request.header("Range", "bytes=" + have + "-").header("If-Range", Files.readString(tag()));
+    }
+    var response = client.send(request.build(), HttpResponse.BodyHandlers.ofPublisher());
+    int status = response.statusCode();
+    String range = response.headers().firstValue("Content-Range").orElse("");
+    if (status == HTTP_OK) {
+      restart(response.headers());
+      receive(response.body(), 0, response.headers().firstValueAsLong("Content-Length").orElse(-1));
+    } else if (status == HTTP_PARTIAL && range.matches("bytes " + have + "-\\d+/\\d{1,18}")) {
+      receive(response.body(), have, Long.parseLong(range.substring(range.indexOf('/') + 1)));
+    } else if (status != RANGE_NOT_SATISFIABLE || !range.equals("bytes */" + have)) {
+      reject(status);
     }
     Draft.rename(part(), file);
     Files.deleteIfExists(tag());
   }
 
-  private void restart(HttpURLConnection connection) throws IOException {
+  /** Only an answer that may change is an {@link IOException}, and so tried again. */
+  private void reject(int status) throws IOException {
+    IOException answer = new IOException("the server answered with the status " + status);
+    if (status == HTTP_PARTIAL || status == RANGE_NOT_SATISFIABLE) {
+      Files.deleteIfExists(tag());
+    } else if (status / 100 == 3) {
+      throw failure(
+          new IOException(
+              "it redirects in a circle, or from https to http, which only --mirror may name"));
+    } else if (status / 100 == 4 && status != 408 && status != 429) {
+      throw failure(answer);
+    }
+    throw answer;
+  }
+
+  private void restart(HttpHeaders headers) throws IOException {
     Files.deleteIfExists(part());
     Files.deleteIfExists(tag());
-    String etag = connection.getHeaderField("ETag");
-    String version =
-        etag != null && !etag.startsWith("W/") ? etag : connection.getHeaderField("Last-Modified");
-    if (version != null) {
-      Files.writeString(tag(), version);
+    Optional<String> version =
+        headers
+            .firstValue("ETag")
+            .filter(etag -> !etag.startsWith("W/"))
+            .or(() -> headers.firstValue("Last-Modified"));
+    if (version.isPresent()) {
+      Files.writeString(tag(), version.get());
     }
   }
 
   /** Appends the body. {@code total} is -1 if the server does not say it. */
-  private void receive(HttpURLConnection connection, long from, long total) throws IOException {
-    Io.requireRoom(file, (double) (total - from), address.toString());
-    long have = from;
-    byte[] buffer = new byte[1 << 16];
-    try (InputStream in = connection.getInputStream();
-        OutputStream out =
-            Files.newOutputStream(part(), StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
-      for (int count; (count = in.read(buffer)) >= 0; ) {
-        out.write(buffer, 0, count);
-        have += count;
-        listener.downloaded(have, total);
+  private void receive(Flow.Publisher<List<ByteBuffer>> body, long from, long total)
+      throws IOException {
+    Io.requireRoom(
+        file,
+        (double) room * (double) total - (double) from,
+        "downloading and importing " + address);
+    // The client's own time-out ends with the headers.
+    Flux<List<ByteBuffer>> pieces = JdkFlowAdapter.flowPublisherToFlux(body).timeout(TIMEOUT);
+    try (FileChannel out = FileChannel.open(part(), CREATE, APPEND)) {
+      for (List<ByteBuffer> piece : pieces.toIterable(1)) {
+        for (ByteBuffer bytes : piece) {
+          while (bytes.hasRemaining()) {
+            out.write(bytes);
+          }
+        }
+        listener.downloaded(out.size(), total);
+      }
+    } catch (RuntimeException e) {
+      switch (Exceptions.unwrap(e)) {
+        case IOException broken -> throw broken;
+        case TimeoutException _ ->
+            throw new IOException("nothing came for " + TIMEOUT.toSeconds() + " seconds", e);
+        default -> throw e;
       }
     }
-    if (have < total) {
-      throw new EOFException("it ended after " + have + " of " + total + " bytes");
-    }
+  }
+
+  private UncheckedIOException failure(IOException e) {
+    String cause =
+        e instanceof ConnectException
+            ? "its host, or the proxy in " + address.getScheme() + "_proxy, cannot be reached"
+            : e.getMessage();
+    return new UncheckedIOException(
+        "%s cannot be downloaded: %s; run the command again to continue, or save the file as %s"
+            .formatted(address, cause, file),
+        e);
   }
 
   private Path part() {

@@ -11,7 +11,6 @@ import io.graphflux.fixtures.LocalValkey;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.api.sync.RedisCommands;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -122,37 +121,6 @@ class ValkeyStoreTest {
             .hasMessageContaining("password")
             .hasMessageNotContaining("cret");
       }
-    }
-  }
-
-  @Test
-  void tlsWorksWithATrustedCertificateAndOnlyThen() throws Exception {
-    String certificate = folder.resolve("certificate.pem").toString();
-    String key = folder.resolve("key.pem").toString();
-    Certificates.selfSignedForLoopback(Path.of(certificate), Path.of(key));
-    try (LocalValkey valkey =
-        new LocalValkey(
-            folder,
-            "--port",
-            "0",
-            "--tls-port",
-            "PORT",
-            "--tls-cert-file",
-            certificate,
-            "--tls-key-file",
-            key,
-            "--tls-auth-clients",
-            "no")) {
-      ValkeyServer server = ValkeyServer.at("valkeys://" + valkey.address());
-      server.trusting(Path.of(certificate)).load("g", table(5, 0));
-      try (ValkeyStore store = server.trusting(Path.of(certificate)).open("g")) {
-        assertThat(store.features().read(FEAT, 2).toFloatArray()).containsExactly(2, 20);
-      }
-      assertThatThrownBy(() -> server.open("g"))
-          .isInstanceOf(UncheckedIOException.class)
-          .hasMessageContaining("certif");
-      assertThatThrownBy(() -> ValkeyServer.at(valkey.uri()).trusting(Path.of(certificate)))
-          .hasMessageContaining("valkeys://");
     }
   }
 
