@@ -3,6 +3,7 @@
 module io.graphflux.valkey {
   requires transitive io.graphflux.stages;
   requires io.netty.common;
+  requires io.netty.handler;
   requires lettuce.core;
 
   exports io.graphflux.valkey;

@@ -20,7 +20,7 @@ final class ValkeyOptions {
       names = "--valkey",
       paramLabel = "URI",
       description =
-          "Keep features on this server: valkey://[USER@]HOST[:PORT], or valkeys:// for TLS. GRAPHFLUX_VALKEY_PASSWORD logs in.")
+          "Keep features on this server or cluster: valkey://[USER@]HOST[:PORT], or valkeys:// for TLS, with ?cert=FILE&key=FILE for a client certificate. GRAPHFLUX_VALKEY_PASSWORD logs in.")
   private @Nullable String uri;
 
   @Option(

@@ -4,7 +4,6 @@ import io.graphflux.dataset.Dataset;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.internal.valkey.Connection;
 import io.graphflux.internal.valkey.Endpoint;
-import io.graphflux.internal.valkey.Keys;
 import io.graphflux.internal.valkey.Loader;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -12,9 +11,9 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How to reach one Valkey or Redis server. Immutable, safe on any thread, and it holds no
- * connection to close. A failure of the server or the network is an {@link UncheckedIOException}
- * that never shows the password.
+ * How to reach a Valkey or Redis server, or a cluster by any of its nodes. Immutable, safe on any
+ * thread, and it holds no connection to close. A failure of the server or the network is an {@link
+ * UncheckedIOException} that never shows the password.
  */
 public final class ValkeyServer {
   private final Endpoint endpoint;
@@ -26,7 +25,9 @@ public final class ValkeyServer {
   /**
    * The server at {@code valkey://[[user]:password@]host[:port][/database]}, with a time-out of 10
    * seconds. {@code valkeys} means TLS, and {@code redis} and {@code rediss} are the same. Without
-   * a password in it, that in the variable {@code GRAPHFLUX_VALKEY_PASSWORD} is used.
+   * a password in it, that in the variable {@code GRAPHFLUX_VALKEY_PASSWORD} is used. For TLS it
+   * may end in {@code ?cacert=FILE&cert=FILE&key=FILE}: PEM files with the certificates to trust,
+   * and with the client's own and its key.
    */
   public static ValkeyServer at(String uri) {
     return new ValkeyServer(Endpoint.parse(uri));
@@ -48,7 +49,7 @@ public final class ValkeyServer {
    */
   public long load(String name, FeatureStore features) {
     try (Connection connection = endpoint.connect(1)) {
-      return new Loader(connection, new Keys(name)).load(features, null);
+      return new Loader(connection, name).load(features, null);
     }
   }
 
@@ -58,7 +59,7 @@ public final class ValkeyServer {
    */
   public long load(Dataset data) {
     try (Connection connection = endpoint.connect(1)) {
-      return new Loader(connection, new Keys(data.name())).load(data);
+      return new Loader(connection, data.name()).load(data);
     }
   }
 
@@ -78,7 +79,7 @@ public final class ValkeyServer {
   private ValkeyStore open(String name, @Nullable Dataset data) {
     Connection connection = endpoint.connect(Runtime.getRuntime().availableProcessors());
     try {
-      return new ValkeyStore(connection, new Loader(connection, new Keys(name)).open(data));
+      return new ValkeyStore(connection, new Loader(connection, name).open(data));
     } catch (RuntimeException e) {
       connection.close();
       throw e;

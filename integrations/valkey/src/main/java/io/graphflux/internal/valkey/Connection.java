@@ -1,32 +1,18 @@
 package io.graphflux.internal.valkey;
 
-import io.lettuce.core.ClientOptions;
-import io.lettuce.core.RedisBusyException;
-import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisException;
-import io.lettuce.core.RedisLoadingException;
-import io.lettuce.core.RedisURI;
-import io.lettuce.core.SocketOptions;
-import io.lettuce.core.SslOptions;
-import io.lettuce.core.api.reactive.RedisReactiveCommands;
-import io.lettuce.core.codec.ByteArrayCodec;
-import io.lettuce.core.resource.ClientResources;
-import io.lettuce.core.resource.Delay;
+import io.lettuce.core.cluster.api.reactive.RedisClusterReactiveCommands;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.util.retry.Retry;
 
@@ -36,55 +22,31 @@ import reactor.util.retry.Retry;
  */
 public final class Connection implements AutoCloseable {
   private static final int RETRIES = 20;
-  private static final Duration RECONNECT_DELAY = Duration.ofMillis(50);
+  private static final Duration PULSE = Duration.ofSeconds(1);
 
   /** A command that is safe to send twice. */
   @FunctionalInterface
   interface Request<T> {
-    Mono<T> on(RedisReactiveCommands<byte[], byte[]> redis);
+    Mono<T> on(RedisClusterReactiveCommands<byte[], byte[]> redis);
   }
 
-  private final String name;
-  private final Duration timeout;
-  private final RedisClient client;
-  private final List<RedisReactiveCommands<byte[], byte[]>> sockets;
+  private final Endpoint server;
+  private final Sockets sockets;
   private final AtomicInteger reads = new AtomicInteger();
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  private Connection(RedisURI uri, Duration timeout, RedisClient client, int count) {
-    this.name = describe(uri);
-    this.timeout = timeout;
-    this.client = client;
-    RedisURI limited = RedisURI.builder(uri).withTimeout(timeout).build();
-    var opening =
-        Stream.generate(() -> client.connectAsync(ByteArrayCodec.INSTANCE, limited))
-            .limit(count)
-            .toList();
-    sockets = opening.stream().map(next -> await(next.toCompletableFuture()).reactive()).toList();
-  }
-
-  static Connection open(RedisURI uri, Duration timeout, Optional<Path> certificates, int sockets) {
-    SslOptions.Builder tls = SslOptions.builder().jdkSslProvider();
-    certificates.ifPresent(file -> tls.trustManager(file.toFile()));
-    RedisClient client =
-        RedisClient.create(
-            ClientResources.builder().reconnectDelay(Delay.constant(RECONNECT_DELAY)).build());
+  Connection(Endpoint server, int count) {
+    this.server = server;
     try {
-      client.setOptions(
-          ClientOptions.builder()
-              .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
-              .socketOptions(SocketOptions.builder().connectTimeout(timeout).build())
-              .sslOptions(tls.build())
-              .build());
-      return new Connection(uri, timeout, client, sockets);
-    } catch (RuntimeException e) {
-      shutDown(client);
-      throw e;
+      sockets = Sockets.open(server, count);
+    } catch (RedisException e) {
+      throw failure(e);
     }
   }
 
-  static String describe(RedisURI uri) {
-    return "Valkey at " + uri.getHost() + ":" + uri.getPort();
+  /** Whether one command can name only keys with one hash tag. */
+  boolean isCluster() {
+    return sockets.clustered;
   }
 
   <T> T call(Request<T> request) {
@@ -93,30 +55,33 @@ public final class Connection implements AutoCloseable {
 
   /** Sends without waiting. Cancelling the result stops its retries. */
   <T> CompletableFuture<T> start(Request<T> request) {
-    return start(request, sockets.getFirst());
+    return start(request, sockets.all.getFirst());
   }
 
   /** As {@link #start}, on the next socket. Writes keep to one, so that they stay in order. */
   <T> CompletableFuture<T> startRead(Request<T> request) {
-    return start(request, sockets.get(Math.floorMod(reads.getAndIncrement(), sockets.size())));
+    return start(
+        request, sockets.all.get(Math.floorMod(reads.getAndIncrement(), sockets.all.size())));
   }
 
   @SuppressWarnings("NullAway") // single() rules out the null of an empty Mono.
   private <T> CompletableFuture<T> start(
-      Request<T> request, RedisReactiveCommands<byte[], byte[]> redis) {
+      Request<T> request, RedisClusterReactiveCommands<byte[], byte[]> redis) {
     if (closed.get()) {
-      throw new IllegalStateException("the store on " + name + " is closed; open it again");
+      throw new IllegalStateException("the store on " + server + " is closed; open it again");
     }
     Retry retry =
-        Retry.fixedDelay(RETRIES, timeout.dividedBy(RETRIES + 2))
+        Retry.fixedDelay(RETRIES, server.outage().dividedBy(RETRIES + 2))
             .jitter(0)
             .filter(Connection::isTransient)
             .onRetryExhaustedThrow((_, last) -> last.failure());
-    return Mono.defer(() -> request.on(redis))
-        .retryWhen(retry)
-        .timeout(timeout)
-        .single()
-        .toFuture();
+    Mono<T> attempt = Mono.defer(() -> request.on(redis));
+    if (server.outage().compareTo(server.timeout()) < 0) {
+      // What was sent waits for a reconnection. A ping fails at once if that is still due.
+      Flux<String> pings = Mono.delay(PULSE).flatMap(_ -> redis.ping()).repeat();
+      attempt = attempt.or(pings.then(Mono.never()));
+    }
+    return attempt.retryWhen(retry).timeout(server.timeout()).single().toFuture();
   }
 
   <T> T await(CompletableFuture<T> answer) {
@@ -130,13 +95,13 @@ public final class Connection implements AutoCloseable {
   @Override
   public void close() {
     if (!closed.getAndSet(true)) {
-      shutDown(client);
+      sockets.close();
     }
   }
 
   @Override
   public String toString() {
-    return name;
+    return server.toString();
   }
 
   /**
@@ -144,11 +109,11 @@ public final class Connection implements AutoCloseable {
    */
   private static boolean isTransient(Throwable failure) {
     return failure instanceof RedisCommandExecutionException
-        ? failure instanceof RedisLoadingException || failure instanceof RedisBusyException
+        ? String.valueOf(failure.getMessage()).matches("(?s)(LOADING|BUSY|CLUSTERDOWN|TRYAGAIN) .*")
         : failure instanceof RedisException || failure instanceof IOException;
   }
 
-  private UncheckedIOException failure(CompletionException wrapped) {
+  private UncheckedIOException failure(RuntimeException wrapped) {
     Throwable cause = wrapped;
     while (cause.getCause() != null) {
       cause = cause.getCause();
@@ -157,22 +122,28 @@ public final class Connection implements AutoCloseable {
         switch (cause) {
           case TimeoutException _ ->
               "gave no answer within "
-                  + timeout.toMillis()
+                  + server.timeout().toMillis()
                   + " ms; check that it runs, or raise the time-out";
           case RedisCommandExecutionException _ ->
-              "refused a request ("
-                  + cause.getMessage()
-                  + "); check the password and the server's limits";
+              "refused a request (" + cause.getMessage() + "); " + remedy("" + cause.getMessage());
           default ->
               "cannot be reached ("
                   + Objects.requireNonNullElse(cause.getMessage(), cause)
-                  + "); check that it runs, its address and its TLS settings";
+                  + "); check that it runs, its address and its TLS settings"
+                  + (server.uri().isSsl()
+                      ? ", such as ?cacert=FILE&cert=FILE&key=FILE after the URI"
+                      : "");
         };
-    return new UncheckedIOException(name + " " + problem, new IOException(wrapped.getCause()));
+    return new UncheckedIOException(server + " " + problem, new IOException(wrapped));
   }
 
-  private static void shutDown(RedisClient client) {
-    client.shutdown();
-    client.getResources().shutdown(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
+  private static String remedy(String answer) {
+    return switch (answer.split(" ", 2)[0]) {
+      case "NOAUTH", "WRONGPASS" -> "check the user and the password";
+      case "MOVED", "ASK", "CROSSSLOT" ->
+          "it is in a cluster, so allow this user the command CLUSTER";
+      case "CLUSTERDOWN" -> "bring back the cluster's missing nodes";
+      default -> "check the server's settings and limits, and what this user may do";
+    };
   }
 }

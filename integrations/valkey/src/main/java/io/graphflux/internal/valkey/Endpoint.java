@@ -1,51 +1,62 @@
 package io.graphflux.internal.valkey;
 
 import io.graphflux.errors.Checks;
-import io.graphflux.files.Io;
 import io.lettuce.core.RedisURI;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.Optional;
 
-/** One server's address, the limit for a request, and any certificates to trust for TLS. */
-public record Endpoint(RedisURI uri, Duration timeout, Optional<Path> certificates) {
+/**
+ * One server's address, and how to talk to it.
+ *
+ * @param timeout the limit for a request, with its retries
+ * @param outage how long a server that cannot be reached is tried; at most the time-out
+ */
+public record Endpoint(RedisURI uri, Duration timeout, Duration outage, Tls tls) {
+  private static final Duration USUAL_TIMEOUT = Duration.ofSeconds(10);
+
   public Endpoint {
     if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.compareTo(Duration.ofDays(1)) > 0) {
       throw Checks.refuse(
           "Valkey: the time-out is %s; use one from a millisecond to a day", timeout);
     }
+    if (!uri.isSsl() && !tls.files().isEmpty()) {
+      throw Checks.refuse(
+          "Valkey: %s is given but the URI does not ask for TLS; start it with valkeys://",
+          tls.files().values().iterator().next());
+    }
   }
 
   public static Endpoint parse(String text) {
-    return new Endpoint(uriOf(withPassword(text)), Duration.ofSeconds(10), Optional.empty());
+    String[] parts = text.split("\\?", 2);
+    Tls tls = Tls.parse(parts.length == 1 ? "" : parts[1]);
+    return new Endpoint(uriOf(withPassword(parts[0])), USUAL_TIMEOUT, USUAL_TIMEOUT, tls);
   }
 
   public Endpoint timeout(Duration limit) {
-    return new Endpoint(uri, limit, certificates);
+    return new Endpoint(uri, limit, limit, tls);
+  }
+
+  /** Waits longer for a server that is there, but not for one that has gone. */
+  public Endpoint whenBusy(Duration limit) {
+    return new Endpoint(uri, limit, outage, tls);
   }
 
   public Endpoint trusting(Path pemFile) {
-    if (!uri.isSsl()) {
-      throw Checks.refuse(
-          "Valkey: %s is given but the URI does not ask for TLS; start it with valkeys://",
-          pemFile);
-    }
-    var _ = Io.regularFile(pemFile);
-    return new Endpoint(uri, timeout, Optional.of(pemFile));
+    return new Endpoint(uri, timeout, outage, tls.with(Tls.TRUSTED, pemFile));
   }
 
   /** The caller closes it. */
   public Connection connect(int sockets) {
-    return Connection.open(uri, timeout, certificates, sockets);
+    return new Connection(this, sockets);
   }
 
   /** Without the password. */
   @Override
   public String toString() {
-    return Connection.describe(uri);
+    return "Valkey at " + uri.getHost() + ":" + uri.getPort();
   }
 
   /** An address without a password, such as {@code valkey://user:@host}, gets the variable's. */

@@ -5,17 +5,31 @@ import java.nio.charset.StandardCharsets;
 
 /**
  * The keys under one name. The name is escaped, so it cannot reach another's keys or be a pattern.
+ *
+ * @param tagged for a cluster, where keys that one command names must have the same hash tag
  */
-public record Keys(String name) {
+record Keys(String name, boolean tagged) {
+  /** So many neighbouring rows share a tag: enough for long requests, and for an even spread. */
+  private static final int BLOCK = 4096;
+
   byte[] manifest() {
-    return bytes(prefix() + "manifest");
+    return bytes(head() + "manifest");
   }
 
   byte[] generations() {
-    return bytes(prefix() + "generation");
+    return bytes(head() + "generation");
   }
 
-  /** What a row's key starts with; its id follows in decimal. */
+  /** Rows of one block can be read with one command. */
+  long blockOf(long id) {
+    return tagged ? id / BLOCK : 0;
+  }
+
+  byte[] row(String rows, long id) {
+    return bytes(tagged ? rows + "{" + blockOf(id) + "}" + id : rows + id);
+  }
+
+  /** What the keys of a table's rows start with. */
   String rows(long generation, int table) {
     return prefix() + "r:" + generation + ":" + table + ":";
   }
@@ -41,6 +55,10 @@ public record Keys(String name) {
 
   static String escape(String text) {
     return URLEncoder.encode(text, StandardCharsets.UTF_8).replace("*", "%2A");
+  }
+
+  private String head() {
+    return tagged ? "{graphflux:" + escape(name) + "}:" : prefix();
   }
 
   private String prefix() {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * publishes them with one {@code SET}, so no reader ever sees half a load, or rows from two. Of
  * loads that overlap, only the last to begin is published.
  */
-public record Loader(Connection connection, Keys keys) {
+public final class Loader {
   /** The manifest's own value counts too, since a request may be sent twice. */
   private static final String PUBLISH =
       """
@@ -29,6 +29,14 @@ public record Loader(Connection connection, Keys keys) {
       redis.call('SET', KEYS[2], ARGV[2])
       return 1
       """;
+
+  private final Connection connection;
+  private final Keys keys;
+
+  public Loader(Connection connection, String name) {
+    this.connection = connection;
+    keys = new Keys(name, connection.isCluster());
+  }
 
   /** The features under the name, which must be those of {@code data} if that is given. */
   public FeatureStore open(@Nullable Dataset data) {
@@ -87,7 +95,7 @@ public record Loader(Connection connection, Keys keys) {
       store =
           store.with(
               shape.key(),
-              new ValkeyFeature(connection, keys.rows(manifest.generation(), table), shape));
+              new ValkeyFeature(connection, keys, keys.rows(manifest.generation(), table), shape));
     }
     return store;
   }
@@ -100,7 +108,7 @@ public record Loader(Connection connection, Keys keys) {
     try {
       for (int i = 0; i < tables.size(); i++) {
         ValkeyFeature remote =
-            new ValkeyFeature(connection, keys.rows(generation, i), tables.get(i));
+            new ValkeyFeature(connection, keys, keys.rows(generation, i), tables.get(i));
         FeatureRows.scan(
             features.get(tables.get(i).key()),
             (first, rows) -> remote.write(row -> first + row, rows));

@@ -41,6 +41,12 @@ final class RowRequest {
             return ids.length;
           }
 
+          /** A cluster's client finds the node by it. */
+          @Override
+          public ByteBuffer getFirstEncodedKey() {
+            return ByteBuffer.wrap(key.apply(ids[0]));
+          }
+
           @Override
           public void encode(ByteBuf buffer) {
             CommandArgs<byte[], byte[]> made = new CommandArgs<>(ByteArrayCodec.INSTANCE);

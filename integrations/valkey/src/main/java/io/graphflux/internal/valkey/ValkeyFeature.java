@@ -19,7 +19,7 @@ import java.util.TreeMap;
 import java.util.function.LongUnaryOperator;
 
 /** One key per row, moved in pipelined {@code MGET}s and {@code MSET}s. */
-record ValkeyFeature(Connection connection, String keyPrefix, Manifest.Table table)
+record ValkeyFeature(Connection connection, Keys keys, String keyPrefix, Manifest.Table table)
     implements Feature {
   private static final int MOST_KEYS = 1024;
   private static final int MOST_BYTES = 512 << 10;
@@ -45,12 +45,12 @@ record ValkeyFeature(Connection connection, String keyPrefix, Manifest.Table tab
     Tensor _ = FeatureRows.checkedIds("read", this, ids, out);
     Deque<RowRequest> pending = new ArrayDeque<>();
     try {
-      for (long sent = 0; sent < ids.rows() || !pending.isEmpty(); pending.remove()) {
-        for (; sent < ids.rows() && pending.size() < IN_FLIGHT; sent += step()) {
-          long count = Math.min(step(), ids.rows() - sent);
-          long[] some = ids.slice(sent, count).toLongArray();
-          pending.add(
-              new RowRequest(connection, some, this::key, out.slice(sent, count).segment()));
+      for (long sent = 0, done = 0; done < ids.rows(); done += pending.remove().ids.length) {
+        while (sent < ids.rows() && sent - done < (long) IN_FLIGHT * step()) {
+          Tensor some = ids.slice(sent, together(ids, sent));
+          MemorySegment rows = out.slice(sent, some.rows()).segment();
+          pending.add(new RowRequest(connection, some.toLongArray(), this::key, rows));
+          sent += some.rows();
         }
         int[] lengths = pending.element().lengths();
         for (int i = 0; i < lengths.length; i++) {
@@ -90,12 +90,23 @@ record ValkeyFeature(Connection connection, String keyPrefix, Manifest.Table tab
     return table.key() + " on " + connection;
   }
 
+  /** How many of the ids from {@code first} on go into one request. */
+  private long together(Tensor ids, long first) {
+    long most = Math.min(step(), ids.rows() - first);
+    long block = keys.blockOf(ids.getLong(first, 0));
+    long count = keys.tagged() ? 1 : most;
+    while (count < most && keys.blockOf(ids.getLong(first + count, 0)) == block) {
+      count++;
+    }
+    return count;
+  }
+
   private int step() {
     return Math.clamp(MOST_BYTES / Math.max(1, table.rowBytes()), 1, MOST_KEYS);
   }
 
   private byte[] key(long id) {
-    return Keys.bytes(keyPrefix + id);
+    return keys.row(keyPrefix, id);
   }
 
   private void requireWhole(long id, int length) {
