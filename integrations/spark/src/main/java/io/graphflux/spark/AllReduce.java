@@ -24,6 +24,9 @@ import org.apache.spark.TaskKilledException;
  * {@code r} from everybody, adds them in the order of the ranks, and publishes the result. So all
  * get the same bits whoever is first, and a rank's traffic does not grow with their number.
  *
+ * <p>A rank that waits cannot tell a slow peer from a lost key, but it can see that its own are
+ * gone. It then fails, and Spark starts all ranks again from the newest checkpoint.
+ *
  * <p>Spark's own {@code allGather} passes through the driver, and sleeps for a second in each call.
  */
 final class AllReduce {
@@ -31,6 +34,7 @@ final class AllReduce {
   private static final Duration PATIENCE = Duration.ofHours(2);
 
   private static final long LONGEST_PAUSE_NANOS = 10_000_000;
+  private static final long NANOS_BETWEEN_CHECKS = 2_000_000_000;
 
   private final ValkeyShards valkey;
   private final String attempt;
@@ -78,6 +82,7 @@ final class AllReduce {
   private List<ByteBuffer> await(List<RowKey> keys) {
     Map<RowKey, byte[]> arrived = new HashMap<>();
     long started = System.nanoTime();
+    long checked = started;
     for (long pause = 100_000; ; pause = Math.min(2 * pause, LONGEST_PAUSE_NANOS)) {
       List<RowKey> missing = keys.stream().filter(key -> !arrived.containsKey(key)).toList();
       Iterator<Optional<byte[]>> answers = valkey.read(missing).iterator();
@@ -91,15 +96,29 @@ final class AllReduce {
       }
       if (System.nanoTime() - started > PATIENCE.toNanos()) {
         throw new IllegalStateException(
-            "rank "
-                + rank
-                + " has waited "
-                + PATIENCE.toHours()
-                + " hours for the others; check that "
-                + valkey
-                + " lose no keys");
+            "rank %d has waited %d hours for the others; see what holds them up in their logs"
+                .formatted(rank, PATIENCE.toHours()));
+      }
+      if (System.nanoTime() - checked > NANOS_BETWEEN_CHECKS) {
+        requireNothingLost();
+        checked = System.nanoTime();
       }
       LockSupport.parkNanos(pause);
+    }
+  }
+
+  /** A part is deleted only after its total is written, which then outlasts this round. */
+  private void requireNothingLost() {
+    List<Optional<byte[]>> parts = valkey.read(keys(to -> part(rank, to)));
+    List<RowKey> totals =
+        IntStream.range(0, ranks)
+            .filter(to -> parts.get(to).isEmpty())
+            .mapToObj(to -> total(round, to))
+            .toList();
+    if (valkey.read(totals).contains(Optional.empty())) {
+      throw new IllegalStateException(
+          "%s lost the gradients of rank %d, by a restart or an eviction; call fit again to resume, on servers with room for all keys"
+              .formatted(valkey, rank));
     }
   }
 

@@ -14,7 +14,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.util.SerializableConfiguration;
 
-/** A folder on any of Hadoop's file systems, which travels to tasks with the driver's settings. */
+/** A folder on any of Hadoop's file systems, which travels to tasks with the session's settings. */
 record Folder(String uri, SerializableConfiguration hadoop) implements Serializable {
   /** Work on files. */
   interface Work<T> {
@@ -23,7 +23,7 @@ record Folder(String uri, SerializableConfiguration hadoop) implements Serializa
 
   static Folder at(SparkSession spark, String path) {
     Folder given =
-        new Folder(path, new SerializableConfiguration(spark.sparkContext().hadoopConfiguration()));
+        new Folder(path, new SerializableConfiguration(spark.sessionState().newHadoopConf()));
     return new Folder(
         given.io(files -> files.makeQualified(new Path(path))).toString(), given.hadoop);
   }

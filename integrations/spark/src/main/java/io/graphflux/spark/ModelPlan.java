@@ -14,6 +14,6 @@ record ModelPlan(
   Model.Builder builder(FeatureStore features) throws Exception {
     return settings.call(
         Model.builder(storage.graph(), features, new Objective.Classes(storage.classCount()))
-            .threads(Math.max(1, TaskContext.get().cpuAmount().intValue())));
+            .threads(TaskContext.get().cpus()));
   }
 }

@@ -23,7 +23,7 @@ record Servers(List<String> uris, long cacheBytes) implements Serializable {
   /** The caller closes it. */
   ValkeyShards connect() {
     return ValkeyShards.connect(
-        uris.stream().map(uri -> Endpoint.parse(uri).timeout(TIMEOUT)).toList());
+        uris.stream().map(uri -> Endpoint.parse(uri).whenBusy(TIMEOUT)).toList());
   }
 
   /** The executor's connections, which stay open until it ends. */

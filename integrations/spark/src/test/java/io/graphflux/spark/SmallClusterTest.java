@@ -8,6 +8,8 @@ import io.graphflux.batch.SeedBatch;
 import io.graphflux.dataset.CommunityGraph;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.FeatureKey;
+import io.graphflux.fixtures.Certificates;
+import io.graphflux.fixtures.LocalValkey;
 import io.graphflux.fixtures.Pipelines;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
@@ -21,6 +23,7 @@ import io.graphflux.training.Checkpoint;
 import io.graphflux.training.Model;
 import io.graphflux.training.Trainer;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,6 +31,7 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -36,6 +40,7 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -176,19 +181,71 @@ class SmallClusterTest extends OnCluster {
   void killingAnExecutorMidEpochChangesNothing() throws IOException {
     Tripwire tripwire =
         new Tripwire(Files.createDirectory(folder.resolve("tripwire")).toString(), 1, 3);
-    SparkTrainer trainer =
-        schedule(
-            SparkTrainer.of(
-                data,
-                SmallClusterTest::settings,
-                shard -> tripwire.stage().then(loader(shard, Sampler.uniform(), 4, 4))),
-            2);
+    SparkTrainer trainer = tripping(tripwire);
     TrainedModel survivor = tripwire.killDuring(cluster, () -> trainer.fit(path("killed")));
     assertThat(tripwire.resumedAt()).isEqualTo("1/2");
     assertThat(survivor.weightsSha256()).isEqualTo(trained.weightsSha256());
     assertThat(survivor.result()).isEqualTo(trained.result());
     assertThat(folder.resolve("killed").resolve(newest("first")))
         .hasSameBinaryContentAs(folder.resolve("first").resolve(newest("first")));
+  }
+
+  @Test
+  void aServerThatRestartsEmptyMidStepChangesNothing() throws IOException {
+    Path home = Files.createDirectory(folder.resolve("restart"));
+    Tripwire tripwire = new Tripwire(home.toString(), 1, 3);
+    try (LocalValkey server = new LocalValkey(home)) {
+      SparkTrainer trainer = tripping(tripwire).workers(2, List.of(server.uri()));
+
+      assertThat(
+              tripwire
+                  .killDuring(server, true, () -> trainer.fit(path("restarted")))
+                  .weightsSha256())
+          .isEqualTo(trained.weightsSha256());
+      assertThat(tripwire.resumedAt()).isEqualTo("1/2");
+    }
+  }
+
+  @Test
+  @EnabledIfSystemProperty(
+      named = "graphflux.spark.full",
+      matches = "true",
+      disabledReason = "it waits for four attempts; run it with -Dgraphflux.spark.full=true")
+  void aServerThatStaysDeadIsNamedAndTheRunResumes() throws IOException {
+    Path home = Files.createDirectory(folder.resolve("dead"));
+    Tripwire tripwire = new Tripwire(home.toString(), 1, 3);
+    try (LocalValkey server = new LocalValkey(home)) {
+      SparkTrainer trainer = tripping(tripwire).workers(2, List.of(server.uri()));
+
+      assertThatThrownBy(
+              () -> tripwire.killDuring(server, false, () -> trainer.fit(path("orphan"))))
+          .hasMessageContaining("Valkey at " + server.address() + " cannot be reached");
+    }
+    assertThat(trainer(data, 2).fit(path("orphan")).weightsSha256())
+        .isEqualTo(trained.weightsSha256());
+  }
+
+  @Test
+  void executorsUseTheSessionsStorageSettingsAndTheCertificatesInAUri() throws Exception {
+    Certificates own = Certificates.forLoopback(folder);
+    Path home = Files.createDirectory(folder.resolve("secure"));
+    spark.conf().set("fs.vault.impl", Vault.class.getName());
+    try (LocalValkey server = new LocalValkey(home, own.valkeyOptions(own))) {
+      SparkDataset guarded =
+          SparkDataset.open(spark, "vault://" + path("data"))
+              .featuresInValkey(List.of("valkeys://" + server.address() + own.query(own)), 0);
+
+      assertThat(batches(guarded, 2, 64, shard -> loader(shard, Sampler.uniform(), 2)))
+          .isEqualTo(batches(data, 2, 64, shard -> loader(shard, Sampler.uniform(), 2)));
+    }
+  }
+
+  /** A file system that only a setting of the session makes known. */
+  public static final class Vault extends RawLocalFileSystem {
+    @Override
+    public URI getUri() {
+      return URI.create("vault:///");
+    }
   }
 
   @Test
@@ -351,6 +408,15 @@ class SmallClusterTest extends OnCluster {
             SmallClusterTest::settings,
             shard -> loader(shard, Sampler.uniform(), 4, 4).then(Stages.prefetch(2))),
         workers);
+  }
+
+  private SparkTrainer tripping(Tripwire tripwire) {
+    return schedule(
+        SparkTrainer.of(
+            data,
+            SmallClusterTest::settings,
+            shard -> tripwire.stage().then(loader(shard, Sampler.uniform(), 4, 4))),
+        2);
   }
 
   private SparkTrainer schedule(SparkTrainer trainer, int workers) {

@@ -2,6 +2,7 @@ package io.graphflux.spark;
 
 import io.graphflux.batch.BatchPosition;
 import io.graphflux.batch.SeedBatch;
+import io.graphflux.fixtures.LocalValkey;
 import io.graphflux.pipeline.Stage;
 import java.io.IOException;
 import java.io.Serializable;
@@ -16,7 +17,7 @@ import java.util.function.Supplier;
 import org.apache.spark.TaskContext;
 
 /**
- * Stops rank 1 before one training batch of the first attempt, so that the test can kill it there.
+ * Holds rank 1 before one training batch of the first attempt, so that the test can do harm there.
  */
 record Tripwire(String folder, int epoch, int index) implements Serializable {
   Stage<SeedBatch, SeedBatch> stage() {
@@ -29,7 +30,7 @@ record Tripwire(String folder, int epoch, int index) implements Serializable {
             append("resumed", at.epoch() + "/" + at.index());
           } else if (at.rank() == 1 && at.epoch() == epoch && at.index() == index) {
             append("pid", ProcessHandle.current().pid() + "");
-            await(() -> false);
+            await(() -> !read("go").isEmpty());
           }
           return batch;
         });
@@ -37,11 +38,33 @@ record Tripwire(String folder, int epoch, int index) implements Serializable {
 
   /** Runs {@code fit}, and kills the executor that trips. */
   TrainedModel killDuring(Cluster cluster, Supplier<TrainedModel> fit) {
+    return during(fit, () -> cluster.killExecutor(Long.parseLong(read("pid").strip())));
+  }
+
+  /** Runs {@code fit}, and kills the server once it has rank 0's gradients for rank 1. */
+  TrainedModel killDuring(LocalValkey server, boolean restart, Supplier<TrainedModel> fit) {
+    return during(
+        fit,
+        () -> {
+          await(() -> server.ask("KEYS gf1:*/*/0:1").startsWith("*1"));
+          server.kill();
+          try {
+            if (restart) {
+              server.start();
+            }
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+          append("go", "");
+        });
+  }
+
+  private TrainedModel during(Supplier<TrainedModel> fit, Runnable harm) {
     CompletableFuture<TrainedModel> training =
         CompletableFuture.supplyAsync(fit, task -> Thread.ofPlatform().daemon().start(task));
     await(() -> training.isDone() || read("pid").endsWith("\n"));
     if (!training.isDone()) {
-      cluster.killExecutor(Long.parseLong(read("pid").strip()));
+      harm.run();
     }
     return training.join();
   }
