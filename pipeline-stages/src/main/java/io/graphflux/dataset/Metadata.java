@@ -178,15 +178,18 @@ record Metadata(
             node.get("multilabel").flagOr(false),
             node.get("regression").flagOr(false),
             node.get("metric").textOr(""));
-    return new TaskEntry(spec, SPLITS.stream().map(split -> sets(node.get(split))).toList());
+    boolean labelled = spec.classCount() > 0 || spec.multilabel() || spec.regression();
+    return new TaskEntry(
+        spec, SPLITS.stream().map(split -> sets(node.get(split), labelled)).toList());
   }
 
-  private static List<SetEntry> sets(YamlNode list) {
+  private static List<SetEntry> sets(YamlNode list, boolean labelled) {
     Map<String, SetEntry> sets = new LinkedHashMap<>();
     for (YamlNode node : list.items()) {
       Map<String, Supplier<SetColumn>> columns = new LinkedHashMap<>();
-      for (YamlNode column : node.get("data").items()) {
-        String name = column.get("name").text();
+      List<YamlNode> listed = node.get("data").items();
+      for (YamlNode column : listed) {
+        String name = columnName(column, columns.size(), labelled && listed.size() == 2);
         boolean olderName = name.equals("seed_nodes") || name.equals("node_pairs");
         ArrayEntry array = array(column);
         Supplier<SetColumn> open = () -> SetColumn.of(array.open(), array.inMemory());
@@ -200,6 +203,18 @@ record Metadata(
           sets, typeOf(node), new SetEntry(place, typeOf(node), columns), node, "the item type");
     }
     return List.copyOf(sets.values());
+  }
+
+  /** Without names, further columns could as well be links' ends, negatives or times. */
+  private static String columnName(YamlNode column, int place, boolean secondIsLabels) {
+    if (!column.get("name").isAbsent()) {
+      return column.get("name").text();
+    }
+    if (place > 0 && !secondIsLabels) {
+      throw column.refuse(
+          "this column has no name, and only the second of two can be taken for labels, in a task with num_classes or regression; add a name, such as labels, indexes or negative_dsts");
+    }
+    return place == 0 ? "seeds" : "labels";
   }
 
   private static ArrayEntry array(YamlNode node) {

@@ -70,6 +70,19 @@ class MetadataTest {
   }
 
   @Test
+  void columnsWithoutNamesAreSeedsAndLabelsWhereNothingElseFits() throws IOException {
+    String task =
+        "tasks: [{%s train_set: [{data: [{format: numpy, path: a.npy}, {format: numpy, path: b.npy}]}]}]";
+    Folders.npy(folder.resolve("a.npy"), "<i8", "2,", 4, 2);
+    Folders.npy(folder.resolve("b.npy"), "<i8", "2,", 1, 0);
+    try (Dataset data = Dataset.open(Folders.g(folder, task.formatted("num_classes: 2,")))) {
+      assertThat(data.task().train().column("", "seeds").toIntArray()).containsExactly(4, 2);
+      assertThat(data.task().train().column("", "labels").toIntArray()).containsExactly(1, 0);
+    }
+    Folders.assertRefused(Folders.g(folder, task.formatted("")), "has no name", "add a name");
+  }
+
+  @Test
   void anEmptyFileIsRefused() throws IOException {
     Folders.assertRefused(Folders.metadata(folder, ""), "metadata.yaml", "\"graph\"");
   }

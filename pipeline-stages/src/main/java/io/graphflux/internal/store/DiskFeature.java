@@ -31,11 +31,16 @@ import java.util.concurrent.TimeUnit;
  * Reads rows from a file with direct I/O, so that neither the process nor the page cache grows with
  * the table. A request's reads are sorted and merged, and many are in flight at once, on threads of
  * this feature that end when idle and that nobody else can interrupt.
+ *
+ * <p>The JDK aligns direct reads to the file system's block. A network file system gives its
+ * transfer size as that, often a mebibyte, so there plain reads of pages move far less.
  */
 public final class DiskFeature implements StoredFeature {
   private static final int IN_FLIGHT = 32;
   private static final int READ_BYTES = 256 << 10;
   private static final long MOST_ROW_BYTES = 16 << 20;
+  private static final int PAGE = 4 << 10;
+  private static final int LARGEST_DIRECT_BLOCK = 16 << 10;
 
   private final NpyFile file;
   private final FileChannel channel;
@@ -69,15 +74,23 @@ public final class DiskFeature implements StoredFeature {
           file.path(), MOST_ROW_BYTES);
     }
     try {
-      int block = (int) Files.getFileStore(file.path()).getBlockSize();
-      FileChannel channel = file.reopen(StandardOpenOption.READ, direct());
-      lease.onClose(() -> close(channel));
-      return new DiskFeature(file, channel, block, lease);
+      return open(file, Files.getFileStore(file.path()).getBlockSize(), lease);
     } catch (IOException | UnsupportedOperationException | ReflectiveOperationException e) {
       throw Checks.refuse(
           "%s cannot be opened for direct reads (%s); map it instead, or move it to a local disk",
           file.path(), e.getMessage());
     }
+  }
+
+  static Feature open(NpyFile file, long block, TensorLease lease)
+      throws IOException, ReflectiveOperationException {
+    boolean direct = block <= LARGEST_DIRECT_BLOCK;
+    FileChannel channel =
+        direct
+            ? file.reopen(StandardOpenOption.READ, direct())
+            : file.reopen(StandardOpenOption.READ);
+    lease.onClose(() -> close(channel));
+    return new DiskFeature(file, channel, direct ? (int) block : PAGE, lease);
   }
 
   @Override
