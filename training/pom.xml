@@ -21,5 +21,11 @@
       <artifactId>pipeline-stages</artifactId>
       <type>test-jar</type>
     </dependency>
+    <dependency>
+      <groupId>com.google.jimfs</groupId>
+      <artifactId>jimfs</artifactId>
+      <version>1.3.2</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

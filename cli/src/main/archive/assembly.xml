@@ -9,6 +9,7 @@
       <directory>src/main/archive</directory>
       <includes>
         <include>graphflux</include>
+        <include>graphflux.cmd</include>
       </includes>
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>

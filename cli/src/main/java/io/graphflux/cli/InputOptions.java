@@ -3,10 +3,10 @@ package io.graphflux.cli;
 import io.graphflux.errors.Checks;
 import io.graphflux.files.Io;
 import io.graphflux.importer.Input;
+import java.io.File;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLClassLoader;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -45,7 +45,8 @@ final class InputOptions {
           equals > 0
               && !text.startsWith(QUERY)
               && !text.substring(0, equals).contains("/")
-              && !Files.exists(Path.of(text));
+              && !text.substring(0, equals).contains(File.separator)
+              && !exists(text);
       return typed
           ? untyped(text.substring(equals + 1)).type(text.substring(0, equals))
           : untyped(text);
@@ -59,11 +60,14 @@ final class InputOptions {
         return Input.query(connection, text.substring(QUERY.length()));
       }
       int hash = text.lastIndexOf('#');
-      return hash > 0
-              && !Files.exists(Path.of(text))
-              && Files.isRegularFile(Path.of(text.substring(0, hash)))
+      return hash > 0 && !exists(text) && new File(text.substring(0, hash)).isFile()
           ? Input.array(Path.of(text.substring(0, hash)), text.substring(hash + 1))
           : Input.file(Path.of(text));
+    }
+
+    /** On Windows {@code Path.of} would throw for the colons of an edge type. */
+    private static boolean exists(String text) {
+      return new File(text).exists();
     }
 
     @Override
@@ -95,10 +99,7 @@ final class InputOptions {
     try {
       for (Driver candidate : ServiceLoader.load(Driver.class, driverLoader())) {
         if (candidate.acceptsURL(address)) {
-          Connection connection = candidate.connect(address, login);
-          // Only inside a transaction do some drivers stream rows. Nothing is ever committed.
-          connection.setAutoCommit(false);
-          return connection;
+          return candidate.connect(address, login);
         }
       }
     } catch (SQLException | MalformedURLException e) {

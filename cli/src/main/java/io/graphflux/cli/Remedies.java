@@ -1,5 +1,6 @@
 package io.graphflux.cli;
 
+import java.io.File;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -16,9 +17,16 @@ final class Remedies {
 
   static String command(List<String> words) {
     return words.stream()
-        .map(
-            word -> word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'")
+        .map(word -> quoted(word, File.separatorChar == '\\'))
         .collect(Collectors.joining(" ", "graphflux ", ""));
+  }
+
+  /** Windows' own shell knows only double quotes, and takes a backslash as it is. */
+  static String quoted(String word, boolean windows) {
+    if (windows) {
+      return word.matches("[\\w+:./\\\\-]+") ? word : '"' + word.replace("\"", "\"\"") + '"';
+    }
+    return word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 
   /**

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.device.DataType;
 import io.graphflux.errors.Checks;
 import io.graphflux.files.Draft;
+import io.graphflux.files.Io;
 import io.graphflux.files.NpyStream;
 import io.graphflux.internal.csc.CscCache;
 import io.graphflux.internal.files.Marks;
@@ -59,8 +60,7 @@ final class FolderDraft implements AutoCloseable {
   /** Refuses a path that holds anything. */
   static void requireFree(Path folder) {
     Draft.removeAbandoned(folder);
-    String[] names = folder.toFile().list();
-    if (names == null ? Files.exists(folder) : names.length > 0) {
+    if (Files.exists(folder) && !Io.isEmptyFolder(folder)) {
       throw Checks.refuse(
           "%s exists and is not an empty folder; choose a new one, or delete it first", folder);
     }

@@ -16,6 +16,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -218,7 +219,9 @@ public final class Draft implements AutoCloseable {
   }
 
   private static void force(Path path) throws IOException {
-    try (FileChannel file = FileChannel.open(path)) {
+    // Windows flushes only what is open for writing, and says nothing otherwise.
+    boolean writable = Files.isRegularFile(path) && Files.isWritable(path);
+    try (FileChannel file = FileChannel.open(path, writable ? WRITE : StandardOpenOption.READ)) {
       file.force(true);
     } catch (IOException e) {
       // Windows and some network file systems neither open nor flush a folder.
@@ -229,25 +232,31 @@ public final class Draft implements AutoCloseable {
   }
 
   private synchronized void discard() {
-    try (lock) {
-      String[] left = result().toFile().list();
-      Path unwanted = root.resolve(left != null && left.length == 0 ? "replaced" : "added");
-      for (String name :
-          Files.exists(unwanted) ? Files.readAllLines(unwanted) : List.<String>of()) {
-        if (name.matches("[\\w.-]+") && !Files.exists(result().resolve(name))) {
-          Files.deleteIfExists(root.resolveSibling(name));
-        }
+    try {
+      try (lock) {
+        finishPublishing();
       }
-      Files.deleteIfExists(root.resolve("added"));
-      Files.deleteIfExists(root.resolve("replaced"));
       // Renamed first, so that a writer that still runs can add no file and publish nothing.
+      // Windows renames no folder with an open file in it, so the lock has been closed.
       Path doomed = Files.move(root, root.resolveSibling(root.getFileName() + "~"));
       try (Stream<Path> paths = Files.walk(doomed)) {
-        paths.sorted(Comparator.reverseOrder()).forEach(path -> path.toFile().delete());
+        paths.sorted(Comparator.reverseOrder()).forEach(Io::tryToDelete);
       }
     } catch (IOException | UncheckedIOException _) {
       // It is gone already, or the next draft removes it.
     }
+  }
+
+  /** Deletes the files that {@link #publish} replaced, or those that it added in vain. */
+  private void finishPublishing() throws IOException {
+    Path unwanted = root.resolve(Io.isEmptyFolder(result()) ? "replaced" : "added");
+    for (String name : Files.exists(unwanted) ? Files.readAllLines(unwanted) : List.<String>of()) {
+      if (name.matches("[\\w.-]+") && !Files.exists(result().resolve(name))) {
+        Files.deleteIfExists(root.resolveSibling(name));
+      }
+    }
+    Files.deleteIfExists(root.resolve("added"));
+    Files.deleteIfExists(root.resolve("replaced"));
   }
 
   @Override

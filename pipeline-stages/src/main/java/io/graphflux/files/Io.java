@@ -5,6 +5,7 @@ import io.graphflux.errors.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -31,6 +32,24 @@ public final class Io {
       return attributes;
     } catch (IOException e) {
       throw cannotRead(path, e);
+    }
+  }
+
+  /** Whether this is a folder that can be listed, and has nothing in it. */
+  public static boolean isEmptyFolder(Path path) {
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(path)) {
+      return !entries.iterator().hasNext();
+    } catch (IOException _) {
+      return false;
+    }
+  }
+
+  /** Deletes what does no harm if it stays, as a file that is mapped does on Windows. */
+  public static void tryToDelete(Path path) {
+    try {
+      Files.delete(path);
+    } catch (IOException _) {
+      // The next writer tries again.
     }
   }
 

@@ -128,7 +128,7 @@ public record CscCache(List<Path> folders, long budget) {
     if (Files.isDirectory(dataset.resolve(FOLDER), NOFOLLOW_LINKS)) {
       try (DirectoryStream<Path> files =
           Files.newDirectoryStream(dataset.resolve(FOLDER), "csc-v*.bin")) {
-        files.forEach(file -> file.toFile().delete());
+        files.forEach(Io::tryToDelete);
       }
     }
   }
