@@ -41,7 +41,7 @@ final class RowRequest {
             return ids.length;
           }
 
-          /** A cluster's client finds the node by it. */
+          // A cluster's client finds the node by it.
           @Override
           public ByteBuffer getFirstEncodedKey() {
             return ByteBuffer.wrap(key.apply(ids[0]));
