@@ -17,6 +17,9 @@ public interface Lease extends AutoCloseable {
   /** A new tensor in pooled memory. Its contents are unspecified until written. */
   Tensor allocate(Device device, DataType type, long rows, int columns);
 
+  /** The same outside the pool, for what is large and lasts, such as a graph or a cache. */
+  Tensor allocateTable(Device device, DataType type, long rows, int columns);
+
   /**
    * A copy of {@code source} on {@code device}. The source must stay valid while this lease is
    * open.

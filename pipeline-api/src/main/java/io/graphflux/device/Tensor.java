@@ -88,6 +88,12 @@ public interface Tensor {
   /** Writes one element of an int32 or int64 tensor. Fails if it does not fit. */
   void setLong(long row, int column, long value);
 
+  /**
+   * Copies whole rows in, from {@code row} on. Unlike {@link #segment}, it leaves the owner quick
+   * to close in a process with many threads.
+   */
+  void write(long row, MemorySegment values);
+
   /** All elements, row by row. Fails if one is not a whole number that fits. */
   int[] toIntArray();
 

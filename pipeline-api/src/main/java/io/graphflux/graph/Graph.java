@@ -72,6 +72,9 @@ public interface Graph {
     return inEdges(edgeType, nodes).stream().mapToInt(Neighbors::count).toArray();
   }
 
+  /** All edges of a type, as read-only views. A store is first read whole. */
+  CompressedEdges compressedEdges(String edgeType);
+
   /** The values of nodes and edges that samplers can use, such as weights and times. */
   Set<FeatureKey> attributes();
 
@@ -102,14 +105,7 @@ public interface Graph {
     /** Adds edges from int32 or int64 vectors on the host. */
     Builder edges(String edgeType, Tensor sources, Tensor destinations);
 
-    /**
-     * Adds edges in compressed sparse column form, with no copy, so the tensors must not change.
-     *
-     * @param indptr int64: the edges into node {@code v} are those from {@code indptr[v]} up to
-     *     {@code indptr[v + 1]}
-     * @param sources int32, ascending for each node
-     * @param edgeIds int32 or int64, ascending among edges between the same nodes
-     */
+    /** Adds edges as {@link CompressedEdges} describes them, with the ids from 0 and no copy. */
     Builder compressedEdges(String edgeType, Tensor indptr, Tensor sources, Tensor edgeIds);
 
     /** Adds one value per node, such as a time, for samplers to use. */

@@ -5,6 +5,8 @@ import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 
 /**
@@ -12,6 +14,9 @@ import java.util.stream.Stream;
  * of them. Several threads call a store at once, and it may block. GraphFlux never closes it.
  */
 public interface GraphStore {
+  /** Rows that a store has in memory. They hold for each node that has not {@code changed}. */
+  record Base(CompressedEdges edges, IntPredicate changed) {}
+
   /** By default the one type of a graph without named types. */
   default List<EdgeType> edgeTypes() {
     return List.of(EdgeType.UNTYPED);
@@ -45,6 +50,14 @@ public interface GraphStore {
    * are all that a layer needs.
    */
   void inEdges(List<EdgeRequest> requests);
+
+  /**
+   * Rows that samplers read in place, as fast as a loaded graph's. They still ask {@link #inEdges}
+   * for other nodes, and whenever they need attributes or must hide links.
+   */
+  default Optional<Base> base(String edgeType) {
+    return Optional.empty();
+  }
 
   /**
    * Adds all edges that leave the nodes of a request, for one step of random walks. They need no

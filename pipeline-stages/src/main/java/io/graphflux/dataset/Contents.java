@@ -8,6 +8,7 @@ import io.graphflux.internal.visibility.TaskData;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * All that a data set holds, and the lease that owns it.
@@ -23,4 +24,5 @@ record Contents(
     Map<String, IdTable> ids,
     List<String> warnings,
     List<Path> files,
+    Optional<StreamPosition> position,
     TensorLease lease) {}

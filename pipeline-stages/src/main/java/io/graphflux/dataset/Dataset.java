@@ -1,8 +1,10 @@
 package io.graphflux.dataset;
 
 import io.graphflux.errors.Checks;
+import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
+import io.graphflux.graph.GraphStore;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.memory.TensorLease;
@@ -11,7 +13,10 @@ import io.graphflux.internal.visibility.TaskSets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 
 /**
  * A graph with its features and tasks, from a folder in the layout of GraphBolt's {@code
@@ -25,7 +30,7 @@ public final class Dataset implements AutoCloseable {
   /** The file that makes a folder a data set. */
   public static final String METADATA_FILE = "metadata.yaml";
 
-  private final Contents contents;
+  final Contents contents;
   private final List<Task> tasks;
 
   private Dataset(Contents contents) {
@@ -98,6 +103,30 @@ public final class Dataset implements AutoCloseable {
   /** The features, in the types they are stored in. Each is loaded or mapped on first use. */
   public FeatureStore features() {
     return contents.features();
+  }
+
+  /** The columns of the imported table that a feature was made from; none if they are not known. */
+  public List<String> columnNames(FeatureKey key) {
+    return contents.columnNames().getOrDefault(key, List.of());
+  }
+
+  /** How much of a stream it reflects, if a live graph saved it. */
+  public Optional<StreamPosition> position() {
+    return contents.position();
+  }
+
+  /**
+   * The graph on a store that has grown from this data set, and numbers its nodes alike. The tasks,
+   * with what they hold out, and the features' columns hold for it too.
+   *
+   * @param ids by node type, the user's own id of each node
+   */
+  public Graph graphOn(GraphStore store, Map<String, IntFunction<?>> ids) {
+    Origin own = Origin.of(graph()).orElseThrow();
+    CscGraph grown = CscGraph.of(Graph.of(store));
+    grown.attach(
+        new Origin(grown, own.features(), own.columnNames(), Map.copyOf(ids), own.tasks()));
+    return grown;
   }
 
   public List<Task> tasks() {

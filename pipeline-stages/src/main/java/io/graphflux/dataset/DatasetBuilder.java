@@ -20,6 +20,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -119,6 +120,7 @@ public final class DatasetBuilder {
         tables,
         warnings,
         List.of(),
+        Optional.empty(),
         lease);
   }
 

@@ -76,6 +76,7 @@ public final class DatasetDraft implements AutoCloseable {
   private final Map<FeatureKey, Map<String, Object>> features = new LinkedHashMap<>();
   private final Map<FeatureKey, Map<String, Object>> attributes = new LinkedHashMap<>();
   private final List<Sets> tasks = new ArrayList<>();
+  private final Map<String, Object> stream = new LinkedHashMap<>();
   private String name;
 
   private DatasetDraft(FolderDraft folder) {
@@ -91,6 +92,21 @@ public final class DatasetDraft implements AutoCloseable {
   /** Starts one that may replace a data set, unless that would delete one of the {@code inputs}. */
   public static DatasetDraft replacing(Path folder, List<Path> inputs) throws IOException {
     return new DatasetDraft(FolderDraft.open(folder, true, inputs));
+  }
+
+  /**
+   * Starts one that may replace only a data set with a {@link #position}, which a log can restore.
+   */
+  public static DatasetDraft following(Path folder) throws IOException {
+    if (!Files.exists(folder.resolve(Metadata.FILE))) {
+      return in(folder);
+    }
+    if (Metadata.read(folder).position().isEmpty()) {
+      throw Checks.refuse(
+          "%s is a data set that no live graph saved, and is not replaced; choose a new folder",
+          folder);
+    }
+    return replacing(folder, List.of());
   }
 
   /** The data set's name, which is otherwise its folder's. */
@@ -111,7 +127,7 @@ public final class DatasetDraft implements AutoCloseable {
   }
 
   /** The same for a feature's rows. One column has one axis if it may be a {@code vector}. */
-  String array(String kind, Feature values, boolean vector) throws IOException {
+  public String array(String kind, Feature values, boolean vector) throws IOException {
     long[] shape =
         vector && values.columns() == 1
             ? new long[] {values.rows()}
@@ -174,6 +190,16 @@ public final class DatasetDraft implements AutoCloseable {
     return tasks.getLast();
   }
 
+  /** Copies the tasks of a data set whose nodes have the same numbers here. */
+  public void tasksOf(Dataset data) throws IOException {
+    new FolderWriter(this).tasks(data.contents);
+  }
+
+  /** Records how much of a stream the data set reflects. */
+  public void position(StreamPosition position) {
+    addOnce(stream, StreamPosition.KEY, position.describe());
+  }
+
   /**
    * Checks all that opening would, and puts the data set in its place. Gives the names of a
    * replaced data set's files that stay, because they may have been changed by hand.
@@ -189,6 +215,7 @@ public final class DatasetDraft implements AutoCloseable {
     metadata.putAll(section(IdTable.KEY, IdTable.VERSION, "types", List.copyOf(ids.values())));
     metadata.putAll(
         section(Metadata.GRAPH_TASKS, Metadata.GRAPH_TASKS_VERSION, "tasks", tasks(true)));
+    metadata.putAll(stream);
     Files.writeString(
         folder.folder().resolve(Metadata.FILE), yaml(metadata), StandardOpenOption.CREATE_NEW);
     return folder.publish();

@@ -100,6 +100,7 @@ record FolderReader(
         IdTable.open(metadata, lease),
         List.copyOf(warnings),
         metadata.files(),
+        metadata.position(),
         lease);
   }
 

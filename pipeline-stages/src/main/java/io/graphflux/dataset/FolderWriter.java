@@ -42,11 +42,16 @@ record FolderWriter(DatasetDraft draft) {
       String array = draft.array(key.domain() + "-feature", contents.features().get(key), false);
       draft.feature(key, array, contents.columnNames().getOrDefault(key, List.of()));
     }
-    for (TaskData task : contents.tasks()) {
-      task(task);
-    }
+    tasks(contents);
+    contents.position().ifPresent(draft::position);
     for (Map.Entry<String, IdTable> entry : contents.ids().entrySet()) {
       entry.getValue().write(entry.getKey(), draft);
+    }
+  }
+
+  void tasks(Contents contents) throws IOException {
+    for (TaskData task : contents.tasks()) {
+      task(task);
     }
   }
 

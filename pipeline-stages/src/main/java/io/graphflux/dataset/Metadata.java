@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -29,7 +30,8 @@ record Metadata(
     List<TaskEntry> tasks,
     Map<String, IdTable.Entry> ids,
     List<String> warnings,
-    List<Path> files) {
+    List<Path> files,
+    Optional<StreamPosition> position) {
   static final String FILE = Dataset.METADATA_FILE;
 
   /** GraphBolt and older releases would take graphs for nodes, and they ignore this key. */
@@ -82,7 +84,8 @@ record Metadata(
         tasks(root),
         IdTable.listed(root.get(IdTable.KEY), nodeCounts),
         warnings,
-        files(root).toList());
+        files(root).toList(),
+        StreamPosition.read(root.get(StreamPosition.KEY)));
   }
 
   /** Every file that is listed at or below a value. */

@@ -49,9 +49,8 @@ public final class NodeIds {
    * @throws IllegalArgumentException if there is none
    */
   public int nodeOf(String id) {
-    long node =
-        table != null ? table.find(id) : id.matches("0|[1-9]\\d{0,9}") ? Long.parseLong(id) : -1;
-    if (node < 0 || node >= size) {
+    int node = find(id);
+    if (node < 0) {
       throw Checks.refuse(
           "no node%s has the id \"%s\"; %s",
           Checks.ofType(type),
@@ -62,6 +61,19 @@ public final class NodeIds {
                   + Io.excerpt(idOf(0).toString())
                   + "\"");
     }
-    return (int) node;
+    return node;
+  }
+
+  /** As {@link #nodeOf}, but -1 if there is none. */
+  public int find(String id) {
+    if (table != null) {
+      return table.find(id);
+    }
+    long node = id.isEmpty() || (id.length() > 1 && id.charAt(0) == '0') ? size : 0;
+    for (int i = 0; i < id.length() && node < size; i++) {
+      char digit = id.charAt(i);
+      node = digit < '0' || digit > '9' ? size : 10 * node + digit - '0';
+    }
+    return node < size ? (int) node : -1;
   }
 }

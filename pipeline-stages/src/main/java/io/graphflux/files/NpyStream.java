@@ -83,9 +83,19 @@ public final class NpyStream implements AutoCloseable {
   }
 
   public void write(MemorySegment bytes) throws IOException {
-    flush();
-    Positioned.write(file, position, bytes);
-    position += bytes.byteSize();
+    if (bytes.isNative()) {
+      flush();
+      Positioned.write(file, position, bytes);
+      position += bytes.byteSize();
+      return;
+    }
+    // A channel takes no array but one of bytes.
+    for (long done = 0; done < bytes.byteSize(); ) {
+      int count = (int) Math.min(next().remaining(), bytes.byteSize() - done);
+      MemorySegment.copy(bytes, done, MemorySegment.ofBuffer(buffer), 0, count);
+      buffer.position(buffer.position() + count);
+      done += count;
+    }
   }
 
   /** Makes the file durable, once it has all its values. */

@@ -91,7 +91,7 @@ final class Compaction {
               Picks picks = local.apply(typed);
               return new CscEdges(
                   typed.type(),
-                  typed.adjacency(),
+                  typed.places(),
                   picks.indptr(),
                   picks.sources().ids(),
                   picks.positions(),

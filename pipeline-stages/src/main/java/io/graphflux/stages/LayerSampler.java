@@ -1,6 +1,7 @@
 package io.graphflux.stages;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.graphflux.batch.BatchPosition;
 import io.graphflux.batch.Frontier;
@@ -27,7 +28,6 @@ import io.graphflux.internal.kernels.Draw;
 import io.graphflux.internal.kernels.Nodes;
 import io.graphflux.internal.kernels.Picks;
 import io.graphflux.internal.kernels.RowKernels;
-import io.graphflux.internal.kernels.SamplingKernels;
 import io.graphflux.internal.memory.Backend;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.TensorLease;
@@ -112,15 +112,12 @@ final class LayerSampler {
               options.replace(),
               method(own.rows(), batch.position(), layers.blocks().size()),
               filter);
-      Nodes nodes = own.locate().apply(requireNonNull(reached.get(type.destination())));
+      Nodes nodes = requireNonNull(reached.get(type.destination()));
       Picks kept = kept(layers, type, core);
-      Picks drawn =
-          SamplingKernels.on(device)
-              .sample(
-                  own.edges(), nodes, draw, kept == null ? null : kept.map(there), core.lease());
-      DenseTensor.of(own.edges().indices()).requireAlive();
+      Picks drawn = own.sample(nodes, draw, kept == null ? null : kept.map(there), core.lease());
+      DenseTensor.of(requireNonNullElse(own.base(), own.rows().edges()).indices()).requireAlive();
       Picks placed = drawn.moved(tensor -> core.lease().on(batch.device(), tensor));
-      picks.put(name, new TypedPicks(type, own.edges(), placed));
+      picks.put(name, new TypedPicks(type, own.places(), placed));
       degrees.put(name, degrees(name, filter, device, core.lease()));
     }
     return new PickedLayer(core.with(core.trail().drawnUnder(degrees)), layers, picks);
@@ -140,8 +137,7 @@ final class LayerSampler {
       Nodes nodes = given.map(column -> lease.on(device, column));
       LayerRows.OfType own = requireNonNull(rows.read(Map.of(type, nodes), batch).get(type));
       Draw.Filter same = new Draw.Filter(own.weights(), filter.excluded(), filter.timeBounds());
-      return SamplingKernels.on(device)
-          .degrees(own.edges(), own.locate().apply(nodes), same, loops, lease);
+      return own.degrees(nodes, same, loops, lease);
     };
   }
 
@@ -158,7 +154,8 @@ final class LayerSampler {
     CscBlock last = layers.blocks().getFirst();
     boolean disjoint = layers.nodes().values().stream().anyMatch(nodes -> nodes.trees() != null);
     boolean temporal =
-        last.edgesByType().values().stream().anyMatch(edges -> edges.adjacency().times() != null);
+        last.edgesByType().values().stream()
+            .anyMatch(edges -> edges.places().edges().times() != null);
     if (disjoint != options.reach().disjoint() || temporal != (options.time() != null)) {
       throw Checks.refuse(
           "the layers so far are %sdisjoint and %stemporal; give this stage a sampler that is the same",

@@ -10,12 +10,13 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The ids that an embedding's rows stand for.
@@ -56,25 +57,58 @@ record EmbeddedIds(String nodeType, int count, Tensor text) {
   }
 
   /**
-   * The row for each node of a graph, and {@link #count} for one that has none. A graph of no data
-   * set has no ids, so its first nodes are taken to be these.
+   * The row for each node of one graph, and {@link #count} for one that has none. As the graph
+   * grows, only its new nodes are looked up. One of no data set has no ids, so its first nodes are
+   * taken to be these.
    */
-  int[] rowsIn(Graph graph) {
-    int nodes = graph.nodeCount(nodeType);
-    if (Origin.of(graph).isEmpty()) {
-      return IntStream.range(0, nodes).map(node -> Math.min(node, count)).toArray();
+  final class Match {
+    /** The rows of the ids that no node has had yet. */
+    private final @Nullable Map<String, Integer> free;
+
+    private Tensor rows = Tensor.of();
+    private int nodes;
+
+    /** The first nodes, whose rows are their own numbers. */
+    private int inPlace;
+
+    Match(Graph graph) {
+      free = Origin.of(graph).isEmpty() ? null : new HashMap<>();
+      if (free == null) {
+        return;
+      }
+      list().forEach(id -> free.put(id, free.size()));
+      long size = rowsIn(graph).rows();
+      long known = count - free.size();
+      // Plain numbers match whatever they stand for, so fewer of them is no sign of the same nodes.
+      if (text.rows() == 0 ? known < count : 2 * known < Math.min(size, count)) {
+        throw Checks.refuse(
+            "the model has embeddings for %d nodes%s, and only %d of their ids are among this data set's %d; use the data set that it was trained on, or one that has grown from it",
+            count, Checks.ofType(nodeType), known, size);
+      }
     }
-    Map<String, Integer> rows = new HashMap<>();
-    list().forEach(id -> rows.put(id, rows.size()));
-    int[] found = new int[nodes];
-    Arrays.setAll(found, node -> rows.getOrDefault(Origin.nameOf(graph, nodeType, node), count));
-    long known = IntStream.of(found).filter(row -> row < count).count();
-    // Plain numbers match whatever they stand for, so fewer of them is no sign of the same nodes.
-    if (text.rows() == 0 ? known < count : 2 * known < Math.min(nodes, count)) {
-      throw Checks.refuse(
-          "the model has embeddings for %d nodes%s, and only %d of their ids are among this data set's %d; use the data set that it was trained on, or one that has grown from it",
-          count, Checks.ofType(nodeType), known, nodes);
+
+    Tensor rowsIn(Graph graph) {
+      int size = graph.nodeCount(nodeType);
+      if (size > rows.rows()) {
+        Tensor larger = Tensor.zeros(DataType.INT32, Math.max(size, 2 * rows.rows()), 1);
+        larger.write(0, rows.segment());
+        rows = larger;
+      }
+      for (; nodes < size; nodes++) {
+        int row =
+            free == null
+                ? Math.min(nodes, count)
+                : Objects.requireNonNullElse(
+                    free.remove(Origin.nameOf(graph, nodeType, nodes)), count);
+        rows.setLong(nodes, 0, row);
+        inPlace += inPlace == nodes && row == nodes ? 1 : 0;
+      }
+      return rows.slice(0, size);
     }
-    return found;
+
+    /** Whether the first nodes are just these ids, in order. */
+    boolean isInOrder() {
+      return inPlace >= count;
+    }
   }
 }

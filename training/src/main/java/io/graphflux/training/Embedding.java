@@ -39,11 +39,10 @@ final class Embedding {
   private final Feature mean;
   private final Feature square;
 
-  /** The graph of the last call, and its rows. */
+  /** The graph of the last call, and its rows, unless it is the one that the ids are from. */
   private WeakReference<Graph> seen;
 
-  private Feature seenRows;
-  private int seenUnknown;
+  private EmbeddedIds.@Nullable Match match;
 
   /** {@code own} is the graph that the ids are from, if that is at hand. */
   Embedding(Parameters parameters, EmbeddedIds ids, int width, @Nullable Graph own) {
@@ -59,28 +58,28 @@ final class Embedding {
     mean = Feature.of(parameters.addState(name + "/mean", ids.count(), width));
     square = Feature.of(parameters.addState(name + "/square", ids.count(), width));
     seen = new WeakReference<>(own == null ? null : CscGraph.of(own).root());
-    seenRows = values;
   }
 
   /** A row for each node of the graph. */
   Feature on(Graph graph) {
     CscGraph root = CscGraph.of(graph).root();
-    if (!seen.refersTo(root) || seenRows.rows() != graph.nodeCount(ids.nodeType())) {
-      int[] rows = ids.rowsIn(graph);
-      boolean same =
-          rows.length == ids.count()
-              && IntStream.range(0, rows.length).allMatch(node -> rows[node] == node);
-      seenRows = same ? values : new Renumbered(padded, Feature.of(Tensor.of(rows)));
-      seenUnknown = (int) IntStream.of(rows).filter(row -> row == ids.count()).count();
+    boolean sameCount = graph.nodeCount(ids.nodeType()) == ids.count();
+    if (!seen.refersTo(root) || (match == null && !sameCount)) {
+      match = ids.new Match(graph);
       seen = new WeakReference<>(root);
     }
-    return seenRows;
+    if (match == null) {
+      return values;
+    }
+    Tensor rows = match.rowsIn(graph);
+    return sameCount && match.isInOrder() ? values : new Renumbered(padded, Feature.of(rows));
   }
 
   /** How many of the graph's nodes have no row. */
-  int unknownIn(Graph graph) {
+  long unknownIn(Graph graph) {
     Feature _ = on(graph);
-    return seenUnknown;
+    int[] rows = match == null ? new int[0] : match.rowsIn(graph).toIntArray();
+    return IntStream.of(rows).filter(row -> row == ids.count()).count();
   }
 
   /** The rows of some nodes. One that is listed twice is updated once, by its summed gradient. */

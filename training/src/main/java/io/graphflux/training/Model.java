@@ -33,6 +33,7 @@ import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Batches;
 import io.graphflux.pipeline.Stage;
+import io.graphflux.sampling.Fanouts;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,6 +73,7 @@ public final class Model implements Trainable, AutoCloseable {
   private final Parameters parameters;
   private final Adam adam;
   private final LossSum losses;
+  private float featureScale = 1;
 
   /** Changes whenever the weights may have. */
   long version;
@@ -166,7 +168,28 @@ public final class Model implements Trainable, AutoCloseable {
    * device. What a seed draws does not depend on the others in its batch.
    */
   public Stage<SeedBatch, MiniBatch> loader(Graph graph, FeatureStore features) {
-    return new Predictor(this, graph, features).loader(sampling().sampler().time());
+    return loader(graph, features, sampling().fanouts());
+  }
+
+  /** The same with other fanouts, for as many layers. */
+  public Stage<SeedBatch, MiniBatch> loader(Graph graph, FeatureStore features, Fanouts fanouts) {
+    Sampling trained = sampling();
+    if (fanouts.layers() != trained.fanouts().layers()) {
+      throw Checks.refuse(
+          "the fanouts are for %d layers, and the model was trained with %d; give as many",
+          fanouts.layers(), trained.fanouts().layers());
+    }
+    return new Predictor(this, graph, features).loader(trained.sampler().time(), fanouts);
+  }
+
+  /** Items for {@link #loader} that draw, and see, what they would in {@link #infer}. */
+  public Items itemsOf(ItemSet items, Graph graph) {
+    return Items.of(experience.underOwnTask(items, graph)).seed(Hash.of(seed, "predict"));
+  }
+
+  /** What the command multiplied node features by when it trained these weights, or else 1. */
+  public float featureScale() {
+    return featureScale;
   }
 
   /** Refuses now, and not at their first step, items that could only give a misleading score. */
@@ -390,6 +413,12 @@ public final class Model implements Trainable, AutoCloseable {
     version++;
     EpochLoop.restoreBest(saved, parameters.weights());
     experience.follow(saved);
+    featureScale =
+        saved
+            .setting("--feature-scale")
+            .filter(scale -> !scale.equals("unset"))
+            .map(Float::valueOf)
+            .orElse(1f);
   }
 
   /** The SHA-256 of all weights and embeddings, in hexadecimal. */

@@ -4,6 +4,7 @@ import io.graphflux.dataset.Task;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.items.ItemSet;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What a model predicts for each seed, which decides its loss. */
@@ -39,6 +40,22 @@ public sealed interface Objective {
   /** Whether the labels are quantities. */
   default boolean isRegression() {
     return each() instanceof Quantities || this instanceof LinkQuantity;
+  }
+
+  /** A row of predictions as probabilities, or as it is if it holds quantities. */
+  default float[] scores(float[] row) {
+    float[] scores = row.clone();
+    double top = IntStream.range(0, row.length).mapToDouble(i -> row[i]).max().orElse(0);
+    double total =
+        IntStream.range(0, row.length).mapToDouble(i -> StrictMath.exp(row[i] - top)).sum();
+    for (int i = 0; i < row.length && !isRegression(); i++) {
+      scores[i] =
+          (float)
+              (each() instanceof Classes
+                  ? StrictMath.exp(row[i] - top) / total
+                  : 1 / (1 + StrictMath.exp(-row[i])));
+    }
+    return scores;
   }
 
   private static Objective ofLabels(Task task) {

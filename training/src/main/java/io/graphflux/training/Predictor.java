@@ -16,7 +16,6 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureRows;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.graph.Graph;
-import io.graphflux.internal.Hash;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.inference.Inference;
 import io.graphflux.internal.inference.Table;
@@ -27,6 +26,7 @@ import io.graphflux.items.Items;
 import io.graphflux.items.Visibility;
 import io.graphflux.pipeline.Batches;
 import io.graphflux.pipeline.Stage;
+import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Temporal;
 import io.graphflux.stages.ItemsOnGraph;
 import io.graphflux.stages.Prefetch;
@@ -68,12 +68,12 @@ record Predictor(Model model, Graph graph, FeatureStore features) {
   }
 
   /** Sampling and fetch as in training, with the copies that the devices need. */
-  Stage<SeedBatch, MiniBatch> loader(@Nullable Temporal time) {
+  Stage<SeedBatch, MiniBatch> loader(@Nullable Temporal time, Fanouts fanouts) {
     Device device = model.parameters().device();
     List<FeatureKey> keys = model.inputs();
     Device place = keys.isEmpty() ? device : features.get(keys.getFirst()).device();
     return Stages.<SeedBatch>copyTo(FeatureRows.readerOf(graph.device(), device))
-        .then(model.sampling().forPredictions(time).stage(graph))
+        .then(model.sampling().forPredictions(time, fanouts).stage(graph))
         .then(Stages.<SampledBatch>copyTo(FeatureRows.readerOf(place, device)))
         .then(Stages.fetchFeatures(features, keys))
         .then(Stages.copyTo(device));
@@ -143,13 +143,11 @@ record Predictor(Model model, Graph graph, FeatureStore features) {
     boolean hidden = embeddings || model.objective.isForLinks();
     Map<String, Tensor> tables = new LinkedHashMap<>();
     Map<String, Long> filled = new HashMap<>();
-    Items all =
-        Items.of(model.experience.underOwnTask(items, graph))
-            .seed(Hash.of(model.seed, "predict"))
-            .batches(BATCH);
+    Items all = model.itemsOf(items, graph).batches(BATCH);
     Stage<MiniBatch, MiniBatch> ahead = Stages.prefetch(Prefetch.of(2).workers(1));
     try (Batches<MiniBatch> batches =
-        Batches.of(all.epoch(0).transform(loader(bound(items)).then(ahead)))) {
+        Batches.of(
+            all.epoch(0).transform(loader(bound(items), model.sampling().fanouts()).then(ahead)))) {
       for (MiniBatch batch : batches) {
         (hidden ? model.embed(batch) : model.predict(batch))
             .forEach(

@@ -95,12 +95,12 @@ public record Sampling(Kind kind, Fanouts fanouts, Sampler sampler) {
    * The same under {@code time}, with draws that do not depend on a seed's batch. Where seeds share
    * a subgraph, they still do.
    */
-  Sampling forPredictions(@Nullable Temporal time) {
+  Sampling forPredictions(@Nullable Temporal time, Fanouts widths) {
     Sampler.Reach reach = sampler.reach();
     boolean alone = reach.disjoint() || kind == Kind.NEIGHBORS;
     return new Sampling(
         kind,
-        fanouts,
+        widths,
         new Sampler(
             new Sampler.Labor(sampler.sharing().enabled(), sampler.sharing().acrossLayers(), 1),
             sampler.replace(),

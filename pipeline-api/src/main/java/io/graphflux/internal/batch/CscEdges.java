@@ -3,9 +3,7 @@ package io.graphflux.internal.batch;
 import io.graphflux.batch.Edges;
 import io.graphflux.device.Tensor;
 import io.graphflux.graph.EdgeType;
-import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.kernels.CompactionKernels;
-import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.memory.TensorLease;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CscEdges implements Edges {
   private final EdgeType type;
-  private final Adjacency adjacency;
+  private final Places places;
   private final Tensor indptr;
   private final Tensor indices;
   private final Tensor positions;
@@ -29,13 +27,13 @@ public final class CscEdges implements Edges {
    */
   public CscEdges(
       EdgeType type,
-      Adjacency adjacency,
+      Places places,
       Tensor indptr,
       Tensor indices,
       Tensor positions,
       TensorLease lease) {
     this.type = type;
-    this.adjacency = adjacency;
+    this.places = places;
     this.indptr = indptr;
     this.indices = indices;
     this.positions = positions;
@@ -57,8 +55,8 @@ public final class CscEdges implements Edges {
     return indices;
   }
 
-  public Adjacency adjacency() {
-    return adjacency;
+  public Places places() {
+    return places;
   }
 
   /** int64 positions in the adjacency, on the device that sampled them. */
@@ -78,8 +76,7 @@ public final class CscEdges implements Edges {
   public Tensor edgeIds() {
     if (edgeIds == null) {
       try {
-        edgeIds =
-            lease.on(indptr.device(), RowKernels.select(adjacency.edgeIds(), positions, lease));
+        edgeIds = lease.on(indptr.device(), places.edgeIds(positions, lease));
       } catch (InternalError fault) {
         // The ids are mapped, and read on the consumer's thread, where no stage explains a fault.
         throw new IllegalStateException(
@@ -91,6 +88,6 @@ public final class CscEdges implements Edges {
   }
 
   CscEdges moved(UnaryOperator<Tensor> move) {
-    return new CscEdges(type, adjacency, move.apply(indptr), move.apply(indices), positions, lease);
+    return new CscEdges(type, places, move.apply(indptr), move.apply(indices), positions, lease);
   }
 }

@@ -5,15 +5,14 @@ import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.Ordered;
-import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.kernels.Picks;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /** A {@link LayerBatch}. */
 public final class PickedLayer extends BaseBatch implements LayerBatch {
-  /** One edge type's picks, and the adjacency that their positions refer to. */
-  public record TypedPicks(EdgeType type, Adjacency adjacency, Picks picks) {}
+  /** One edge type's picks, and what their positions refer to. */
+  public record TypedPicks(EdgeType type, Places places, Picks picks) {}
 
   private final Layers layers;
   private final Map<String, TypedPicks> picks;
@@ -68,6 +67,6 @@ public final class PickedLayer extends BaseBatch implements LayerBatch {
         movedCore,
         layers.moved(move),
         Ordered.mapValues(
-            picks, old -> new TypedPicks(old.type(), old.adjacency(), old.picks().moved(move))));
+            picks, old -> new TypedPicks(old.type(), old.places(), old.picks().moved(move))));
   }
 }

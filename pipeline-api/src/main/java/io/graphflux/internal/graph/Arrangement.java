@@ -1,11 +1,10 @@
 package io.graphflux.internal.graph;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.internal.kernels.Adjacency;
+import io.graphflux.internal.memory.BriefAccess;
 import io.graphflux.internal.memory.Ids;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -54,6 +53,10 @@ final class Arrangement {
 
   /** With a {@code time}, each row is ordered by the later of its edges' and sources' times. */
   Excerpt excerpt(@Nullable String time, Excerpt.Memory memory) {
+    return BriefAccess.call(() -> write(time, memory));
+  }
+
+  private Excerpt write(@Nullable String time, Excerpt.Memory memory) {
     Tensor times = null;
     if (time != null) {
       IntToLongFunction own = timeOf(time);
@@ -79,8 +82,9 @@ final class Arrangement {
               }
             });
     Tensor indptr = memory.vector(DataType.INT64, starts.length);
+    Ids ends = new Ids(indptr);
     for (int row = 0; row < starts.length; row++) {
-      indptr.segment().setAtIndex(JAVA_LONG, row, starts[row]);
+      ends.set(row, starts[row]);
     }
     Tensor neighbors = column(DataType.INT32, answer::neighbor, memory);
     Tensor ids = column(store.idType(answer.edgeType()), answer::id, memory);

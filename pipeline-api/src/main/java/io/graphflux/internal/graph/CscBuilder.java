@@ -1,5 +1,6 @@
 package io.graphflux.internal.graph;
 
+import static io.graphflux.graph.CompressedEdges.MAX_DEGREE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -7,6 +8,8 @@ import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
+import io.graphflux.errors.Refusal;
+import io.graphflux.graph.CompressedEdges;
 import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
@@ -18,7 +21,6 @@ import java.util.Arrays;
  * row.
  */
 public final class CscBuilder {
-  private static final int MAX_DEGREE = Integer.MAX_VALUE - 16;
 
   private CscBuilder() {}
 
@@ -85,39 +87,18 @@ public final class CscBuilder {
 
   /** Takes edges that are in an adjacency's order already, after checking all of them. */
   static Adjacency adopt(String origin, Adjacency edges, int destinationCount) {
-    requireIdVectors(origin, edges.indices(), edges.edgeIds());
-    Tensor indptr = edges.indptr();
     long count = edges.edgeCount();
-    if (indptr.dataType() != DataType.INT64
-        || indptr.columns() != 1
-        || indptr.rows() != destinationCount + 1L
-        || indptr.getLong(0, 0) != 0
-        || indptr.getLong(destinationCount, 0) != count
-        || edges.indices().dataType() != DataType.INT32) {
+    if (edges.indptr().rows() != destinationCount + 1L) {
       throw Checks.refuse(
-          "%s: indptr is %s and the sources %s; give %d int64 values from 0 to %d, and int32 sources",
-          origin, indptr, edges.indices(), destinationCount + 1L, count);
+          "%s: indptr is %s; give %d int64 values from 0 to %d",
+          origin, edges.indptr(), destinationCount + 1L, count);
     }
-    Ids ends = new Ids(indptr);
-    Ids sources = new Ids(edges.indices());
-    Ids ids = new Ids(edges.edgeIds());
-    for (long node = 0, at = 0; node < destinationCount; node++) {
-      long end = ends.get(node + 1);
-      if (end < at || end > count || end - at > MAX_DEGREE) {
-        throw Checks.refuse(
-            "%s: indptr goes from %d to %d at node %d; give ascending values",
-            origin, at, end, node);
-      }
-      for (long before = -1; at < end; at++) {
-        long source = requireInRange(origin, "source", at, sources.get(at), edges.sourceCount());
-        long id = requireInRange(origin, "edge", at, ids.get(at), count);
-        if (source < before || (source == before && id < ids.get(at - 1))) {
-          throw Checks.refuse(
-              "%s: the sources of node %d are not ascending; sort each node's edges by source, then by id",
-              origin, node);
-        }
-        before = source;
-      }
+    try {
+      CompressedEdges _ =
+          new CompressedEdges(
+              edges.indptr(), edges.indices(), edges.edgeIds(), edges.sourceCount(), count);
+    } catch (Refusal e) {
+      throw new Refusal(origin + ": " + e.getMessage(), e);
     }
     requireDistinct(origin, edges.edgeIds(), count);
     return edges;

@@ -8,12 +8,14 @@ import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
+import io.graphflux.graph.CompressedEdges;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphStore;
 import io.graphflux.graph.Neighbors;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.kernels.Adjacency;
+import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
 import java.util.Collections;
@@ -156,6 +158,20 @@ public final class CscGraph implements Graph {
       throw Checks.refuse("inEdges: the nodes are %s; give an int32 or int64 vector", nodes);
     }
     return now(graph -> CscRows.of(graph.host(), edgeType, nodes.toLongArray()));
+  }
+
+  @Override
+  public CompressedEdges compressedEdges(String edgeType) {
+    return now(
+        graph -> {
+          Adjacency edges = graph.host().adjacency(edgeType);
+          return new CompressedEdges(
+              DenseTensor.of(edges.indptr()).readOnly(),
+              DenseTensor.of(edges.indices()).readOnly(),
+              DenseTensor.of(edges.edgeIds()).readOnly(),
+              edges.sourceCount(),
+              graph.whole.edgeCount(edgeType));
+        });
   }
 
   @Override
@@ -313,11 +329,11 @@ public final class CscGraph implements Graph {
 
   /** What the data set that owns this graph has attached to it, if one does. */
   public @Nullable Object origin() {
-    return whole.origin;
+    return root.origin;
   }
 
   public void attach(Object origin) {
-    whole.origin = origin;
+    root.origin = origin;
   }
 
   /** The graph on the CPU that this one was placed from, or this one. */

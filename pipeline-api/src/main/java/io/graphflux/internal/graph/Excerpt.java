@@ -8,9 +8,9 @@ import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.FeatureKey;
 import io.graphflux.internal.kernels.Adjacency;
+import io.graphflux.internal.memory.BriefAccess;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Ids;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,20 +35,25 @@ public final class Excerpt {
   private final Adjacency edges;
   private final Map<FeatureKey, Tensor> values;
 
-  /** {@code node << 32 | row}, ascending. */
-  private final long[] index;
+  /** Each row plus one, at its node's hash or the next free slot. It is at most half full. */
+  private final int[] index;
 
   Excerpt(int[] nodes, Adjacency edges, Map<FeatureKey, Tensor> values) {
     this.nodes = nodes;
     this.edges = edges;
     this.values = values;
-    index = new long[nodes.length];
-    Arrays.setAll(index, row -> (long) nodes[row] << 32 | row);
-    Arrays.sort(index);
+    index = new int[Math.multiplyExact(Integer.highestOneBit(nodes.length + 1), 4)];
+    for (int row = 0; row < nodes.length; row++) {
+      index[slotOf(nodes[row])] = row + 1;
+    }
   }
 
   /** The rows of the parts in turn, so that the positions in the first stay what they were. */
   public static Excerpt join(List<Excerpt> parts, Memory memory) {
+    return BriefAccess.call(() -> joined(parts, memory));
+  }
+
+  private static Excerpt joined(List<Excerpt> parts, Memory memory) {
     int[] nodes = parts.stream().flatMapToInt(part -> IntStream.of(part.nodes)).toArray();
     Tensor indptr = memory.vector(DataType.INT64, nodes.length + 1L);
     Ids ends = new Ids(indptr);
@@ -90,14 +95,15 @@ public final class Excerpt {
 
   /** The row of a node, or -1 if it has none. */
   public int rowOf(int node) {
-    int found = Arrays.binarySearch(index, (long) node << 32);
-    int at = found < 0 ? -found - 1 : found;
-    return at < index.length && index[at] >> 32 == node ? (int) index[at] : -1;
+    return index[slotOf(node)] - 1;
   }
 
-  /** Those of the nodes that have no row. */
-  public int[] lacking(int[] wanted) {
-    return IntStream.of(wanted).filter(node -> rowOf(node) < 0).toArray();
+  private int slotOf(int node) {
+    int slot = node * 0x9E3779B9 >>> Integer.numberOfLeadingZeros(index.length - 1);
+    while (index[slot] != 0 && nodes[index[slot] - 1] != node) {
+      slot = (slot + 1) & (index.length - 1);
+    }
+    return slot;
   }
 
   public int nodeOf(int row) {

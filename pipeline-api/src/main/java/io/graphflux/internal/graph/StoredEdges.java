@@ -7,6 +7,7 @@ import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.features.FeatureKey;
+import io.graphflux.graph.CompressedEdges;
 import io.graphflux.graph.EdgeRequest;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.GraphStore;
@@ -108,6 +109,24 @@ public record StoredEdges(
     }
     return Ordered.mapValues(
         answers, one -> new Arrangement(this, one).excerpt(time.apply(one.edgeType()), memory));
+  }
+
+  /** The rows that the store has in memory, unless some of their edges may be hidden. */
+  public Optional<GraphStore.Base> base(EdgeType type) {
+    Optional<GraphStore.Base> base =
+        hidden.containsKey(type.name()) ? Optional.empty() : store.base(type.name());
+    CompressedEdges edges = base.map(GraphStore.Base::edges).orElse(null);
+    if (edges != null
+        && (edges.sourceCount() > nodeCount(type.source())
+            || edges.idCount() > edgeCount(type.name()))) {
+      throw Checks.refuse(
+          "the graph store %s has a base%s with %d sources and %d edge ids; give no more than it counts",
+          store.getClass().getName(),
+          Checks.ofType(type.name()),
+          edges.sourceCount(),
+          edges.idCount());
+    }
+    return base;
   }
 
   /** For each edge type, an excerpt with one empty row, which serves nodes that are not read. */

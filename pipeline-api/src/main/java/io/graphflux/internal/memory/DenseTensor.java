@@ -123,6 +123,11 @@ public final class DenseTensor implements Tensor {
     return new DenseTensor(device, memory, type, rows, columns, lease).checkedBy(check);
   }
 
+  public DenseTensor readOnly() {
+    return new DenseTensor(device, memory.asReadOnly(), type, rows, columns, lease)
+        .checkedBy(check);
+  }
+
   /** The last bytes of this tensor, as one of the same shape and a type that is no wider. */
   public DenseTensor endAs(DataType narrow) {
     MemorySegment end = memory.asSlice(bytes() - sizeOf(narrow, rows, columns));
@@ -190,6 +195,17 @@ public final class DenseTensor implements Tensor {
           throw new IllegalStateException(
               "setLong needs int32 or int64, not " + this + "; write through segment()");
     }
+  }
+
+  @Override
+  public void write(long row, MemorySegment values) {
+    long size = values.byteSize();
+    if (size % Math.max(1, rowBytes()) != 0) {
+      throw Checks.refuse(
+          "write: %d bytes are no whole rows of %s; give %d for each", size, shape(), rowBytes());
+    }
+    long offset = Objects.checkIndex(row, rows + 1) * rowBytes();
+    BriefAccess.run(() -> MemorySegment.copy(values, 0, segment(), offset, size));
   }
 
   @Override

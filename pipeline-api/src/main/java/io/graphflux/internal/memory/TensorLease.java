@@ -79,9 +79,7 @@ public final class TensorLease implements Lease {
     return view(device, address, type, rows, columns);
   }
 
-  /**
-   * A tensor outside the pool, for a graph, feature table or cache. Its contents are unspecified.
-   */
+  @Override
   public synchronized DenseTensor allocateTable(
       Device device, DataType type, long rows, int columns) {
     // What is derived from a table may keep its segment, whenever that is first needed.

@@ -17,6 +17,7 @@ import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.graph.CscRows;
 import io.graphflux.internal.graph.Excerpt;
 import io.graphflux.internal.kernels.Adjacency;
+import io.graphflux.internal.memory.BriefAccess;
 import io.graphflux.internal.memory.Elements;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
@@ -86,12 +87,14 @@ public final class GraphTables {
   public static Tensor weights(Excerpt excerpt, FeatureKey key, TensorLease lease) {
     Tensor given = requireNonNull(excerpt.values().get(key));
     Tensor out = lease.allocate(Device.cpu(), DataType.FLOAT32, given.rows(), 1);
-    return align(key, excerpt.edges(), excerpt::nodeOf, given, at -> at, out);
+    return BriefAccess.call(
+        () -> align(key, excerpt.edges(), excerpt::nodeOf, given, at -> at, out));
   }
 
   /** A data set may list weights among its features. */
   public static void requireWeights(CscGraph graph, FeatureKey key) {
-    if (!graph.attributes().contains(key) && !Origin.features(graph).keys().contains(key)) {
+    boolean feature = !graph.isFromStore() && Origin.features(graph).keys().contains(key);
+    if (!graph.attributes().contains(key) && !feature) {
       throw Checks.refuse(
           "the graph has no %s, only %s; add it as an attribute of the graph",
           key, graph.attributes());

@@ -55,6 +55,11 @@ public record Origin(
     CscGraph graph = host;
     for (FeatureKey key : features.keys()) {
       if (key.name().equals(name) && !graph.attributes().contains(key)) {
+        if (host.isFromStore()) {
+          throw Checks.refuse(
+              "samplers read only a store's attributes, and the %s is none; make it one, as LiveGraph.Builder.times does",
+              key);
+        }
         Feature loaded = FeatureRows.copyTo(features.get(key), Device.cpu(), host.lease());
         graph = graph.withAttribute(key, loaded.asTensor().orElseThrow());
       }
@@ -77,7 +82,9 @@ public record Origin(
   public Map<String, String> meaning(Set<String> embedded, List<FeatureKey> inputs) {
     Map<String, String> meaning = new LinkedHashMap<>();
     for (String type : embedded) {
-      String order = graph.derived(List.of(Origin.class, type), String.class, () -> order(type));
+      int count = graph.nodeCount(type);
+      String order =
+          graph.derived(List.of(Origin.class, type, count), String.class, () -> order(type, count));
       meaning.put("node ids" + Checks.ofType(type), order);
     }
     for (FeatureKey key : inputs) {
@@ -88,8 +95,7 @@ public record Origin(
     return meaning;
   }
 
-  private String order(String type) {
-    int count = graph.nodeCount(type);
+  private String order(String type, int count) {
     long hash = 0;
     for (int node = 0; node < count; node++) {
       hash = Hash.of(hash, id(type, node));
