@@ -33,6 +33,11 @@
       </dependency>
       <dependency>
         <groupId>io.graphflux</groupId>
+        <artifactId>live</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.graphflux</groupId>
         <artifactId>gpu</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -35,6 +35,10 @@
     </dependency>
     <dependency>
       <groupId>io.graphflux</groupId>
+      <artifactId>live</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.graphflux</groupId>
       <artifactId>valkey</artifactId>
     </dependency>
     <!-- Lettuce brings SLF4J, which warns on standard error unless it is given a provider. -->

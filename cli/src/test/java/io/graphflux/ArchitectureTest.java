@@ -159,7 +159,7 @@ class ArchitectureTest {
 
   /** By their sources, since some of these modules are on no class path here. */
   @ParameterizedTest
-  @ValueSource(strings = {"cli", "samples", "integrations"})
+  @ValueSource(strings = {"cli", "live", "samples", "integrations"})
   void onlyThePublicApiOfTheCoreIsUsedIn(String folder) throws IOException {
     List<Path> sources;
     try (Stream<Path> files = Files.walk(Path.of("..", folder))) {

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The libraries as named modules. Every other test has them on the class path. */
 class ModulePathTest {
-  private static final String LIBRARIES = "api,stages,training,gpu,importer,valkey";
+  private static final String LIBRARIES = "api,stages,training,live,gpu,importer,valkey";
   private static final Pattern NO_LIBRARY =
       Pattern.compile(
           "/(cli|samples)/target/|test-classes|-tests\\.jar|junit|opentest4j|apiguardian|assertj|byte-buddy|archunit|reactor-test|surefire");

@@ -39,7 +39,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 public final class Main {
   static final String VERSION = Report.VERSION;
 
-  private static final int BAD_INPUT = 2;
+  static final int BAD_INPUT = 2;
   private static final Pattern LOGIN = Pattern.compile("(?s)(?:.*?://|[\\w=-]*:)(.+@)");
 
   private static final List<Class<?>> COMMANDS =
@@ -47,6 +47,7 @@ public final class Main {
           ImportCommand.class,
           TrainCommand.class,
           EmbedCommand.class,
+          PredictCommand.class,
           InfoCommand.class,
           SampleCommand.class,
           BenchCommand.class,

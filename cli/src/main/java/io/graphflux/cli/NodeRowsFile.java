@@ -104,10 +104,7 @@ record NodeRowsFile(Path path, Format format) {
         float[] row = Arrays.copyOfRange(values, i * rows.columns(), (i + 1) * rows.columns());
         int best =
             IntStream.range(0, row.length).reduce((a, b) -> row[b] > row[a] ? b : a).orElse(0);
-        if (objective != null && !objective.isRegression()) {
-          toProbabilities(row, best, objective);
-        }
-        sink.accept(nodes[i], row, best);
+        sink.accept(nodes[i], objective == null ? row : objective.scores(row), best);
       }
     }
   }
@@ -146,19 +143,6 @@ record NodeRowsFile(Path path, Format format) {
       return value.toString();
     }
     return (FORMULA.matcher(text).lookingAt() ? "\"'" : "\"") + text.replace("\"", "\"\"") + '"';
-  }
-
-  private static void toProbabilities(float[] logits, int best, Objective objective) {
-    double top = logits[best];
-    double total =
-        IntStream.range(0, logits.length).mapToDouble(i -> StrictMath.exp(logits[i] - top)).sum();
-    for (int i = 0; i < logits.length; i++) {
-      logits[i] =
-          (float)
-              (objective instanceof Objective.Classes
-                  ? StrictMath.exp(logits[i] - top) / total
-                  : 1 / (1 + StrictMath.exp(-logits[i])));
-    }
   }
 
   private String line(Stream<String> first, Stream<String> rest) {

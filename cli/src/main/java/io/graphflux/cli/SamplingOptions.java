@@ -69,6 +69,10 @@ final class SamplingOptions {
   }
 
   Fanouts fanouts() {
+    return fanouts(fanout);
+  }
+
+  static Fanouts fanouts(String fanout) {
     return Fanouts.fromInput(
         Arrays.stream(Numbers.parse("--fanout", fanout))
             .mapToInt(value -> Math.clamp(value, Integer.MIN_VALUE, Integer.MAX_VALUE))
