@@ -27,6 +27,10 @@
     </dependency>
     <dependency>
       <groupId>io.graphflux</groupId>
+      <artifactId>live</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.graphflux</groupId>
       <artifactId>valkey</artifactId>
     </dependency>
     <dependency>

@@ -1,0 +1,29 @@
+"""Times a live graph's answers beside PyG's on the frozen graph, and then its ingestion and its memory."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from compare_loaders import GRAPHFLUX, HERE, bench, run
+from peers.tuning import MALLOC
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("dataset", type=Path)
+    dataset = parser.parse_args().dataset
+    run(GRAPHFLUX, "info", dataset)
+    java = Path(run(HERE.parent / "scripts/find-jdk").strip()) / "bin/java"
+    class_path = f"{HERE}/target/benchmarks.jar:{(HERE / 'target/classpath').read_text()}"
+    flags = "--add-modules=jdk.incubator.vector", "--enable-native-access=ALL-UNNAMED"
+    rates = java, *flags, "-cp", class_path, "io.graphflux.benchmarks.LiveRates", dataset
+    ours = bench(*rates, "latency")
+    script = sys.executable, HERE / "peers/pyg_latency.py", dataset
+    theirs = min((bench(*script, threads, GLIBC_TUNABLES=MALLOC) for threads in "12"), key=lambda one: one["p50_ms"])
+    print(f"GraphFlux {ours}\nPyG {theirs}\n{theirs['p50_ms'] / ours['p50_ms']:.2f} times at p50", flush=True)
+    for job in ("ingest", "expiry"):
+        print(run(*rates, job), end="", flush=True)
+
+
+if __name__ == "__main__":
+    main()
