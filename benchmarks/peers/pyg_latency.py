@@ -12,21 +12,23 @@ from torch_geometric.nn import GraphSAGE
 
 from pyg_dataset import Dataset
 
-PER_SECOND, WARM_SECONDS, SECONDS = 500, 5, 20
+PER_SECOND, WARM_SECONDS, SECONDS = 500, 2, 5
 
 
 @torch.inference_mode()
 def main() -> None:
     torch.set_num_threads(int(sys.argv[2]))
     dataset = Dataset(Path(sys.argv[1]))
-    data = dataset.graph()
+    data, trim = dataset.graph(), sys.argv[3] == "trim"
+    data.edge_index = data.edge_index.long()
     model = GraphSAGE(data.num_features, 256, 2, 1 + int(dataset.labels("train").max())).eval()
     loader = NeighborLoader(data, [10, 10], is_sorted=True)
     random = np.random.default_rng(1)
 
     def ask() -> None:
         batch = loader([int(random.integers(data.num_nodes))])
-        model(batch.x, batch.edge_index)[0].softmax(0).tolist()
+        hops = {"num_sampled_nodes_per_hop": batch.num_sampled_nodes, "num_sampled_edges_per_hop": batch.num_sampled_edges}
+        model(batch.x, batch.edge_index, **(hops if trim else {}))[0].softmax(0).tolist()
 
     start = time.perf_counter()
     while time.perf_counter() - start < WARM_SECONDS:

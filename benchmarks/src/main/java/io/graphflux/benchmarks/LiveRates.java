@@ -41,18 +41,18 @@ import reactor.core.publisher.Flux;
 final class LiveRates {
   private static final int EDGES_PER_SECOND = 50_000;
   private static final int QUESTIONS_PER_SECOND = 500;
-  private static final int WARM_SECONDS = 30;
-  private static final int SECONDS = 60;
+  private static final int WARM_SECONDS = 15;
+  private static final int SECONDS = Integer.getInteger("seconds", 70);
   private static final long SECOND = 1_000_000_000;
 
   private final Dataset data;
-  private final String[] ends = new String[1 << 22];
+  private final int[] ends = new int[1 << 22];
   private final SplittableRandom random = new SplittableRandom(0);
 
   private LiveRates(Dataset data) {
     this.data = data;
     Tensor sources = data.graph().compressedEdges("").sources();
-    Arrays.setAll(ends, _ -> Long.toString(sources.getLong(random.nextLong(sources.rows()), 0)));
+    Arrays.setAll(ends, _ -> (int) sources.getLong(random.nextLong(sources.rows()), 0));
   }
 
   static void main(String[] args) throws IOException {
@@ -187,7 +187,9 @@ final class LiveRates {
   }
 
   private Update edge() {
-    return Update.edge(ends[random.nextInt(ends.length)], ends[random.nextInt(ends.length)]);
+    return Update.edge(
+        Integer.toString(ends[random.nextInt(ends.length)]),
+        Integer.toString(ends[random.nextInt(ends.length)]));
   }
 
   /** Batches a second of the workload {@code neighbor}. */

@@ -78,13 +78,16 @@ final class Generation {
               gone.add(id);
             }
           };
+      long most = old.merged.rows().sources().rows() + changes;
+      long idCount = version.edgeCount(type.name());
       MergedEdges all =
-          MergedEdges.of(
-              rows,
-              version.nodeCount(type.source()),
-              version.nodeCount(type.destination()),
-              version.edgeCount(type.name()),
-              old.merged.rows().sources().rows() + changes);
+          MergedEdges.owning(
+              lease ->
+                  new EdgeWriter(rows, most, idCount, lease)
+                      .write(
+                          version.nodeCount(type.source()),
+                          version.nodeCount(type.destination()),
+                          idCount));
       work.onClose(new Generation(List.of(new Edges(all, old.log)), List.of())::leave);
       nextEdges.add(() -> new Edges(all, old.log.from(changes)));
       long[] ids = gone.build().toArray();

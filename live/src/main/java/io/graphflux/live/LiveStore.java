@@ -1,8 +1,10 @@
 package io.graphflux.live;
 
+import io.graphflux.dataset.StreamPosition;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Lease;
 import io.graphflux.device.Tensor;
+import io.graphflux.graph.CompressedEdges;
 import io.graphflux.graph.EdgeRequest;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.GraphStore;
@@ -11,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +64,7 @@ record LiveStore(Versions versions, @Nullable Version fixed) implements GraphSto
   @Override
   public Optional<Base> base(String edgeType) {
     return Optional.ofNullable(fixed)
-        .map(own -> new Base(own.edges(edgeType).merged().rows(), own.changed(edgeType)));
+        .map(own -> new Merged(versions, own.edges(edgeType), own.position));
   }
 
   @Override
@@ -91,22 +92,20 @@ record LiveStore(Versions versions, @Nullable Version fixed) implements GraphSto
             .map(own -> new Attribute(version.table(own)))
             .toList();
     RowReader row = version.rows(type);
-    IntPredicate changed = version.changed(type);
-    long copied = 0;
     for (int node : request.nodes()) {
-      int count = row.read(node);
-      copied += changed.test(node) ? count : 0;
-      for (int i = 0; i < count; i++) {
-        EdgeRequest.Edge edge = request.add(row.sources[i], node, row.ids[i]);
-        if (time != null) {
-          edge.with(time.key().name(), row.times[i]);
-        }
-        for (int other = 0; other < others.size(); other++) {
-          others.get(other).give(edge, row.ids[i]);
-        }
-      }
+      row.edges(
+          node,
+          (source, id, moment) -> {
+            EdgeRequest.Edge edge = request.add(source, node, id);
+            if (time != null) {
+              edge.with(time.key().name(), moment);
+            }
+            for (int other = 0; other < others.size(); other++) {
+              others.get(other).give(edge, id);
+            }
+          });
     }
-    versions.copied(copied);
+    versions.spent(row.effort);
   }
 
   private List<Column> sampled(String edgeType) {
@@ -115,6 +114,24 @@ record LiveStore(Versions versions, @Nullable Version fixed) implements GraphSto
 
   private Version version() {
     return fixed == null ? versions.newest() : fixed;
+  }
+
+  private record Merged(Versions versions, Generation.Edges own, StreamPosition position)
+      implements Base {
+    @Override
+    public CompressedEdges edges() {
+      return own.merged().rows();
+    }
+
+    @Override
+    public void changes(int node, Changes out) {
+      if (own.log().newest(node, position.updates()) != ChangeLog.NONE
+          || own.merged().hasExpired(node, position.expiredBefore())) {
+        RowReader row = new RowReader(own, position);
+        row.changes(node, out);
+        versions.spent(row.effort);
+      }
+    }
   }
 
   private record Attribute(Table table, String name, DataType type, MemorySegment stored) {

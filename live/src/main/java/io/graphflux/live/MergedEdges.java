@@ -1,6 +1,5 @@
 package io.graphflux.live;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.graphflux.device.DataType;
@@ -39,7 +38,8 @@ record MergedEdges(
           if (time == null) {
             return of(rows, null, lease);
           }
-          Tensor times = table(lease, DataType.INT64, rows.sources().rows());
+          Tensor times =
+              lease.allocateTable(Device.cpu(), DataType.INT64, rows.sources().rows(), 1);
           MemorySegment out = times.segment();
           MemorySegment byId = time.base().asTensor().orElseThrow().segment();
           MemorySegment ids = rows.edgeIds().segment();
@@ -53,48 +53,11 @@ record MergedEdges(
         });
   }
 
-  /** All rows of a version, which have at most {@code most} edges together. */
-  static MergedEdges of(RowReader row, int sourceCount, int nodes, long idCount, long most) {
-    return owning(
-        lease -> {
-          boolean wide = idCount > Integer.MAX_VALUE;
-          Tensor indptr = table(lease, DataType.INT64, nodes + 1L);
-          Tensor sources = table(lease, DataType.INT32, most);
-          Tensor ids = table(lease, wide ? DataType.INT64 : DataType.INT32, most);
-          Tensor times = table(lease, DataType.INT64, row.isTimed() ? most : 0);
-          MemorySegment ends = indptr.segment();
-          MemorySegment sourcesOut = sources.segment();
-          MemorySegment idsOut = ids.segment();
-          MemorySegment timesOut = times.segment();
-          long at = 0;
-          for (int node = 0; node < nodes; node++) {
-            ends.setAtIndex(JAVA_LONG, node, at);
-            int count = row.read(node);
-            MemorySegment.copy(row.sources, 0, sourcesOut, JAVA_INT, at * Integer.BYTES, count);
-            if (wide) {
-              MemorySegment.copy(row.ids, 0, idsOut, JAVA_LONG, at * Long.BYTES, count);
-            } else {
-              narrow(row.ids, count, idsOut, at);
-            }
-            if (row.isTimed()) {
-              MemorySegment.copy(row.times, 0, timesOut, JAVA_LONG, at * Long.BYTES, count);
-            }
-            at += count;
-          }
-          ends.setAtIndex(JAVA_LONG, nodes, at);
-          return of(
-              new CompressedEdges(
-                  indptr, sources.slice(0, at), ids.slice(0, at), sourceCount, idCount),
-              row.isTimed() ? times : null,
-              lease);
-        });
-  }
-
   boolean hasExpired(int node, long before) {
     return earliest < before && node < oldest.length && oldest[node] < before;
   }
 
-  private static MergedEdges of(CompressedEdges rows, @Nullable Tensor times, Lease lease) {
+  static MergedEdges of(CompressedEdges rows, @Nullable Tensor times, Lease lease) {
     long[] oldest = new long[times == null ? 0 : rows.destinationCount()];
     MemorySegment ends = rows.indptr().segment();
     MemorySegment all = times == null ? MemorySegment.NULL : times.segment();
@@ -110,17 +73,8 @@ record MergedEdges(
     return new MergedEdges(rows, times, oldest, earliest, lease, new AtomicInteger());
   }
 
-  private static void narrow(long[] ids, int count, MemorySegment out, long at) {
-    for (int i = 0; i < count; i++) {
-      out.setAtIndex(JAVA_INT, at + i, (int) ids[i]);
-    }
-  }
-
-  private static Tensor table(Lease lease, DataType type, long rows) {
-    return lease.allocateTable(Device.cpu(), type, rows, 1);
-  }
-
-  private static MergedEdges owning(Function<Lease, MergedEdges> build) {
+  /** Closes the lease if {@code build} fails. */
+  static MergedEdges owning(Function<Lease, MergedEdges> build) {
     Lease lease = Lease.open();
     try {
       return build.apply(lease);

@@ -1,13 +1,15 @@
 package io.graphflux.live;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.graphflux.dataset.StreamPosition;
 import io.graphflux.device.DataType;
+import io.graphflux.graph.GraphStore;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.function.LongConsumer;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,157 +20,202 @@ final class RowReader {
   /** The value of a change that removes edges. That of any other is its edge's id. */
   static final long REMOVAL = -1;
 
-  int[] sources = new int[0];
-  long[] ids = new long[0];
-  long[] times = new long[0];
+  /** Takes a row's edges in order. */
+  interface Pieces {
+    /** The merged edges at these positions. */
+    void merged(long from, long to);
+
+    void added(int source, long id, long time);
+  }
+
+  /** Takes a row's edges in order, one at a time. Without times, each is 0. */
+  interface Edges {
+    void accept(int source, long id, long time);
+  }
 
   /** Is told the ids of the edges that have been removed or have expired since the last merge. */
-  LongConsumer gone = _ -> {};
+  @Nullable LongConsumer gone;
 
-  private final MergedEdges merged;
+  /** The changes that it has read, in which a merge would have saved it time. */
+  long effort;
+
+  final MergedEdges merged;
   private final ChangeLog log;
   private final long version;
   private final long expiredBefore;
-  private final MemorySegment oldEnds;
-  private final MemorySegment oldSources;
-  private final MemorySegment oldIds;
-  private final @Nullable MemorySegment oldTimes;
-  private final boolean wide;
+  private final MemorySegment ends;
+  private final MemorySegment sources;
+  private final MemorySegment ids;
+  private final @Nullable MemorySegment times;
+  private final DataType idType;
 
-  /** The node's changes as {@code source << 32 | change}. */
-  private long[] changes = new long[16];
+  /** The node's edges that were added and are left, as {@code source << 32 | change}, ascending. */
+  private long[] added = new long[8];
 
-  private int count;
+  private int addedCount;
+
+  /** The positions of its merged edges that are gone, ascending. */
+  private long[] removed = new long[8];
+
+  private int removedCount;
 
   RowReader(Generation.Edges edges, StreamPosition position) {
     merged = edges.merged();
     log = edges.log();
     version = position.updates();
-    expiredBefore = position.expiredBefore();
-    oldEnds = merged.rows().indptr().segment();
-    oldSources = merged.rows().sources().segment();
-    oldIds = merged.rows().edgeIds().segment();
-    oldTimes = merged.times() == null ? null : merged.times().segment();
-    wide = merged.rows().edgeIds().dataType() == DataType.INT64;
+    expiredBefore = merged.times() == null ? Long.MIN_VALUE : position.expiredBefore();
+    ends = merged.rows().indptr().segment();
+    sources = merged.rows().sources().segment();
+    ids = merged.rows().edgeIds().segment();
+    times = merged.times() == null ? null : merged.times().segment();
+    idType = merged.rows().edgeIds().dataType();
   }
 
-  boolean isTimed() {
-    return oldTimes != null;
+  void changes(int node, GraphStore.Changes out) {
+    load(node);
+    for (int i = 0; i < addedCount; i++) {
+      out.add((int) (added[i] >>> 32), log.value((int) added[i]));
+    }
+    for (int i = 0; i < removedCount; i++) {
+      out.remove(removed[i]);
+    }
   }
 
-  /** Fills the arrays with the node's edges, and gives their number. */
-  int read(int node) {
+  void pieces(int node, Pieces out) {
+    load(node);
     long at = start(node);
     long end = start(node + 1);
-    int changed = collectChanges(node);
-    makeRoom(end - at + changed);
-    count = 0;
-    for (int i = 0; i < changed; i++) {
-      int source = (int) (changes[i] >>> 32);
-      int change = (int) changes[i];
-      at = copyOld(at, firstAbove(at, end, source));
-      if (log.value(change) != REMOVAL) {
-        sources[count] = source;
-        ids[count] = log.value(change);
-        times[count++] = log.time(change);
-        continue;
+    for (int i = 0, hole = 0; i <= addedCount; i++) {
+      int source = i < addedCount ? (int) (added[i] >>> 32) : 0;
+      long stop = i < addedCount ? firstAbove(at, end, source) : end;
+      for (; hole < removedCount && removed[hole] < stop; at = removed[hole++] + 1) {
+        out.merged(at, removed[hole]);
       }
-      while (count > 0 && sources[count - 1] == source) {
-        gone.accept(ids[--count]);
+      out.merged(at, stop);
+      at = stop;
+      if (i < addedCount) {
+        out.added(source, log.value((int) added[i]), log.time((int) added[i]));
       }
     }
-    long _ = copyOld(at, end);
-    if (isTimed() && (changed > 0 || merged.hasExpired(node, expiredBefore))) {
-      dropExpired();
-    }
-    return count;
   }
 
-  /** Whether the node has an edge from {@code source}. It copies none. */
+  void edges(int node, Edges out) {
+    pieces(
+        node,
+        new Pieces() {
+          @Override
+          public void merged(long from, long to) {
+            for (long at = from; at < to; at++) {
+              out.accept(sources.getAtIndex(JAVA_INT_UNALIGNED, at), id(at), time(at));
+            }
+          }
+
+          @Override
+          public void added(int source, long id, long time) {
+            out.accept(source, id, time);
+          }
+        });
+  }
+
+  /** Whether the node has an edge from {@code source}. */
   boolean has(int node, int source) {
     for (int at = log.newest(node, version); at != ChangeLog.NONE; at = log.before(at)) {
-      if (log.key(at) == source && (log.value(at) == REMOVAL || lasts(log.time(at)))) {
+      if (log.key(at) == source && (log.value(at) == REMOVAL || log.time(at) >= expiredBefore)) {
         return log.value(at) != REMOVAL;
       }
     }
     long end = firstAbove(start(node), start(node + 1), source);
-    for (long at = firstAbove(start(node), end, source - 1); at < end; at++) {
-      if (oldTimes == null || lasts(oldTimes.getAtIndex(JAVA_LONG, at))) {
-        return true;
-      }
-    }
-    return false;
+    return LongStream.range(firstAbove(start(node), end, source - 1), end)
+        .anyMatch(at -> time(at) >= expiredBefore);
   }
 
-  private boolean lasts(long time) {
-    return !isTimed() || time >= expiredBefore;
+  long id(long position) {
+    return Values.getLong(ids, idType, position);
+  }
+
+  private void load(int node) {
+    addedCount = 0;
+    removedCount = 0;
+    for (int at = log.newest(node, version); at != ChangeLog.NONE; at = log.before(at)) {
+      added = addedCount < added.length ? added : Arrays.copyOf(added, 2 * addedCount);
+      added[addedCount++] = (long) log.key(at) << 32 | at;
+    }
+    if (addedCount > 0) {
+      effort += addedCount;
+      Arrays.sort(added, 0, addedCount);
+      applyInOrder(node);
+    }
+    if (merged.hasExpired(node, expiredBefore)) {
+      removeExpired(node);
+    }
+    for (int i = 0; gone != null && i < removedCount; i++) {
+      gone.accept(id(removed[i]));
+    }
+  }
+
+  private void applyInOrder(int node) {
+    int changes = addedCount;
+    addedCount = 0;
+    for (int i = 0, cleared = -1; i < changes; i++) {
+      int source = (int) (added[i] >>> 32);
+      int change = (int) added[i];
+      if (log.value(change) == REMOVAL) {
+        while (addedCount > 0 && added[addedCount - 1] >>> 32 == source) {
+          drop((int) added[--addedCount]);
+        }
+        long end = source == cleared ? 0 : firstAbove(start(node), start(node + 1), source);
+        for (long at = firstAbove(start(node), end, source - 1); at < end; at++) {
+          remove(at);
+        }
+        cleared = source;
+      } else if (log.time(change) < expiredBefore) {
+        drop(change);
+      } else {
+        added[addedCount++] = added[i];
+      }
+    }
+  }
+
+  private void removeExpired(int node) {
+    int named = removedCount;
+    long end = start(node + 1);
+    effort += 1 + (end - start(node)) / 64;
+    for (long at = start(node); at < end; at++) {
+      if (time(at) < expiredBefore && Arrays.binarySearch(removed, 0, named, at) < 0) {
+        remove(at);
+      }
+    }
+    Arrays.sort(removed, 0, removedCount);
+  }
+
+  private void drop(int change) {
+    if (gone != null) {
+      gone.accept(log.value(change));
+    }
+  }
+
+  private void remove(long position) {
+    removed = removedCount < removed.length ? removed : Arrays.copyOf(removed, 2 * removedCount);
+    removed[removedCount++] = position;
+  }
+
+  private long time(long position) {
+    return times == null ? 0 : times.getAtIndex(JAVA_LONG_UNALIGNED, position);
   }
 
   private long start(int node) {
-    return oldEnds.getAtIndex(JAVA_LONG, Math.min(node, oldEnds.byteSize() / Long.BYTES - 1));
-  }
-
-  private int collectChanges(int node) {
-    int found = 0;
-    for (int at = log.newest(node, version); at != ChangeLog.NONE; at = log.before(at)) {
-      if (found == changes.length) {
-        changes = Arrays.copyOf(changes, 2 * found);
-      }
-      changes[found++] = (long) log.key(at) << 32 | at;
-    }
-    Arrays.sort(changes, 0, found);
-    return found;
-  }
-
-  private void makeRoom(long edges) {
-    if (edges > sources.length) {
-      int room = Math.max(Math.toIntExact(edges), sources.length + sources.length / 2);
-      sources = new int[room];
-      ids = new long[room];
-      times = new long[room];
-    }
+    return ends.getAtIndex(JAVA_LONG_UNALIGNED, Math.min(node, ends.byteSize() / Long.BYTES - 1));
   }
 
   private long firstAbove(long from, long to, int source) {
     while (from < to) {
       long middle = (from + to) >>> 1;
-      if (oldSources.getAtIndex(JAVA_INT, middle) <= source) {
+      if (sources.getAtIndex(JAVA_INT_UNALIGNED, middle) <= source) {
         from = middle + 1;
       } else {
         to = middle;
       }
     }
     return from;
-  }
-
-  private long copyOld(long from, long to) {
-    int length = (int) (to - from);
-    MemorySegment.copy(oldSources, JAVA_INT, from * Integer.BYTES, sources, count, length);
-    if (oldTimes != null) {
-      MemorySegment.copy(oldTimes, JAVA_LONG, from * Long.BYTES, times, count, length);
-    }
-    if (wide) {
-      MemorySegment.copy(oldIds, JAVA_LONG, from * Long.BYTES, ids, count, length);
-    } else {
-      for (int i = 0; i < length; i++) {
-        ids[count + i] = oldIds.getAtIndex(JAVA_INT, from + i);
-      }
-    }
-    count += length;
-    return to;
-  }
-
-  private void dropExpired() {
-    int kept = 0;
-    for (int i = 0; i < count; i++) {
-      if (times[i] < expiredBefore) {
-        gone.accept(ids[i]);
-      } else {
-        sources[kept] = sources[i];
-        ids[kept] = ids[i];
-        times[kept++] = times[i];
-      }
-    }
-    count = kept;
   }
 }

@@ -55,9 +55,7 @@ record Saving(Dataset data, Versions versions, Version version, DatasetDraft dra
     int nodes = version.nodeCount(type.destination());
     long[] bits = new long[Math.toIntExact(version.edgeCount(type.name()) / 64 + 1)];
     for (int node = 0; node < nodes; node++) {
-      for (int i = 0, count = row.read(node); i < count; i++) {
-        bits[(int) (row.ids[i] >>> 6)] |= 1L << row.ids[i];
-      }
+      row.edges(node, (_, id, _) -> bits[(int) (id >>> 6)] |= 1L << id);
     }
     Survivors kept = Survivors.of(bits);
     long total = kept.count();
@@ -65,11 +63,13 @@ record Saving(Dataset data, Versions versions, Version version, DatasetDraft dra
       MemorySegment list =
           lease.allocateTable(Device.cpu(), DataType.INT32, 2 * total, 1).segment();
       for (int node = 0; node < nodes; node++) {
-        for (int i = 0, count = row.read(node); i < count; i++) {
-          long place = kept.rank(row.ids[i]);
-          list.setAtIndex(JAVA_INT, place, row.sources[i]);
-          list.setAtIndex(JAVA_INT, total + place, node);
-        }
+        int destination = node;
+        row.edges(
+            node,
+            (source, id, _) -> {
+              list.setAtIndex(JAVA_INT, kept.rank(id), source);
+              list.setAtIndex(JAVA_INT, total + kept.rank(id), destination);
+            });
       }
       long[] shape = {2, total};
       draft.edges(type.name(), draft.array("edges", DataType.INT32, shape, out -> out.write(list)));

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.IntPredicate;
 import java.util.stream.LongStream;
 
 /** The graph after some number of updates. It never changes. */
@@ -106,14 +105,6 @@ final class Version {
   /** For one who has entered the generation. */
   RowReader rows(String type) {
     return new RowReader(edges(type), position);
-  }
-
-  /** Whether a node's in-edges differ from the merged ones. */
-  IntPredicate changed(String type) {
-    Generation.Edges own = edges(type);
-    return node ->
-        own.log().newest(node, number()) != ChangeLog.NONE
-            || own.merged().hasExpired(node, position.expiredBefore());
   }
 
   Version in(Generation other) {

@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 final class Versions {
   private static final long LEAST_BYTES = 1 << 20;
 
-  /** About how many edges a merge writes while a reader copies one. */
-  private static final int COPY_COST = 4;
+  /** About how many edges a merge writes while a reader reads one change. */
+  private static final int CHANGE_COST = 16;
 
   private record Entered(Version version) implements AutoCloseable {
     @Override
@@ -33,7 +33,7 @@ final class Versions {
 
   private final long limit;
   private final AtomicBoolean merging = new AtomicBoolean();
-  private final AtomicLong copied = new AtomicLong();
+  private final AtomicLong effort = new AtomicLong();
   private volatile Version newest;
   private volatile long mergedEdges;
   private volatile boolean closed;
@@ -93,9 +93,9 @@ final class Versions {
     return written - settled;
   }
 
-  /** A reader has copied so many edges, because their rows had changed. */
-  void copied(long edges) {
-    if (copied.addAndGet(edges) * COPY_COST > Math.max(mergedEdges, LEAST_BYTES)) {
+  /** A reader has read so many unmerged changes. */
+  void spent(long changes) {
+    if (effort.addAndGet(changes) * CHANGE_COST > Math.max(mergedEdges, LEAST_BYTES)) {
       startMerge();
     }
   }
@@ -157,7 +157,7 @@ final class Versions {
     }
     synchronized (this) {
       failure = fault;
-      copied.set(0);
+      effort.set(0);
       merging.set(false);
       if (fault == null && !closed && isDue()) {
         startMerge();

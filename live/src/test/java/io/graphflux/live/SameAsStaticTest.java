@@ -18,6 +18,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.sampling.Fanouts;
+import io.graphflux.sampling.ReverseEdges;
 import io.graphflux.sampling.Sampler;
 import io.graphflux.sampling.Temporal;
 import io.graphflux.stages.Stages;
@@ -59,6 +60,7 @@ class SameAsStaticTest {
           Sampler.uniform().frontierOnly().disjoint(),
           Sampler.labor(),
           Sampler.labor().weightedBy("weight"),
+          Sampler.uniform().frontierOnly().weightedBy("weight"),
           Sampler.uniform().temporal(PAST),
           Sampler.uniform().temporal(PAST.mostRecent()));
 
@@ -148,6 +150,30 @@ class SameAsStaticTest {
   }
 
   @Test
+  void seedLinksAreExcludedFromChangedRows() {
+    Ledger ledger = new Ledger(6);
+    try (Dataset data = ledger.build();
+        LiveGraph live = LiveGraph.over(data)) {
+      Stream.generate(ledger::next).limit(600).forEach(live::apply);
+      Function<Graph, List<String>> edges =
+          graph ->
+              Pipelines.first(
+                  Items.of(
+                          Pipelines.links("user:knows:user", 0, 1, 2, 0, 3, 3, 1, 4)
+                              .ignoringTimes())
+                      .epoch(0)
+                      .transform(Stages.excludeSeedEdges(graph, ReverseEdges.sameType()))
+                      .transform(Stages.sampleNeighbors(graph, Fanouts.fromSeeds(-1, 4))),
+                  batch -> Pipelines.edges(batch.blocks().getFirst(), "user:knows:user"));
+      try (Dataset rebuilt = ledger.build()) {
+        assertThat(edges.apply(live.graph()))
+            .isEqualTo(edges.apply(rebuilt.graph()))
+            .doesNotContain("0>1", "1>0");
+      }
+    }
+  }
+
+  @Test
   void whatIsSavedAndReplayedIsTheRebuiltDataSet(@TempDir Path folder) throws IOException {
     Ledger ledger = new Ledger(5);
     Path state = folder.resolve("state");
@@ -228,6 +254,8 @@ class SameAsStaticTest {
   private static Flux<MiniBatch> pipeline(
       Graph graph, FeatureStore features, int sampler, Runnable between) {
     Sampler own = SAMPLERS.get(sampler);
+    // Weights have their rows copied, and the layers before and after them are read in place.
+    Sampler plain = new Sampler(own.sharing(), own.replace(), null, own.reach(), own.time(), null);
     ItemSet items =
         ItemSet.builder()
             .add(
@@ -241,9 +269,10 @@ class SameAsStaticTest {
             .withTimes(own.time());
     return Items.of(items)
         .epoch(0)
-        .transform(Stages.sampleNeighbors(graph, Fanouts.fromSeeds(3, 2), own))
-        .doOnNext(_ -> between.run())
+        .transform(Stages.sampleNeighbors(graph, Fanouts.fromSeeds(3), plain))
         .transform(Stages.sampleNeighbors(graph, Fanouts.fromSeeds(2), own))
+        .doOnNext(_ -> between.run())
+        .transform(Stages.sampleNeighbors(graph, Fanouts.fromSeeds(2), plain))
         .transform(Stages.fetchFeatures(features, Ledger.KEYS));
   }
 

@@ -6,7 +6,6 @@ import io.graphflux.device.Tensor;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 
 /**
@@ -14,8 +13,34 @@ import java.util.stream.Stream;
  * of them. Several threads call a store at once, and it may block. GraphFlux never closes it.
  */
 public interface GraphStore {
-  /** Rows that a store has in memory. They hold for each node that has not {@code changed}. */
-  record Base(CompressedEdges edges, IntPredicate changed) {}
+  /**
+   * Edges that a store has in memory, and how each node's have changed since. Several threads call
+   * it.
+   */
+  interface Base {
+    CompressedEdges edges();
+
+    /**
+     * Tells {@code out} how the node's in-edges differ from its row, if it has one, in {@link
+     * #edges}.
+     */
+    void changes(int node, Changes out);
+  }
+
+  /**
+   * Takes one node's changes, until the call that was given it returns. Implemented only by
+   * GraphFlux.
+   */
+  interface Changes {
+    /**
+     * In the order of sources and then ids. The id is above those of the row's edges from that
+     * source.
+     */
+    void add(int source, long edgeId);
+
+    /** The edge at this place in the base's sources, in ascending order. */
+    void remove(long position);
+  }
 
   /** By default the one type of a graph without named types. */
   default List<EdgeType> edgeTypes() {
@@ -52,8 +77,8 @@ public interface GraphStore {
   void inEdges(List<EdgeRequest> requests);
 
   /**
-   * Rows that samplers read in place, as fast as a loaded graph's. They still ask {@link #inEdges}
-   * for other nodes, and whenever they need attributes or must hide links.
+   * Edges that samplers read in place, as they do a loaded graph's. They still ask {@link #inEdges}
+   * if they need attributes, or must hide links.
    */
   default Optional<Base> base(String edgeType) {
     return Optional.empty();

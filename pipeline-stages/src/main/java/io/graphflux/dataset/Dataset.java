@@ -7,6 +7,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.graph.GraphStore;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.graph.CscGraph;
+import io.graphflux.internal.memory.BriefAccess;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.internal.visibility.Origin;
 import io.graphflux.internal.visibility.TaskSets;
@@ -124,8 +125,9 @@ public final class Dataset implements AutoCloseable {
   public Graph graphOn(GraphStore store, Map<String, IntFunction<?>> ids) {
     Origin own = Origin.of(graph()).orElseThrow();
     CscGraph grown = CscGraph.of(Graph.of(store));
-    grown.attach(
-        new Origin(grown, own.features(), own.columnNames(), Map.copyOf(ids), own.tasks()));
+    Map<String, IntFunction<?>> names =
+        Ordered.mapValues(ids, name -> node -> BriefAccess.callUnmarked(() -> name.apply(node)));
+    grown.attach(new Origin(grown, own.features(), own.columnNames(), names, own.tasks()));
     return grown;
   }
 

@@ -10,6 +10,7 @@ import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.GraphStore;
 import io.graphflux.internal.batch.Places;
 import io.graphflux.internal.batch.Uploads;
+import io.graphflux.internal.cpu.PatchedDraw;
 import io.graphflux.internal.graph.CscGraph;
 import io.graphflux.internal.graph.CscRows;
 import io.graphflux.internal.graph.Excerpt;
@@ -18,63 +19,117 @@ import io.graphflux.internal.kernels.Adjacency;
 import io.graphflux.internal.kernels.Draw;
 import io.graphflux.internal.kernels.Nodes;
 import io.graphflux.internal.kernels.Picks;
+import io.graphflux.internal.kernels.RowKernels;
 import io.graphflux.internal.kernels.SamplingKernels;
+import io.graphflux.internal.memory.BriefAccess;
 import io.graphflux.internal.memory.TensorLease;
 import io.graphflux.internal.visibility.GraphTables;
 import io.graphflux.sampling.Sampler;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The edges that a sampler's layers draw from: a loaded graph's own tables, or the rows that a
- * batch has read from a store so far.
+ * The edges that a sampler's layers draw from: a loaded graph's own tables, a store's base, or the
+ * rows that a batch has read from a store so far.
  */
 final class LayerRows {
+  /** The rows of one edge type. */
+  sealed interface OfType {
+    CscRows rows();
+
+    default @Nullable Tensor weights() {
+      return null;
+    }
+
+    Places places();
+
+    Picks sample(Nodes nodes, Draw draw, @Nullable Picks kept, TensorLease lease);
+
+    Tensor degrees(Nodes nodes, Draw.Filter filter, boolean loops, TensorLease lease);
+  }
+
+  /** Whole rows, which {@code locate} finds for some nodes. */
+  private record Whole(
+      CscRows rows, @Override @Nullable Tensor weights, UnaryOperator<Nodes> locate)
+      implements OfType {
+    @Override
+    public Places places() {
+      return new Places(rows.edges(), null);
+    }
+
+    @Override
+    public Picks sample(Nodes nodes, Draw draw, @Nullable Picks kept, TensorLease lease) {
+      return SamplingKernels.on(nodes.ids().device())
+          .sample(rows.edges(), locate.apply(nodes), draw, kept, lease);
+    }
+
+    @Override
+    public Tensor degrees(Nodes nodes, Draw.Filter filter, boolean loops, TensorLease lease) {
+      return SamplingKernels.on(nodes.ids().device())
+          .degrees(rows.edges(), locate.apply(nodes), filter, loops, lease);
+    }
+  }
+
   /**
-   * The rows of one edge type.
-   *
-   * @param excerpt what has been read, if the graph is on a store
-   * @param base the store's rows for the nodes that the excerpt lacks, if they are read in place
+   * Whole rows of a store that has a base. Its other layers may be patched, so all use those
+   * places.
    */
-  record OfType(
-      CscRows rows, @Nullable Tensor weights, @Nullable Excerpt excerpt, @Nullable Adjacency base) {
-    Places places() {
-      return new Places(base, rows.edges());
+  private record ById(OfType whole, @Override Places places) implements OfType {
+    @Override
+    public CscRows rows() {
+      return whole.rows();
     }
 
-    Picks sample(Nodes nodes, Draw draw, @Nullable Picks kept, TensorLease lease) {
-      if (base != null) {
-        int first = kept == null ? 0 : kept.nodeCount();
-        return new PatchedRows(base, requireNonNull(excerpt), nodes, first, lease)
-            .sample(draw, kept);
-      }
-      return SamplingKernels.on(nodes.ids().device())
-          .sample(rows.edges(), located(nodes, lease), draw, kept, lease);
+    @Override
+    public @Nullable Tensor weights() {
+      return whole.weights();
     }
 
-    Tensor degrees(Nodes nodes, Draw.Filter filter, boolean loops, TensorLease lease) {
-      if (base != null) {
-        return new PatchedRows(base, requireNonNull(excerpt), nodes, 0, lease)
-            .degrees(filter, loops);
-      }
-      return SamplingKernels.on(nodes.ids().device())
-          .degrees(rows.edges(), located(nodes, lease), filter, loops, lease);
+    @Override
+    public Picks sample(Nodes nodes, Draw draw, @Nullable Picks kept, TensorLease lease) {
+      Picks picks = whole.sample(nodes, draw, kept, lease);
+      int first = kept == null ? 0 : kept.sources().count();
+      Tensor fresh = picks.positions().slice(first, picks.sources().count() - first);
+      long[] ids = RowKernels.select(rows().edges().edgeIds(), fresh, lease).toLongArray();
+      long end = places.edges().edgeCount();
+      Arrays.setAll(ids, edge -> end + ids[edge]);
+      fresh.write(0, MemorySegment.ofArray(ids));
+      return picks;
     }
 
-    private Nodes located(Nodes nodes, TensorLease lease) {
-      if (excerpt == null) {
-        return nodes;
-      }
-      int[] found = nodes.ids().toIntArray();
-      Arrays.setAll(found, i -> Math.max(0, excerpt.rowOf(found[i])));
-      return new Nodes(nodes.ids(), nodes.trees(), new Uploads(lease, Device.cpu()).ints(found, 1));
+    @Override
+    public Tensor degrees(Nodes nodes, Draw.Filter filter, boolean loops, TensorLease lease) {
+      return whole.degrees(nodes, filter, loops, lease);
+    }
+  }
+
+  private record Patched(CscRows rows, GraphStore.Base base, StoredEdges stored) implements OfType {
+    @Override
+    public Places places() {
+      return new Places(rows.edges(), stored.idType(rows.type().name()));
+    }
+
+    @Override
+    public Picks sample(Nodes nodes, Draw draw, @Nullable Picks kept, TensorLease lease) {
+      return of(nodes, kept == null ? 0 : kept.nodeCount(), lease).sample(draw, kept);
+    }
+
+    @Override
+    public Tensor degrees(Nodes nodes, Draw.Filter filter, boolean loops, TensorLease lease) {
+      return of(nodes, 0, lease).degrees(filter, loops);
+    }
+
+    private PatchedDraw of(Nodes nodes, int first, TensorLease lease) {
+      return new PatchedDraw(
+          rows.edges(), base, stored.edgeCount(rows.type().name()), nodes, first, lease);
     }
   }
 
@@ -84,27 +139,36 @@ final class LayerRows {
   private final CscGraph source;
   private final @Nullable String time;
   private final @Nullable String weights;
+
+  /** The types that are read in place. */
   private final Map<String, OfType> loaded = new LinkedHashMap<>();
-  private final Map<String, GraphStore.Base> bases = new HashMap<>();
+
+  /** Of the other types that have a base. */
+  private final Map<String, Places> bases = new HashMap<>();
 
   /** {@code source} is {@code graph} where the draws read it. */
   LayerRows(CscGraph graph, CscGraph source, Sampler options) {
     this.source = source;
     time = options.time() == null ? null : options.time().attribute();
     weights = options.weights();
+    StoredEdges stored = graph.stored();
     for (EdgeType type : graph.edgeTypes()) {
       if (weights != null) {
         GraphTables.requireWeights(graph, FeatureKey.edge(type.name(), weights));
       }
-      StoredEdges stored = graph.stored();
       if (stored == null) {
         Adjacency edges = GraphTables.byTime(source, type, time);
         Tensor aligned = weights == null ? null : GraphTables.weights(graph, type, weights, time);
         loaded.put(
             type.name(),
-            new OfType(new CscRows(source, type, edges, Map.of()), aligned, null, null));
-      } else if (weights == null && options.own() == null && !isTimed(type)) {
-        stored.base(type).ifPresent(base -> bases.put(type.name(), base));
+            new Whole(new CscRows(source, type, edges, Map.of()), aligned, nodes -> nodes));
+      } else if (time == null) {
+        OfType patched = stored.base(type).map(base -> of(type, base, stored)).orElse(null);
+        if (patched != null && weights == null && options.own() == null) {
+          loaded.put(type.name(), patched);
+        } else if (patched != null) {
+          bases.put(type.name(), patched.places());
+        }
       }
     }
   }
@@ -116,9 +180,14 @@ final class LayerRows {
   /** Every type's rows, among them those of the nodes that are {@code wanted} for it. */
   Map<String, OfType> read(Map<String, Nodes> wanted, TensorLease lease) {
     StoredEdges stored = source.stored();
-    if (stored == null) {
+    if (stored == null || loaded.size() == source.edgeTypes().size()) {
       return loaded;
     }
+    return BriefAccess.callUnmarked(() -> read(stored, wanted, lease));
+  }
+
+  private Map<String, OfType> read(
+      StoredEdges stored, Map<String, Nodes> wanted, TensorLease lease) {
     Excerpt.Memory memory = Excerpt.Memory.of(lease);
     Function<String, @Nullable String> order = type -> isTimed(EdgeType.of(type)) ? time : null;
     Map<String, Excerpt> known =
@@ -130,7 +199,9 @@ final class LayerRows {
             .excerpts();
     Map<String, int[]> missing = new LinkedHashMap<>();
     wanted.forEach(
-        (type, nodes) -> missing.put(type, lacking(type, requireNonNull(known.get(type)), nodes)));
+        (type, nodes) ->
+            missing.put(type, requireNonNull(known.get(type)).lacking(nodes.ids().toIntArray())));
+    missing.keySet().removeAll(loaded.keySet());
     missing.values().removeIf(nodes -> nodes.length == 0);
     stored
         .inEdges(missing, order, memory)
@@ -139,30 +210,30 @@ final class LayerRows {
                 known.merge(type, more, (old, _) -> Excerpt.join(List.of(old, more), memory)));
     Map<String, OfType> all = new LinkedHashMap<>();
     known.forEach((type, excerpt) -> all.put(type, of(EdgeType.of(type), excerpt, lease)));
+    bases.forEach((type, places) -> all.put(type, new ById(requireNonNull(all.get(type)), places)));
+    all.putAll(loaded);
     return all;
   }
 
-  private int[] lacking(String type, Excerpt known, Nodes nodes) {
-    GraphStore.Base base = bases.get(type);
-    int rows = base == null ? 0 : base.edges().destinationCount();
-    IntPredicate changed = base == null ? _ -> true : base.changed();
-    return IntStream.of(nodes.ids().toIntArray())
-        .filter(node -> (node >= rows || changed.test(node)) && known.rowOf(node) < 0)
-        .toArray();
+  private OfType of(EdgeType type, GraphStore.Base base, StoredEdges stored) {
+    CompressedEdges old = base.edges();
+    Adjacency edges =
+        new Adjacency(
+            old.indptr(), old.sources(), old.edgeIds(), null, source.nodeCount(type.source()));
+    return new Patched(new CscRows(source, type, edges, Map.of()), base, stored);
   }
 
   private OfType of(EdgeType type, Excerpt excerpt, TensorLease lease) {
-    GraphStore.Base base = bases.get(type.name());
-    CompressedEdges old = base == null ? null : base.edges();
-    return new OfType(
+    Uploads host = new Uploads(lease, Device.cpu());
+    return new Whole(
         new CscRows(source, type, excerpt.edges(), excerpt.values()),
         weights == null
             ? null
             : GraphTables.weights(excerpt, FeatureKey.edge(type.name(), weights), lease),
-        excerpt,
-        old == null
-            ? null
-            : new Adjacency(
-                old.indptr(), old.sources(), old.edgeIds(), null, excerpt.edges().sourceCount()));
+        nodes -> {
+          IntStream rows =
+              IntStream.of(nodes.ids().toIntArray()).map(node -> Math.max(0, excerpt.rowOf(node)));
+          return new Nodes(nodes.ids(), nodes.trees(), host.ints(rows.toArray(), 1));
+        });
   }
 }

@@ -1,7 +1,6 @@
 package io.graphflux.stages;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.graphflux.batch.BatchPosition;
 import io.graphflux.batch.Frontier;
@@ -115,7 +114,7 @@ final class LayerSampler {
       Nodes nodes = requireNonNull(reached.get(type.destination()));
       Picks kept = kept(layers, type, core);
       Picks drawn = own.sample(nodes, draw, kept == null ? null : kept.map(there), core.lease());
-      DenseTensor.of(requireNonNullElse(own.base(), own.rows().edges()).indices()).requireAlive();
+      DenseTensor.of(own.rows().edges().indices()).requireAlive();
       Picks placed = drawn.moved(tensor -> core.lease().on(batch.device(), tensor));
       picks.put(name, new TypedPicks(type, own.places(), placed));
       degrees.put(name, degrees(name, filter, device, core.lease()));

@@ -173,8 +173,7 @@ final class Experience {
         : items.with(new Visibility(sightOn(other), stated.time(), stated.ignoresTimes()));
   }
 
-  /** {@code rows} are the batch's inputs. Some activations turn a NaN into a number. */
-  void willPredict(MiniBatch batch, Map<String, Value> rows) {
+  void willPredict(MiniBatch batch) {
     Graph sampled = graphOf(batch);
     requireSameColumns(sampled);
     Sight under = Sight.under(batch);
@@ -189,13 +188,17 @@ final class Experience {
       throw Checks.refuse(
           "the model was trained on each seed's past, but these seeds see all times; give them a column \"timestamp\", or accept that with ItemSet.ignoringTimes()");
     }
+  }
+
+  /** {@code rows} are the batch's inputs. Some activations turn a NaN into a number. */
+  static void requireFinite(MiniBatch batch, Map<String, Value> rows) {
     if (!Finite.sumOf(rows.values().stream().map(Value::tensor).toList(), false)) {
       TensorLease lease = BaseBatch.of(batch).lease();
       for (String type : rows.keySet()) {
         Tensor nodes = lease.onHost(batch.inputNodes(type));
         Finite.require(
             lease.onHost(rows.get(type).tensor()),
-            row -> Finite.ofNode("an input", sampled, type, nodes.getLong(row, 0)));
+            row -> Finite.ofNode("an input", graphOf(batch), type, nodes.getLong(row, 0)));
       }
     }
   }

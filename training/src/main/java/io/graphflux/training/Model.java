@@ -29,6 +29,7 @@ import io.graphflux.internal.inference.Network;
 import io.graphflux.internal.inference.Table;
 import io.graphflux.internal.kernels.MathKernels;
 import io.graphflux.internal.math.Parallel;
+import io.graphflux.internal.memory.BriefAccess;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Batches;
@@ -268,12 +269,12 @@ public final class Model implements Trainable, AutoCloseable {
    * batch.
    */
   public Map<String, Tensor> predict(MiniBatch batch) {
-    return call(() -> rowsOf(batch, false));
+    return predicted(batch, false);
   }
 
   /** As {@link #predict}, but for seed nodes, the rows that the other {@code embed} gives. */
   public Map<String, Tensor> embed(MiniBatch batch) {
-    return call(() -> rowsOf(batch, true));
+    return predicted(batch, true);
   }
 
   /**
@@ -498,10 +499,16 @@ public final class Model implements Trainable, AutoCloseable {
     return Parallel.withThreads(threads, work);
   }
 
+  /** Marked as brief, or each answer would stop every thread of a service in turn. */
+  private Map<String, Tensor> predicted(MiniBatch batch, boolean embeddings) {
+    experience.willPredict(batch);
+    return call(() -> BriefAccess.call(() -> rowsOf(batch, embeddings)));
+  }
+
   private Map<String, Tensor> rowsOf(MiniBatch batch, boolean embeddings) {
     try (Tape tape = Tape.inference(parameters.device())) {
       Map<String, Value> rows = inputsOf(tape, batch);
-      experience.willPredict(batch, rows);
+      Experience.requireFinite(batch, rows);
       Map<String, Value> outputs =
           network.forward(tape, layered(batch), rows, embeddings && Head.passesOn(objective));
       Map<String, Tensor> results = new LinkedHashMap<>();

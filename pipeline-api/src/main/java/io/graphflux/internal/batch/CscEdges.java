@@ -1,6 +1,7 @@
 package io.graphflux.internal.batch;
 
 import io.graphflux.batch.Edges;
+import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.internal.kernels.CompactionKernels;
@@ -62,6 +63,13 @@ public final class CscEdges implements Edges {
   /** int64 positions in the adjacency, on the device that sampled them. */
   public Tensor positions() {
     return positions;
+  }
+
+  /** int64 numbers that are equal just for the same edge, also in another layer. */
+  Tensor identities() {
+    return places.idType() == null
+        ? positions
+        : new Uploads(lease, Device.cpu()).longs(lease.onHost(edgeIds()).toLongArray(), 1);
   }
 
   @Override

@@ -42,7 +42,7 @@ final class EdgeSelection {
         Hop hop =
             new Hop(
                 lease.onHost(layer.indptr()).segment(),
-                lease.onHost(layer.positions()).segment(),
+                lease.onHost(layer.identities()).segment(),
                 (int) layer.indptr().rows() - 1);
         int sampledBefore = before.isEmpty() ? 0 : before.getLast().destinations();
         for (int row = 0; row < sampledBefore; row++) {

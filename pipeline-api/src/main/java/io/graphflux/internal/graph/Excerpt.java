@@ -98,6 +98,11 @@ public final class Excerpt {
     return index[slotOf(node)] - 1;
   }
 
+  /** Those of the nodes that have no row. */
+  public int[] lacking(int[] wanted) {
+    return IntStream.of(wanted).filter(node -> rowOf(node) < 0).toArray();
+  }
+
   private int slotOf(int node) {
     int slot = node * 0x9E3779B9 >>> Integer.numberOfLeadingZeros(index.length - 1);
     while (index[slot] != 0 && nodes[index[slot] - 1] != node) {

@@ -191,11 +191,11 @@ public record StoredEdges(
     return Checks.known("node type", nodeType, nodeCounts);
   }
 
-  long edgeCount(String edgeType) {
+  public long edgeCount(String edgeType) {
     return Checks.known("edge type", edgeType, edgeCounts);
   }
 
-  DataType idType(String edgeType) {
+  public DataType idType(String edgeType) {
     return edgeCount(edgeType) > Integer.MAX_VALUE ? DataType.INT64 : DataType.INT32;
   }
 

@@ -1,5 +1,6 @@
 package io.graphflux.internal.memory;
 
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 
 /**
@@ -46,6 +47,18 @@ public final class BriefAccess {
   /** Runs what may be a user's code, even from within marked work. */
   static void runUnmarked(Runnable work) {
     ScopedValue.where(CURRENT, NONE).run(work);
+  }
+
+  public static <T> T callUnmarked(Supplier<T> work) {
+    return ScopedValue.where(CURRENT, NONE).call(work::get);
+  }
+
+  /** A task for other threads, as part of this one's work, which must wait for its end. */
+  public static IntConsumer shared(IntConsumer task) {
+    BriefAccess access = current();
+    return access == NONE
+        ? task
+        : i -> ScopedValue.where(CURRENT, access).run(() -> task.accept(i));
   }
 
   static BriefAccess current() {

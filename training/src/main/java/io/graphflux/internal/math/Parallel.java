@@ -1,5 +1,6 @@
 package io.graphflux.internal.math;
 
+import io.graphflux.internal.memory.BriefAccess;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -63,7 +64,7 @@ public final class Parallel {
       }
       return;
     }
-    Job job = new Job(count, task);
+    Job job = new Job(count, BriefAccess.shared(task));
     for (int i = 0; i < helpers; i++) {
       HELPERS.execute(job);
     }
