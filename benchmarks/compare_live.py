@@ -18,8 +18,7 @@ def main() -> None:
     flags = "--add-modules=jdk.incubator.vector", "--enable-native-access=ALL-UNNAMED"
     rates = java, *flags, "-cp", class_path, "io.graphflux.benchmarks.LiveRates", dataset
     ours = bench(*rates, "latency")
-    script = sys.executable, HERE / "peers/pyg_latency.py", dataset
-    theirs = min((bench(*script, threads, GLIBC_TUNABLES=MALLOC) for threads in "12"), key=lambda one: one["p50_ms"])
+    theirs = bench(sys.executable, HERE / "peers/pyg_latency.py", dataset, GLIBC_TUNABLES=MALLOC)
     print(f"GraphFlux {ours}\nPyG {theirs}\n{theirs['p50_ms'] / ours['p50_ms']:.2f} times at p50", flush=True)
     for job in ("ingest", "expiry"):
         print(run(*rates, job), end="", flush=True)

@@ -40,9 +40,9 @@ import reactor.core.publisher.Flux;
  */
 final class LiveRates {
   private static final int EDGES_PER_SECOND = 50_000;
-  private static final int QUESTIONS_PER_SECOND = 500;
-  private static final int WARM_SECONDS = 15;
-  private static final int SECONDS = Integer.getInteger("seconds", 70);
+  private static final int QUESTIONS_PER_SECOND = 250;
+  private static final int WARM_SECONDS = 25;
+  private static final int SECONDS = 45;
   private static final long SECOND = 1_000_000_000;
 
   private final Dataset data;
@@ -94,13 +94,15 @@ final class LiveRates {
       long before = live.position().updates();
       long start = System.nanoTime();
       int merges = 0;
+      long waiting = 0;
       for (int i = 0; i < millis.length; i++) {
         long due = start + i * SECOND / QUESTIONS_PER_SECOND;
-        long waiting = live.unmergedBytes();
+
         sleepUntil(due);
         ask.run();
         millis[i] = (double) (System.nanoTime() - due) / 1e6;
         merges += live.unmergedBytes() < waiting ? 1 : 0;
+        waiting = live.unmergedBytes();
       }
       long edges = live.position().updates() - before;
       end.complete(true);

@@ -1,6 +1,6 @@
 package io.graphflux.graph;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
@@ -63,7 +63,7 @@ public record CompressedEdges(
   private static void checkRow(
       long node, MemorySegment from, Ids ids, long at, long end, int sourceCount, long idCount) {
     for (long before = -1, idBefore = -1; at < end; at++) {
-      long source = from.getAtIndex(JAVA_INT, at);
+      long source = from.get(JAVA_INT_UNALIGNED, at * Integer.BYTES);
       long id = ids.get(at);
       if (source < 0 || source >= sourceCount || id < 0 || id >= idCount) {
         throw Checks.refuse(

@@ -36,10 +36,7 @@ final class Roots {
 
   static Layers of(Batch batch, CscGraph graph, boolean disjoint) {
     WholeGraphs.requireNone(batch);
-    // A store, which is a user's code, may be asked how many nodes it has.
-    return graph.isFromStore()
-        ? layers(batch, graph, disjoint)
-        : BriefAccess.call(() -> layers(batch, graph, disjoint));
+    return BriefAccess.call(() -> layers(batch, graph, disjoint));
   }
 
   private static Layers layers(Batch batch, CscGraph graph, boolean disjoint) {

@@ -60,6 +60,9 @@ public final class Model implements Trainable, AutoCloseable {
   /** The name of the features that {@link #learnedInputs} gives. */
   public static final String EMBEDDING = "embedding";
 
+  /** A prediction from fewer is done before another thread has woken. */
+  private static final int FEW_NODES = 256;
+
   final Objective objective;
   final Schema schema;
   final Map<String, String> settings;
@@ -502,7 +505,9 @@ public final class Model implements Trainable, AutoCloseable {
   /** Marked as brief, or each answer would stop every thread of a service in turn. */
   private Map<String, Tensor> predicted(MiniBatch batch, boolean embeddings) {
     experience.willPredict(batch);
-    return call(() -> BriefAccess.call(() -> rowsOf(batch, embeddings)));
+    parameters.requireOpen();
+    int most = batch.inputNodeCount() < FEW_NODES ? 1 : threads;
+    return Parallel.withThreads(most, () -> BriefAccess.call(() -> rowsOf(batch, embeddings)));
   }
 
   private Map<String, Tensor> rowsOf(MiniBatch batch, boolean embeddings) {

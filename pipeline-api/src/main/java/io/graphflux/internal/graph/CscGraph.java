@@ -15,6 +15,7 @@ import io.graphflux.graph.GraphStore;
 import io.graphflux.graph.Neighbors;
 import io.graphflux.internal.Ordered;
 import io.graphflux.internal.kernels.Adjacency;
+import io.graphflux.internal.memory.BriefAccess;
 import io.graphflux.internal.memory.DenseTensor;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
@@ -133,7 +134,9 @@ public final class CscGraph implements Graph {
   @Override
   public int nodeCount(String nodeType) {
     int count = Checks.known("node type", nodeType, nodeCounts);
-    return changing() == null ? count : requireNonNull(stored).store().nodeCount(nodeType);
+    return changing() == null
+        ? count
+        : BriefAccess.callUnmarked(() -> requireNonNull(stored).store().nodeCount(nodeType));
   }
 
   @Override

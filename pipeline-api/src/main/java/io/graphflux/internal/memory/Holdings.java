@@ -137,7 +137,8 @@ final class Holdings {
       if (closed) {
         return;
       }
-      if (exposed || access.isRunning()) {
+      // Marked work that closes a lease itself has finished with its segments.
+      if (exposed || (access.isRunning() && access != BriefAccess.current())) {
         // Throws, and frees nothing, while a native call or channel is using the memory.
         arena.close();
       }

@@ -1,18 +1,17 @@
 package io.graphflux.internal.visibility;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-
 import io.graphflux.batch.Batch;
-import io.graphflux.device.DataType;
 import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import io.graphflux.graph.EdgeType;
 import io.graphflux.graph.Graph;
 import io.graphflux.internal.batch.BaseBatch;
+import io.graphflux.internal.batch.Uploads;
+import io.graphflux.internal.memory.BriefAccess;
 import io.graphflux.internal.memory.Ids;
 import io.graphflux.internal.memory.TensorLease;
-import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -31,12 +30,17 @@ public record HostSeeds(String itemType, Tensor ids, List<String> endTypes) {
 
   public static HostSeeds checked(String itemType, Tensor seeds, Graph graph) {
     HostSeeds checked = new HostSeeds(itemType, seeds, endTypes(itemType, seeds.columns()));
-    Ids ids = new Ids(seeds);
-    for (int end = 0; end < seeds.columns(); end++) {
-      String nodeType = checked.endTypes.get(end);
+    BriefAccess.run(() -> checked.requireIn(graph));
+    return checked;
+  }
+
+  private void requireIn(Graph graph) {
+    Ids values = new Ids(ids);
+    for (int end = 0; end < ids.columns(); end++) {
+      String nodeType = endTypes.get(end);
       int nodeCount = graph.nodeCount(nodeType);
-      for (long row = 0; row < seeds.rows(); row++) {
-        long id = ids.get(row * seeds.columns() + end);
+      for (long row = 0; row < ids.rows(); row++) {
+        long id = values.get(row * ids.columns() + end);
         if (id < 0 || id >= nodeCount) {
           throw Checks.refuse(
               "the seed id %d is outside the range %s of nodes%s; use ids of this graph",
@@ -44,7 +48,6 @@ public record HostSeeds(String itemType, Tensor ids, List<String> endTypes) {
         }
       }
     }
-    return checked;
   }
 
   private static List<String> endTypes(String itemType, int columns) {
@@ -65,13 +68,10 @@ public record HostSeeds(String itemType, Tensor ids, List<String> endTypes) {
 
   /** The nodes, or one end of the links. */
   public Tensor column(int end, TensorLease lease) {
-    Tensor column = lease.allocate(Device.cpu(), DataType.INT32, count(), 1);
-    MemorySegment from = ids.segment();
-    MemorySegment to = column.segment();
-    for (long row = 0; row < ids.rows(); row++) {
-      to.setAtIndex(JAVA_INT, row, from.getAtIndex(JAVA_INT, row * endTypes.size() + end));
-    }
-    return column;
+    int[] all = ids.toIntArray();
+    int[] column = new int[count()];
+    Arrays.setAll(column, row -> all[row * endTypes.size() + end]);
+    return new Uploads(lease, Device.cpu()).ints(column, 1);
   }
 
   /** The link seeds among {@code seeds}, for a stage that has nothing to do without any. */

@@ -9,6 +9,7 @@ import io.graphflux.internal.math.Tiles.Block;
  * ascending order, so how the result is cut into blocks and threads cannot change a bit of it.
  */
 record Product(Matrix left, Matrix right, Transpose transpose, Matrix out, Write write) {
+
   /** Work on some rows and columns of the result. */
   interface BlockTask {
     void run(int row, int rows, int column, int columns);
