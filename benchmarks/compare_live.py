@@ -16,12 +16,12 @@ def main() -> None:
     java = Path(run(HERE.parent / "scripts/find-jdk").strip()) / "bin/java"
     class_path = f"{HERE}/target/benchmarks.jar:{(HERE / 'target/classpath').read_text()}"
     flags = "--add-modules=jdk.incubator.vector", "--enable-native-access=ALL-UNNAMED"
-    rates = java, *flags, "-cp", class_path, "io.graphflux.benchmarks.LiveRates", dataset
+    rates = java, *flags, "-Xmx1g", "-cp", class_path, "io.graphflux.benchmarks.LiveRates", dataset
     ours = bench(*rates, "latency")
     theirs = bench(sys.executable, HERE / "peers/pyg_latency.py", dataset, GLIBC_TUNABLES=MALLOC)
     print(f"GraphFlux {ours}\nPyG {theirs}\n{theirs['p50_ms'] / ours['p50_ms']:.2f} times at p50", flush=True)
     for job in ("ingest", "expiry"):
-        print(run(*rates, job), end="", flush=True)
+        run(*rates, job)
 
 
 if __name__ == "__main__":

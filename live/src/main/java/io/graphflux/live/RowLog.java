@@ -51,6 +51,10 @@ final class RowLog {
     return number;
   }
 
+  boolean isEmpty() {
+    return size == 0;
+  }
+
   /** Null if the row has been dropped. */
   @Nullable MemorySegment row(long number) {
     Chunk chunk = chunks[(int) (number / perChunk)];

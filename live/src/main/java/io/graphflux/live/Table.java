@@ -46,6 +46,10 @@ record Table(Column column, RowLog log, long[] settled, ChangeLog changes) {
 
   /** As {@link Feature#read}, for ids that the version has. */
   void read(Tensor ids, Tensor out, long version) {
+    if (log.isEmpty()) {
+      column.base().read(ids, out);
+      return;
+    }
     long[] wanted = ids.toLongArray();
     long stored = column.base().rows();
     if (LongStream.of(wanted).allMatch(id -> id < stored)) {
