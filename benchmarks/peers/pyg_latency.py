@@ -49,7 +49,8 @@ def main() -> None:
         batch = loader([int(random.integers(data.num_nodes))])
         x = batch.x
         for layer, hops in zip(layers, (2, 1)):
-            edges, rows = batch.edge_index[:, : sum(batch.num_sampled_edges[:hops])], sum(batch.num_sampled_nodes[:hops])
+            edges = batch.edge_index[:, : sum(batch.num_sampled_edges[:hops])]
+            rows = sum(batch.num_sampled_nodes[:hops])
             block = to_torch_csr_tensor(edges.flip(0), size=(rows, len(x))) if sparse else edges
             x = functional.gelu(layer((x, x[:rows]), block))
         return output(x)[0].softmax(0).tolist()

@@ -33,7 +33,7 @@ class ManualCommandsTest {
 
   private static final int NODES = 100;
   private static final Pattern COMMAND =
-      Pattern.compile("(?m)^(?:\\w+=\\S+ )?\\./graphflux ([^#\n]*)");
+      Pattern.compile("(?m)^(?:\\w+=\\S+ )?\\./graphflux ([^#<\n]*)");
   private static final Pattern FILE = Pattern.compile(".*\\.(csv|parquet|npy)");
   private static final Map<String, List<String>> BRIEFLY =
       Map.of(
@@ -109,7 +109,7 @@ class ManualCommandsTest {
 
   /** The word, or the place of the file or folder that it stands for. */
   private static String placed(String word, int position, String before, Path outputs) {
-    if (List.of("--out", "--checkpoint", "--report").contains(before)) {
+    if (List.of("--out", "--checkpoint", "--report", "--save").contains(before)) {
       return outputs.resolve(word).toString();
     }
     if (position == 1 && !word.startsWith("-")) {

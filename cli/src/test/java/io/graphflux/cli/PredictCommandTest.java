@@ -5,10 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -59,15 +56,10 @@ class PredictCommandTest {
   }
 
   private static Cli predict(Path source, String input, Object... flags) {
-    InputStream own = System.in;
-    System.setIn(new ByteArrayInputStream(input.getBytes(StandardCharsets.UTF_8)));
-    try {
-      return Cli.run(
-          Stream.concat(Stream.of("predict", source, "--checkpoint", run), Stream.of(flags))
-              .toArray());
-    } finally {
-      System.setIn(own);
-    }
+    return Cli.reading(
+        input,
+        Stream.concat(Stream.of("predict", source, "--checkpoint", run), Stream.of(flags))
+            .toArray());
   }
 
   @Test

@@ -42,7 +42,7 @@ final class ChangeLog {
     page[at + 1] = value;
     page[at + 2] = time;
     page[at + 3] = (long) node << 32 | key;
-    page[at + 4] = heads[node] - 1;
+    page[at + 4] = heads[node] - 1L;
     INTS.setRelease(heads, node, change + 1);
     size.setRelease(change + 1);
   }

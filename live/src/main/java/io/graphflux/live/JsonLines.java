@@ -100,7 +100,7 @@ public final class JsonLines {
 
   /** Unlike Gson's own tree, this refuses a key that is given twice. */
   private static Object value(JsonReader json) throws IOException {
-    switch (json.peek()) {
+    return switch (json.peek()) {
       case BEGIN_OBJECT -> {
         Map<String, Object> fields = new LinkedHashMap<>();
         for (json.beginObject(); json.hasNext(); ) {
@@ -110,7 +110,7 @@ public final class JsonLines {
           }
         }
         json.endObject();
-        return fields;
+        yield fields;
       }
       case BEGIN_ARRAY -> {
         List<Object> items = new ArrayList<>();
@@ -118,17 +118,13 @@ public final class JsonLines {
           items.add(value(json));
         }
         json.endArray();
-        return items;
+        yield items;
       }
       case NULL -> throw Checks.refuse("%s is null; give a value", Io.excerpt(json.getPath()));
-      default -> {
-        return switch (json.peek()) {
-          case NUMBER -> ToNumberPolicy.LAZILY_PARSED_NUMBER.readNumber(json);
-          case BOOLEAN -> json.nextBoolean();
-          default -> json.nextString();
-        };
-      }
-    }
+      case NUMBER -> ToNumberPolicy.LAZILY_PARSED_NUMBER.readNumber(json);
+      case BOOLEAN -> json.nextBoolean();
+      default -> json.nextString();
+    };
   }
 
   private static Message message(Map<?, ?> fields) {

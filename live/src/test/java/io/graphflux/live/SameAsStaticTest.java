@@ -107,7 +107,7 @@ class SameAsStaticTest {
     }
     assertThat(seen.stream().map(Seen::version).distinct()).hasSizeGreaterThan(5);
     Ledger replay = new Ledger(seed);
-    for (Seen one : seen.stream().sorted(Comparator.comparing(Seen::version)).toList()) {
+    for (Seen one : seen.stream().sorted(Comparator.comparingLong(Seen::version)).toList()) {
       while (replay.version < one.version) {
         replay.next();
       }

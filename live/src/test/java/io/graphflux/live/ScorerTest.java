@@ -1,8 +1,10 @@
 package io.graphflux.live;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.dataset.CommunityGraph;
@@ -15,6 +17,7 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.features.FeatureStore;
 import io.graphflux.fixtures.Pipelines;
 import io.graphflux.graph.Graph;
+import io.graphflux.internal.memory.BriefAccess;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
 import io.graphflux.pipeline.Stage;
@@ -24,6 +27,7 @@ import io.graphflux.stages.Stages;
 import io.graphflux.testing.LeakCheck;
 import io.graphflux.training.Model;
 import io.graphflux.training.Objective;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -94,6 +98,26 @@ class ScorerTest {
         assertThat(Flux.fromIterable(NODES).transform(scorer).collectList().block())
             .isEqualTo(alone);
       }
+    }
+  }
+
+  /** Closing an arena visits every thread. One that is left open lets no rows out. */
+  @Test
+  void aPredictionLeavesTheArenaOpenAndItsRowsThrowAllTheSame() {
+    try (Dataset data = CommunityGraph.of(200).generate();
+        Model model = classifier(data, data.features(), Sampler.uniform());
+        LiveGraph live = LiveGraph.over(data)) {
+      live.apply(Update.edge("1", "2"));
+      MiniBatch batch =
+          Pipelines.seeds(2)
+              .transform(model.loader(live.graph(), live.features(), Fanouts.fromSeeds(3, 3)))
+              .blockLast();
+      Tensor rows = model.predict(batch).get("");
+      MemorySegment.Scope arena =
+          BriefAccess.call(() -> batch.nodeFeature("feat").segment().scope());
+      batch.close();
+      assertThat(arena.isAlive()).isTrue();
+      assertThatThrownBy(rows::toFloatArray).hasMessageContaining("closed");
     }
   }
 

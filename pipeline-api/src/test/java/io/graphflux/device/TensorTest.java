@@ -36,6 +36,17 @@ class TensorTest {
   }
 
   @Test
+  void wholeRowsAreWrittenAndNoOthers() {
+    Tensor table = Tensor.zeros(DataType.INT32, 3, 2);
+    table.write(1, MemorySegment.ofArray(new int[] {1, 2}));
+    assertThatThrownBy(() -> table.write(0, MemorySegment.ofArray(new int[] {3})))
+        .isInstanceOf(RuntimeException.class);
+    assertThatThrownBy(() -> table.write(2, MemorySegment.ofArray(new int[] {3, 4, 5, 6})))
+        .isInstanceOf(RuntimeException.class);
+    assertThat(table.toIntArray()).containsExactly(0, 0, 1, 2, 0, 0);
+  }
+
+  @Test
   void releasingAByteBufLeavesTheTensorWhole() {
     Tensor tensor = Tensor.of(7);
     tensor.byteBuf().setIntLE(0, 8).release();

@@ -57,8 +57,7 @@ final class LayerRows {
   }
 
   /** Whole rows, which {@code locate} finds for some nodes. */
-  private record Whole(
-      CscRows rows, @Override @Nullable Tensor weights, UnaryOperator<Nodes> locate)
+  private record Whole(CscRows rows, @Nullable Tensor weights, UnaryOperator<Nodes> locate)
       implements OfType {
     @Override
     public Places places() {
@@ -82,7 +81,7 @@ final class LayerRows {
    * Whole rows of a store that has a base. Its other layers may be patched, so all use those
    * places.
    */
-  private record ById(OfType whole, @Override Places places) implements OfType {
+  private record ById(OfType whole, Places places) implements OfType {
     @Override
     public CscRows rows() {
       return whole.rows();

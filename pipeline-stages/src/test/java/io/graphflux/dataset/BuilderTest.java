@@ -259,6 +259,17 @@ class BuilderTest {
   }
 
   @Test
+  void theFirstVersionOfAStreamPositionOpensAndALaterOneIsRefused() throws Exception {
+    Path kept = Path.of("src/test/resources/formats/stream-v1");
+    try (Dataset data = Dataset.open(kept, DatasetOptions.defaults().cacheFolder(folder))) {
+      assertThat(data.position()).contains(new StreamPosition(2, Map.of("payments-0", 8L), 20, 10));
+    }
+    String yaml = Files.readString(kept.resolve(Dataset.METADATA_FILE));
+    Path later = Folders.metadata(folder, yaml.replace("version: 1", "version: 2"));
+    assertThatThrownBy(() -> Dataset.open(later)).hasMessageContaining("stream has version 2");
+  }
+
+  @Test
   void theRangesOfGraphsAreChecked() {
     TaskSpec spec = TaskSpec.ofGraphs("t");
     assertThatThrownBy(path(spec, graphs(0, 2, 2, 4))::build)

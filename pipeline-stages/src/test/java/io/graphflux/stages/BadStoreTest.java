@@ -7,12 +7,15 @@ import io.graphflux.dataset.Dataset;
 import io.graphflux.device.Tensor;
 import io.graphflux.fixtures.CopiedStore;
 import io.graphflux.fixtures.Pipelines;
+import io.graphflux.graph.CompressedEdges;
 import io.graphflux.graph.EdgeRequest;
 import io.graphflux.graph.Graph;
+import io.graphflux.graph.GraphStore;
 import io.graphflux.sampling.Fanouts;
 import io.graphflux.sampling.Sampler;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -63,6 +66,58 @@ class BadStoreTest {
         "the id 2 twice",
         request ->
             IntStream.range(0, 2).forEach(_ -> request.add(1, 3, 2).with("w", 1).with("t", 1)));
+  }
+
+  /** Node 1 has the base's positions 1 and 2. */
+  private static List<List<String>> samplePatched(Consumer<GraphStore.Changes> told) {
+    Graph graph = Graph.of(3, new int[] {1, 0, 2, 0}, new int[] {0, 1, 1, 2});
+    GraphStore.Base base =
+        new GraphStore.Base() {
+          @Override
+          public CompressedEdges edges() {
+            return graph.compressedEdges("");
+          }
+
+          @Override
+          public void changes(int node, GraphStore.Changes out) {
+            told.accept(out);
+          }
+        };
+    GraphStore store =
+        new CopiedStore(graph) {
+          @Override
+          public Optional<Base> base(String edgeType) {
+            return Optional.of(base);
+          }
+        };
+    return Pipelines.first(
+        Pipelines.seeds(1).transform(Stages.sampleNeighbors(Graph.of(store), Fanouts.fromSeeds(5))),
+        Pipelines::layers);
+  }
+
+  @Test
+  void changesToABaseAreCheckedToo() {
+    assertThat(samplePatched(out -> out.remove(1))).containsExactly(List.of("2>1"));
+    List<Consumer<GraphStore.Changes>> bad =
+        List.of(
+            out -> out.add(3, 0),
+            out -> out.add(-1, 0),
+            out -> out.add(0, 4),
+            out -> IntStream.of(2, 1).forEach(source -> out.add(source, 3)),
+            out -> out.remove(0),
+            out -> out.remove(3),
+            out -> out.remove(Long.MIN_VALUE),
+            out -> IntStream.of(1, 1).forEach(out::remove),
+            out -> IntStream.of(1, 2, 3).forEach(out::remove),
+            out ->
+                CompletableFuture.runAsync(
+                        () -> out.remove(1), work -> Thread.ofPlatform().start(work))
+                    .join());
+    assertThat(bad)
+        .allSatisfy(
+            told ->
+                assertThatThrownBy(() -> samplePatched(told))
+                    .hasMessageContaining("the base of a graph store"));
   }
 
   @Test

@@ -78,7 +78,7 @@ record EmbeddedIds(String nodeType, int count, Tensor text) {
       }
       list().forEach(id -> free.put(id, free.size()));
       long size = rowsIn(graph).rows();
-      long known = count - free.size();
+      long known = (long) count - free.size();
       // Plain numbers match whatever they stand for, so fewer of them is no sign of the same nodes.
       if (text.rows() == 0 ? known < count : 2 * known < Math.min(size, count)) {
         throw Checks.refuse(

@@ -104,7 +104,7 @@ public final class Excerpt {
   }
 
   private int slotOf(int node) {
-    int slot = node * 0x9E3779B9 >>> Integer.numberOfLeadingZeros(index.length - 1);
+    int slot = (node * 0x9E3779B9) >>> Integer.numberOfLeadingZeros(index.length - 1);
     while (index[slot] != 0 && nodes[index[slot] - 1] != node) {
       slot = (slot + 1) & (index.length - 1);
     }
