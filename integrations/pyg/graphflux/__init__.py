@@ -1,6 +1,7 @@
 """Mini-batches for PyTorch Geometric, sampled by GraphFlux in a JVM and passed through shared memory."""
 
 from graphflux._dataset import Dataset
-from graphflux._loader import NeighborLoader
+from graphflux._links import LinkNeighborLoader
+from graphflux._nodes import NeighborLoader
 
-__all__ = ["Dataset", "NeighborLoader"]
+__all__ = ["Dataset", "LinkNeighborLoader", "NeighborLoader"]

@@ -2,64 +2,61 @@
 
 import operator
 from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor
+from torch_geometric.sampler import NumNeighbors
 
 EdgeType = tuple[str, str, str]
 Nodes = Tensor | Sequence[int]
-InputNodes = Nodes | str | tuple[str, Nodes | None] | None
-NumNeighbors = Sequence[int] | Mapping[EdgeType, Sequence[int]]
+Hops: TypeAlias = Sequence[int] | Mapping[EdgeType, Sequence[int]] | NumNeighbors
 
 INT_MAX = 2**31 - 1
 
 
 def whole(name: str, value: int, least: int, most: int = INT_MAX) -> int:
     if not hasattr(value, "__index__") or not least <= value <= most:
-        raise ValueError(f"NeighborLoader: {name} is {value!r}; use a whole number from {least} to {most}")
+        raise ValueError(f"{name} is {value!r}; use a whole number from {least} to {most}")
     return operator.index(value)
 
 
 def choice(name: str, value: object, *allowed: str) -> str:
     value = getattr(value, "value", value)  # PyG also takes its enums.
     if value not in allowed:
-        raise ValueError(f"NeighborLoader: {name} is {value!r}; use one of {list(allowed)}")
+        raise ValueError(f"{name} is {value!r}; use one of {list(allowed)}")
     return str(value)
 
 
-def fanouts(num_neighbors: NumNeighbors, edge_names: list[str]) -> dict[str, list[int]]:
+def edge_type(name: str) -> EdgeType:
+    source, relation, destination = name.split(":")
+    return source, relation, destination
+
+
+def fanouts(num_neighbors: Hops, edge_names: list[str]) -> dict[str, list[int]]:
     """The hops of every edge type, by its name."""
-    if isinstance(num_neighbors, Mapping):
-        given = {":".join(kind): hops for kind, hops in num_neighbors.items()}
-    else:
-        given = dict.fromkeys(edge_names, num_neighbors)
-    if not given or given.keys() != set(edge_names):
-        raise ValueError(f"NeighborLoader: num_neighbors has the edge types {list(given)}; give each of {edge_names}")
     if isinstance(num_neighbors, int):
-        raise ValueError(f"NeighborLoader: num_neighbors is {num_neighbors}; give a list with a number for each hop")
+        raise ValueError(f"num_neighbors is {num_neighbors}; give a list with a number for each hop")
+    numbers: Any = num_neighbors if isinstance(num_neighbors, NumNeighbors) else NumNeighbors(num_neighbors)
+    if isinstance(numbers.values, Mapping):
+        given = {} if numbers.default is None else dict.fromkeys(edge_names, numbers.default)
+        given |= {":".join(kind.to_tuple()): hops for kind, hops in numbers.values.items()}
+    else:
+        given = dict.fromkeys(edge_names, numbers.values)
+    if not given or given.keys() != set(edge_names):
+        raise ValueError(f"num_neighbors has the edge types {list(given)}; give each of {edge_names}")
     return {name: [whole("a number in num_neighbors", hop, -1) for hop in hops] for name, hops in given.items()}
 
 
-def seed_columns(
-    input_nodes: InputNodes, input_time: Nodes | None, node_counts: dict[str, int]
-) -> tuple[str, dict[str, Tensor]]:
-    """The seeds' node type, and their ids, `input_id` and times."""
-    kind, given = _typed(input_nodes)
-    count = node_count(kind, node_counts)
-    nodes = torch.arange(count) if given is None else torch.as_tensor(given, device="cpu")
-    if nodes.dtype == torch.bool:
-        if nodes.shape != (count,):
-            raise ValueError(f"NeighborLoader: the mask input_nodes has shape {list(nodes.shape)}; use [{count}]")
-        seeds = input_id = nodes.nonzero().view(-1)
-    else:
-        seeds = node_vector("NeighborLoader: input_nodes", nodes, count)
-        input_id = torch.arange(len(seeds))
-    columns = {"seeds": seeds, "input_id": input_id}
-    if input_time is not None:
-        times = columns["timestamp"] = _longs("NeighborLoader: input_time", input_time)
-        if len(times) != len(seeds):
-            raise ValueError(f"NeighborLoader: input_time has {len(times)} times; give {len(seeds)}, one per seed")
-    return kind, columns
+def shard_of(shard: bool | tuple[int, int]) -> tuple[int, int]:
+    """The rank and the world size."""
+    if shard is False:
+        return 0, 1
+    if shard is not True:
+        return whole("the rank in shard", shard[0], 0), whole("the world size in shard", shard[1], 1)
+    if not (torch.distributed.is_available() and torch.distributed.is_initialized()):
+        raise ValueError("shard is True, but no process group is running; start one, or give (rank, world_size)")
+    return torch.distributed.get_rank(), torch.distributed.get_world_size()
 
 
 def node_count(kind: str, node_counts: dict[str, int]) -> int:
@@ -70,25 +67,32 @@ def node_count(kind: str, node_counts: dict[str, int]) -> int:
 
 
 def node_vector(what: str, nodes: Nodes, count: int) -> Tensor:
-    """An int64 copy of valid node numbers."""
-    vector = _longs(what, nodes)
-    outside = vector[(vector < 0) | (vector >= count)]
-    if len(outside):
-        raise ValueError(f"{what} has the node {int(outside[0])}; use nodes in 0..{count - 1}")
+    """Valid node numbers, in the integer type that they have."""
+    vector = integers(what, nodes)
+    for extreme in map(int, vector.aminmax() if len(vector) else ()):
+        if not 0 <= extreme < count:
+            raise ValueError(f"{what} has the node {extreme}; use nodes in 0..{count - 1}")
     return vector
 
 
-def _typed(input_nodes: InputNodes) -> tuple[str, Nodes | None]:
-    match input_nodes:
-        case str(kind):
-            return kind, None
-        case (str(kind), nodes):
-            return kind, nodes  # type: ignore[return-value]
-    return "", input_nodes
+def node_pairs(what: str, pairs: Tensor, name: str, node_counts: dict[str, int]) -> Tensor:
+    """Valid sources and destinations of the edge type with that name."""
+    if not isinstance(pairs, Tensor) or pairs.layout != torch.strided or pairs.dim() != 2 or len(pairs) != 2:
+        raise ValueError(f"{what} is {getattr(pairs, 'shape', pairs)}; give a dense tensor of the shape [2, edges]")
+    pairs = pairs.as_subclass(Tensor)
+    for nodes, kind in zip(pairs, edge_type(name)[::2] if name else ("", ""), strict=True):
+        node_vector(what, nodes, node_count(kind, node_counts))
+    return pairs
 
 
-def _longs(what: str, given: Nodes) -> Tensor:
-    values = torch.as_tensor(given, device="cpu")
+def integers(what: str, given: Nodes, length: int | None = None) -> Tensor:
+    values = torch.as_tensor(given)
     if values.dim() != 1 or values.dtype == torch.bool or (values.is_floating_point() and len(values)):
         raise ValueError(f"{what} is {values.dtype}{list(values.shape)}; give a vector of integers")
-    return values.to(torch.int64, copy=True, memory_format=torch.contiguous_format)
+    return values if length is None else rows(what, values, length)
+
+
+def rows(what: str, values: Tensor, length: int) -> Tensor:
+    if len(values) != length:
+        raise ValueError(f"{what} has {len(values)} rows; give {length}, one per seed")
+    return values

@@ -9,13 +9,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from graphflux._arguments import EdgeType, Nodes, node_count, node_vector
+from graphflux._arguments import EdgeType, Nodes, edge_type, node_count, node_vector
 from graphflux._jvm import Jvm
-
-
-def edge_type(name: str) -> EdgeType:
-    source, relation, destination = name.split(":")
-    return source, relation, destination
 
 
 class Dataset:
@@ -25,7 +20,7 @@ class Dataset:
 
     Args:
         path: The folder with `metadata.yaml`.
-        task: The node task that supplies `y` and the splits. The default is the first.
+        task: The task that supplies `y` and the splits. By default nodes and links each have the first of their kind.
     """
 
     def __init__(self, path: str | os.PathLike[str], task: str | None = None) -> None:
@@ -53,6 +48,13 @@ class Dataset:
         """The width of `x`, by node type if there are types."""
         return dict(self._widths) if self.is_hetero else self._widths[""]
 
+    @property
+    def x(self) -> Tensor:
+        """A copy of all nodes' `x`, which a model's `inference` asks for. The graph must have no types."""
+        self._node_count("")
+        rows: Tensor = self._running().ask("FEATURES", name="")["arrays"][0]["tensor"]
+        return rows
+
     def metadata(self) -> tuple[list[str], list[EdgeType]]:
         """The node and edge types, as `to_hetero` takes them. An untyped graph has none."""
         return (list(self._node_counts), list(map(edge_type, self._edge_names))) if self.is_hetero else ([], [])
@@ -60,7 +62,7 @@ class Dataset:
     def split(self, name: str, node_type: str | None = None) -> Tensor | tuple[str, Tensor]:
         """The nodes of "train", "validation" or "test", in the form that `input_nodes` takes."""
         arrays = self._running().ask("SPLIT", name=name)["arrays"]
-        nodes: dict[str, Tensor] = {array["key"]["type"]: array["tensor"].clone() for array in arrays}
+        nodes: dict[str, Tensor] = {array["key"]["type"]: array["tensor"].view(-1).long() for array in arrays}
         if node_type is None and len(nodes) == 1:
             (node_type,) = nodes
         if not nodes:
@@ -72,7 +74,8 @@ class Dataset:
     def ids_of(self, nodes: Nodes, node_type: str = "") -> list[str] | list[int]:
         """The ids that nodes, such as a batch's `n_id`, had in the files they were imported from."""
         column = node_vector("ids_of: nodes", nodes, self._node_count(node_type))
-        ids: list[str] | list[int] = self._running().ask("IDS_OF", {"nodes": column}, name=node_type)["ids"]
+        jvm = self._running()
+        ids: list[str] | list[int] = jvm.ask("IDS_OF", nodes=jvm.share(column, torch.int32), name=node_type)["ids"]
         return ids
 
     def nodes_of(self, ids: Iterable[str | int], node_type: str = "") -> Tensor:
@@ -101,6 +104,17 @@ class Dataset:
     def __repr__(self) -> str:
         return f"Dataset({str(self.path)!r})"
 
+    def _links(self, split: str, name: str) -> tuple[str, Tensor, Tensor | None]:
+        """A split's links of the edge type with that name, or of its only one: the type, the ends and any labels."""
+        arrays = self._running().ask("SPLIT", name=split, links=True)["arrays"]
+        columns = {(array["key"]["type"], array["key"]["name"]): array["tensor"] for array in arrays}
+        known = sorted({kind for kind, _ in columns})
+        name = known[0] if len(known) == 1 and not name else name
+        if name not in known:
+            raise ValueError(f"the split {split!r} has links of the types {known}; name one as edge_label_index")
+        labels = columns.get((name, "labels"))
+        return name, columns[name, "seeds"].T, None if labels is None else labels.squeeze(1)
+
     def _node_count(self, node_type: str) -> int:
         return node_count(node_type, self._node_counts)
 
@@ -122,6 +136,6 @@ class Dataset:
         if self.task is None:
             self.task = next(iter(found["tasks"]), None)
         elif self.task not in found["tasks"]:
-            raise ValueError(f"{self.path} has no node task {self.task!r}; use one of {found['tasks']}")
+            raise ValueError(f"{self.path} has no node or link task {self.task!r}; use one of {found['tasks']}")
         if self.task is not None:
             self.num_classes = jvm.ask("TASK", name=self.task)["classes"]

@@ -10,10 +10,10 @@ import tempfile
 import threading
 import weakref
 from collections import deque
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import torch
 from torch import Tensor
 
 from graphflux._memory import SharedMemory
@@ -24,16 +24,23 @@ BUNDLE = Path(__file__).parent / "jvm"
 LOG_TAIL_BYTES = 4000
 
 
+def _java() -> str:
+    """A platform wheel's own, or else that of a JDK on this machine."""
+    if (BUNDLE / "runtime").is_dir():
+        return str(BUNDLE / "runtime/bin/java")
+    found = subprocess.run(["/bin/sh", BUNDLE / "find-jdk"], capture_output=True, text=True, check=False)
+    if found.returncode:
+        raise RuntimeError(found.stderr)
+    return f"{found.stdout.strip()}/bin/java"
+
+
 def _command() -> list[str]:
     if sys.platform != "linux":
         raise RuntimeError(f"the graphflux package needs Linux for its shared memory, and this is {sys.platform}")
     if not (BUNDLE / "pyg.jar").is_file():
         raise RuntimeError("the JVM side of graphflux is not built; run `pip install integrations/pyg` in a checkout")
-    found = subprocess.run(["/bin/sh", BUNDLE / "find-jdk"], capture_output=True, text=True, check=False)
-    if found.returncode:
-        raise RuntimeError(found.stderr)
     return [
-        f"{found.stdout.strip()}/bin/java",
+        _java(),
         f"@{BUNDLE / 'jvm.options'}",
         "-XX:-UsePerfData",  # Its file would outlive a killed JVM.
         "-XX:+ExitOnOutOfMemoryError",
@@ -72,42 +79,42 @@ class Jvm:
                 os.close(fd)
         self.running = True
         self._lock = threading.RLock()
-        self._asking = False
-        self._pass_ids = itertools.count()
-        self._passes: set[int] = set()
+        self._ids = itertools.count(1)
         self._ended: deque[int] = deque()
         _started.add(self)
 
-    def ask(self, op: str, columns: Mapping[str, Tensor] | None = None, **fields: object) -> Reply:
-        """Sends a request and int64 columns of equal length. Each array of the reply gets its `tensor`."""
+    def ask(self, op: str, **fields: object) -> Reply:
+        """Sends a request, whose tensors are shared ones. Each array of the reply gets its `tensor`."""
         with self._lock:
             if not self.running:
                 raise RuntimeError("the GraphFlux JVM was stopped during this pass; iterate over the loader again")
-            self._asking = True
             try:
-                reply = self._exchange({"op": op, **fields}, columns or {})
+                reply = self._exchange({"op": op, **fields})
             except BaseException:
                 self.stop()  # After Ctrl-C, the next reply would answer the wrong request.
                 raise
-            finally:
-                self._asking = False
         if "refused" in reply:
             raise ValueError(reply["refused"])
         if "failed" in reply:
             raise RuntimeError(f"GraphFlux failed:\n{reply['failed']}")
         return reply
 
-    def begin_pass(self) -> int:
-        pass_id = next(self._pass_ids)
-        self._passes.add(pass_id)
-        return pass_id
+    def share(self, tensor: Tensor, dtype: torch.dtype | None = None) -> Tensor:
+        """A copy that requests can name. The JVM may read it for as long as it is referred to."""
+        dtype = dtype or tensor.dtype
+        if tensor.numel() == 0:
+            return torch.empty(tensor.shape, dtype=dtype)
+        (array,) = self.ask("ALLOCATE", bytes=tensor.numel() * dtype.itemsize)["arrays"]
+        room: Tensor = array["tensor"]
+        return room.view(dtype).view(tensor.shape).copy_(tensor.detach())
 
-    def end_pass(self, pass_id: int, *, stop_if_idle: bool) -> None:
+    def new_id(self) -> int:
+        """For a pass or a graph."""
+        return next(self._ids)
+
+    def end(self, own_id: int) -> None:
         """The garbage collector may call this in the middle of a request, so the JVM is told with the next one."""
-        self._passes.discard(pass_id)
-        self._ended.append(pass_id)
-        if stop_if_idle and not self._passes and not self._asking:
-            self.stop()
+        self._ended.append(own_id)
 
     def stop(self) -> None:
         """Ends the process and frees the shared memory, except under tensors that are still in use."""
@@ -130,25 +137,19 @@ class Jvm:
             self._log.close()
             del self._memory
 
-    def _exchange(self, request: dict[str, object], columns: Mapping[str, Tensor]) -> Reply:
-        request |= {
-            "released": _drain(self._memory.released),
-            "ended": _drain(self._ended),
-            "columns": list(columns),
-            "rows": max(map(len, columns.values()), default=0),
-        }
+    def _exchange(self, request: dict[str, object]) -> Reply:
+        # In this order, since an array is released only after the pass that read it has ended.
+        request |= {"released": _drain(self._memory.released), "ended": _drain(self._ended)}
         try:
-            self._write(memoryview(json.dumps(request).encode() + b"\n"))
-            for column in columns.values():
-                self._write(column.numpy().view("uint8").data)
+            self._write(memoryview(json.dumps(request, default=self._memory.place).encode() + b"\n"))
             line = self._replies.readline()
         except BrokenPipeError:
             line = b""
         if not line.endswith(b"\n"):
             raise RuntimeError(self._obituary())
         reply: Reply = json.loads(line)
-        arrays = reply.get("arrays", [])
-        for array, tensor in zip(arrays, self._memory.tensors(arrays), strict=True):
+        arrays = reply.get("arrays", []) + reply.get("seeds", [])
+        for array, tensor in zip(arrays, self._memory.tensors(arrays, of_batch=request["op"] == "NEXT"), strict=True):
             array["tensor"] = tensor
         return reply
 

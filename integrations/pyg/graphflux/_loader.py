@@ -1,178 +1,280 @@
-"""The loader."""
+"""What the node and link loaders have in common: their options, and their passes."""
 
+import math
 import os
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Literal
+import warnings
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, NoReturn, TypeAlias, TypeVar
 
 import torch
+from torch import Tensor
+from torch.utils.data import DataLoader
 from torch_geometric.data import Data, HeteroData
+from torch_geometric.sampler import NumNeighbors
 
-from graphflux._arguments import InputNodes, Nodes, NumNeighbors, choice, fanouts, seed_columns, whole
-from graphflux._dataset import Dataset, edge_type
-from graphflux._jvm import Jvm, Reply
+from graphflux._arguments import Hops, Nodes, choice, fanouts, integers, node_vector, shard_of, whole
+from graphflux._dataset import Dataset
+from graphflux._in_folder import InFolder
+from graphflux._in_memory import InMemory
+from graphflux._jvm import Jvm
+from graphflux._sample import Fields, Sample
 
 MAX_WORKERS = 4096
+SHAPES = "directional", "bidirectional", "induced"
+# PyG's and torch's arguments that are taken only at their defaults.
+UNSUPPORTED = {"timeout": 0, "pin_memory_device": "", "in_order": True} | dict.fromkeys(
+    [
+        "neighbor_sampler",
+        "transform_sampler_output",
+        "batch_sampler",
+        "collate_fn",
+        "worker_init_fn",
+        "multiprocessing_context",
+    ]
+)
+
+Graph: TypeAlias = Data | HeteroData | Dataset | str | os.PathLike[str]
+Self = TypeVar("Self", bound="Loader")
 
 
-class NeighborLoader:
-    """Yields what `torch_geometric.loader.NeighborLoader` yields, from a data set folder.
+@dataclass(frozen=True)
+class Sampling:
+    """What PyG's models ask of a loader's sampler."""
 
-    Each pass is the next epoch. A batch's tensors are yours for as long as you refer to them, also after the loader
-    is closed. Leaving a pass early ends the JVM, and the next pass starts another.
+    num_neighbors: NumNeighbors
 
-    Arguments not listed here mean what they do in PyG. `is_sorted` and `filter_per_worker` have no effect.
+
+def _unsupported(name: str) -> Callable[..., NoReturn]:
+    def refuse(*_: object, **__: object) -> NoReturn:
+        raise NotImplementedError(f"{name} is not supported, since threads in a JVM do the work; leave it out")
+
+    return refuse
+
+
+def _with_tensors(value: Any, change: Callable[[Tensor], Tensor]) -> Any:
+    """Nested dicts and lists, with each tensor changed."""
+    if isinstance(value, dict):
+        return {key: _with_tensors(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_tensors(item, change) for item in value]
+    return change(value) if isinstance(value, Tensor) else value
+
+
+class Loader(DataLoader[Any]):
+    """Each pass is the next epoch. A batch's tensors are yours for as long as you refer to them.
+
+    Arguments not listed here mean what they do in PyG. `is_sorted`, `filter_per_worker` and `persistent_workers` have
+    no effect.
 
     Args:
-        data: A folder, or a `Dataset` to share with other loaders.
-        num_neighbors: The fanout of each hop, the seeds' hop first; -1 is all neighbours.
-        split: "train", "validation" or "test", in place of `input_nodes`. With neither, all nodes are seeds.
-        ignore_times: If the task has times, each seed sees only edges from before its own, unless this is set.
-        equal_times: Whether edges at a seed's time count. By default they do with `time_attr`, or at a node's own time.
         num_workers: Threads in the JVM; 0 is one per core. The batches do not depend on it.
-        persistent_workers: Keeps the JVM when a pass is left early, which saves opening the data set again.
-        seed: Fixes all batches. By default it is drawn from torch's generator, so `torch.manual_seed` fixes them too.
-        features: The stored names of the features to fetch. The default is all.
-        float_features: Converts `x` and `edge_attr` to float32. Otherwise they keep their stored type.
+        seed: Fixes all batches. By default it is drawn from `generator` or torch's own, and is 0 with `shard`.
+        shard: Takes this rank's share of the seeds, in as many batches as every other rank: True under
+            `torch.distributed`, or else the rank and the world size. A rank leaves out a seed that would add a batch.
         labor: Samples with LABOR, which reaches fewer distinct nodes for the same fanouts.
+        equal_times: Whether edges at a seed's time count. By default they do with `time_attr`, or at a node's own time.
+        split: For a folder, "train", "validation" or "test" in place of the seeds.
+        features: For a folder, the stored names of the features to fetch. The default is all.
+        float_features: For a folder, converts `x` and `edge_attr` to float32. Otherwise they keep their stored type.
+        ignore_times: If a folder's task has times, each seed sees only edges from before its own, unless this is set.
     """
+
+    enable_cpu_affinity = _unsupported("enable_cpu_affinity")
+    enable_multithreading = _unsupported("enable_multithreading")
+    enable_memory_log = _unsupported("enable_memory_log")
+    filter_fn = _unsupported("filter_fn")
 
     def __init__(
         self,
-        data: str | os.PathLike[str] | Dataset,
-        num_neighbors: NumNeighbors,
-        input_nodes: InputNodes = None,
-        input_time: Nodes | None = None,
-        replace: bool = False,
-        subgraph_type: Literal["directional", "induced"] = "directional",
-        disjoint: bool = False,
-        temporal_strategy: Literal["uniform", "last"] = "uniform",
-        time_attr: str | None = None,
-        weight_attr: str | None = None,
-        transform: Callable[[Any], Any] | None = None,
+        data: Graph,
+        num_neighbors: Hops,
+        seeds: Callable[[str | None], Fields],
+        replace: bool,
+        subgraph_type: str,
+        disjoint: bool,
+        temporal_strategy: str,
+        time_attr: str | None,
+        weight_attr: str | None,
+        transform: Callable[[Any], Any] | None,
         *,
         batch_size: int = 1,
-        shuffle: bool = False,
+        shuffle: bool | None = False,
+        sampler: Iterable[int] | None = None,
+        generator: torch.Generator | None = None,
         drop_last: bool = False,
+        pin_memory: bool = False,
         num_workers: int = 0,
         prefetch_factor: int | None = None,
         persistent_workers: bool = False,
         is_sorted: bool = False,
         filter_per_worker: bool | None = None,
-        split: str | None = None,
+        directed: bool = True,
+        input_id: Nodes | None = None,
         seed: int | None = None,
-        features: Sequence[str] | None = None,
-        float_features: bool = True,
+        shard: bool | tuple[int, int] = False,
         labor: bool = False,
-        ignore_times: bool = False,
         equal_times: bool | None = None,
+        split: str | None = None,
+        features: Sequence[str] | None = None,
+        float_features: bool | None = None,
+        ignore_times: bool = False,
+        **others: object,
     ) -> None:
-        if not isinstance(data, str | os.PathLike | Dataset):
-            raise TypeError(f"NeighborLoader: data is a {type(data).__name__}; give the path of a data set folder")
-        if split is not None and input_nodes is not None:
-            raise ValueError("NeighborLoader: both split and input_nodes are set; use one")
-        if input_time is not None and time_attr is None:
-            raise ValueError("NeighborLoader: input_time is set without time_attr; name the graph's time attribute")
+        """`seeds` is called with the split once the graph is known, and gives the options that describe them."""
+        for name, value in others.items():
+            if name not in UNSUPPORTED or value != UNSUPPORTED[name]:
+                raise TypeError(f"the argument {name} is not supported; leave it out")
         if ignore_times and time_attr is not None:
-            raise ValueError("NeighborLoader: both time_attr and ignore_times are set; use one")
-        self.batch_size = whole("batch_size", batch_size, 1)
-        self.drop_last = bool(drop_last)
-        self.seed = int(torch.randint(2**62, ())) if seed is None else whole("seed", seed, -(2**63), 2**63 - 1)
+            raise ValueError("both time_attr and ignore_times are set; use one")
+        if sampler is not None and (shuffle or shard):
+            raise ValueError("a sampler decides which seeds come when; leave out shuffle and shard")
+        if pin_memory and not torch.cuda.is_available():
+            warnings.warn("pin_memory is set, but there is no GPU, so nothing is pinned", stacklevel=3)
+        rank, world_size = shard_of(shard)
+        if seed is None:
+            seed = 0 if shard else int(torch.randint(2**62, (), generator=generator, device="cpu"))
+        self.seed = whole("seed", seed, -(2**63), 2**63 - 1)
         self.transform = transform
+        self._shape = choice("subgraph_type", subgraph_type if directed else "induced", *SHAPES)
         self._epoch = 0
-        self._persistent = persistent_workers
-        self._options: dict[str, object] = {
+        self._shared_with: weakref.ref[Jvm] | None = None
+        self._input_id = None if input_id is None else integers("input_id", input_id)
+        self._options: Fields = {
             "split": split,
             "ignoreTimes": bool(ignore_times),
             "equalTimes": None if equal_times is None else bool(equal_times),
-            "batchSize": self.batch_size,
+            "batchSize": whole("batch_size", batch_size, 1),
             "shuffle": bool(shuffle),
-            "dropLast": self.drop_last,
+            "dropLast": bool(drop_last),
+            "rank": rank,
+            "worldSize": world_size,
             "seed": self.seed,
             "replace": bool(replace),
-            "induced": choice("subgraph_type", subgraph_type, "directional", "induced") == "induced",
+            "induced": self._shape == "induced",
             "disjoint": bool(disjoint),
             "labor": bool(labor),
             "timeAttribute": time_attr,
             "mostRecent": choice("temporal_strategy", temporal_strategy, "uniform", "last") == "last",
             "weightAttribute": weight_attr,
             "features": None if features is None else [features] if isinstance(features, str) else list(features),
-            "floatFeatures": bool(float_features),
+            "floatFeatures": float_features is None or bool(float_features),
             "workers": whole("num_workers", num_workers, 0, MAX_WORKERS),
             "prefetchFactor": 2 if prefetch_factor is None else whole("prefetch_factor", prefetch_factor, 1, 1024),
         }
-        self._owns_data = not isinstance(data, Dataset)
-        self.data = data if isinstance(data, Dataset) else Dataset(data)
+        self._open(
+            data, split=split, features=features, float_features=float_features, ignore_times=ignore_times or None
+        )
         try:
-            nodes = input_nodes if split is None else self.data.split(split)
-            self._input_type, self._columns = seed_columns(nodes, input_time, self.data._node_counts)
-            self._options |= {"inputType": self._input_type, "fanouts": fanouts(num_neighbors, self.data._edge_names)}
-            self._check()
+            self._options |= seeds(split) | {"fanouts": fanouts(num_neighbors, self._source.edge_names)}
+            count = len(self._options["columns"]["seeds"])
+            self._options["columns"]["input_id"] = torch.arange(count, dtype=torch.int32)
+            if self._input_id is not None:
+                integers("input_id", self._input_id, count)
+            with self._pass(0, None, reads=0) as (self._length, _):
+                pass  # The JVM refuses what it cannot sample now, rather than in the training loop.
         except BaseException:
             self.close()
             raise
+        self._in_sampler_order = sampler is not None
+        self._sampling = Sampling(
+            num_neighbors if isinstance(num_neighbors, NumNeighbors) else NumNeighbors(num_neighbors)
+        )
+        items: Any = range(count)
+        settings: Fields = {"sampler": sampler, "drop_last": bool(drop_last), "pin_memory": pin_memory}
+        DataLoader.__init__(self, items, self._options["batchSize"], **settings)
+        self.num_workers, self.collate_fn = num_workers, Loader.filter_fn
 
     def set_epoch(self, epoch: int) -> None:
         """Makes the next pass this epoch, counted from 0. An epoch's batches do not depend on earlier passes."""
         self._epoch = whole("epoch", epoch, 0)
 
     def close(self) -> None:
-        """Ends the JVM, unless it belongs to a `Dataset` that you passed. Batches that you hold stay valid."""
-        if self._owns_data:
-            self.data.close()
+        """Ends the JVM, unless other loaders or a `Dataset` of yours use it. Batches that you hold stay valid."""
+        self._source.close()
+        self._options, self._shared_with = _with_tensors(self._options, torch.clone), None  # Out of the shared memory.
 
     def __len__(self) -> int:
-        full, rest = divmod(len(self._columns["seeds"]), self.batch_size)
-        return full + (rest > 0 and not self.drop_last)
+        return DataLoader.__len__(self) if self._in_sampler_order else self._length
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Any]:  # type: ignore[override]
         self._epoch += 1
-        return self._batches(self._epoch - 1)
+        return self._batches(self._epoch - 1, list(self.sampler) if self._in_sampler_order else None)
 
-    def __enter__(self) -> "NeighborLoader":
+    def __call__(self, index: Nodes) -> Any:
+        """One batch of the seeds with these numbers."""
+        self._epoch += 1
+        alone = {"batchSize": whole("the length of index", len(index), 1), "shuffle": False, "rank": 0, "worldSize": 1}
+        (batch,) = self._batches(self._epoch - 1, index, **alone)
+        return batch
+
+    def __enter__(self: Self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def __repr__(self) -> str:
-        return f"NeighborLoader({self.data!r}, batch_size={self.batch_size})"
+    def __getstate__(self) -> Fields:
+        return {**self.__dict__, "_shared_with": None, "collate_fn": None}
 
-    def _check(self) -> None:
-        """Has the JVM refuse what it cannot sample now, rather than in the training loop."""
-        jvm = self.data._running()
-        pass_id = jvm.begin_pass()
+    def _describe_seeds(self, batch: Any, seeds: dict[str, Tensor], input_id: Tensor) -> None:
+        raise NotImplementedError
+
+    def _open(self, data: Graph, **for_folders: object) -> None:
+        self._source: InMemory | InFolder
+        if isinstance(data, Data | HeteroData):
+            for name, value in for_folders.items():
+                if value is not None:
+                    raise ValueError(f"{name} is for data set folders, and data is in memory; leave it out")
+            self._source = InMemory(data, self._options["timeAttribute"], self._options["weightAttribute"])
+            self.data: Any = data
+        elif isinstance(data, str | os.PathLike | Dataset):
+            self._source = InFolder(data)
+            self.data = self._source.data
+        else:
+            raise TypeError(f"data is a {type(data).__name__}; give a Data, a HeteroData or a data set's folder")
+
+    def _most_reads(self, seeds: int) -> float:
+        """An upper bound on the rows of a table that a pass over so many seeds reads."""
+        links = self._options.get("links")
+        frontier = total = seeds * (2 * (1 + links["amount"]) if links else 1) / self._options["worldSize"]
+        for hop in zip(*self._options["fanouts"].values(), strict=True):
+            if -1 in hop:
+                return math.inf
+            frontier *= sum(hop)
+            total += frontier
+        return float(total)
+
+    @contextmanager
+    def _pass(self, epoch: int, order: Tensor | None, reads: float, **changes: object) -> Iterator[tuple[int, Any]]:
+        """Gives the number of batches, and a function for the next."""
+        jvm, own, assemble = self._source.begin(self.data, reads)
+        if self._shared_with is None or self._shared_with() is not jvm:
+            self._options, self._shared_with = _with_tensors(self._options, jvm.share), weakref.ref(jvm)
+        options = {**self._options, **own, **changes, "epoch": epoch, "order": _with_tensors(order, jvm.share)}
+        pass_id = jvm.new_id()
         try:
-            self._start(jvm, pass_id, 0)
+            count = jvm.ask("START", id=pass_id, options=options)["batches"]
+            yield count, lambda: self._batch(Sample(jvm.ask("NEXT", id=pass_id)), assemble)
         finally:
-            jvm.end_pass(pass_id, stop_if_idle=False)
+            jvm.end(pass_id)
 
-    def _start(self, jvm: Jvm, pass_id: int, epoch: int) -> None:
-        jvm.ask("START", self._columns, passId=pass_id, options={**self._options, "epoch": epoch})
+    def _batches(self, epoch: int, index: Nodes | None, **changes: object) -> Iterator[Any]:
+        seeds = len(self._options["columns"]["seeds"])
+        order = None if index is None else node_vector("the order of the seeds", index, seeds).int()
+        with self._pass(epoch, order, self._most_reads(seeds if order is None else len(order)), **changes) as own:
+            count, next_batch = own
+            for _ in range(count):
+                yield next_batch()
 
-    def _batches(self, epoch: int) -> Iterator[Any]:
-        jvm = self.data._running()
-        pass_id = jvm.begin_pass()
-        remaining = len(self)
-        try:
-            self._start(jvm, pass_id, epoch)
-            while remaining:
-                yield self._batch(jvm.ask("NEXT", passId=pass_id))
-                remaining -= 1
-        finally:
-            jvm.end_pass(pass_id, stop_if_idle=remaining > 0 and not self._persistent)
-
-    def _batch(self, reply: Reply) -> Any:
-        batch = HeteroData() if self.data.is_hetero else Data()
-
-        def store(kind: str, domain: str = "NODE") -> Any:
-            return batch[kind if domain == "NODE" else edge_type(kind)] if kind else batch
-
-        for entries, field in ((reply["arrays"], "tensor"), (reply["counts"], "values")):
-            for entry in entries:
-                key = entry["key"]
-                store(key["type"], key["domain"])[key["name"]] = entry[field]
-        for kind in self.data._node_counts:
-            if "x" not in store(kind):
-                store(kind).num_nodes = len(store(kind).n_id)
-        store(self._input_type).batch_size = len(store(self._input_type).input_id)
-        return batch if self.transform is None else self.transform(batch)
+    def _batch(self, sample: Sample, assemble: Callable[[Sample], Any]) -> Any:
+        if self._shape == "bidirectional":
+            sample.add_reverses()
+        batch = assemble(sample)
+        numbers = sample.seeds["input_id"]
+        self._describe_seeds(batch, sample.seeds, numbers if self._input_id is None else self._input_id.cpu()[numbers])
+        batch = batch if self.transform is None else self.transform(batch)
+        pin = self.pin_memory and torch.cuda.is_available() and hasattr(batch, "pin_memory")
+        return batch.pin_memory() if pin else batch

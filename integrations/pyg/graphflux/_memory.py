@@ -39,15 +39,26 @@ class SharedMemory:
         os.ftruncate(self.fd, size)
         self.released: deque[int] = deque()
         self._mapping = mmap.mmap(self.fd, size)
+        self._address: int = np.frombuffer(self._mapping, np.uint8, 1).ctypes.data
         self._held: dict[int, int] = {}
         self._replies = 0
         self._retired = False
         self._owner = os.getpid()
 
-    def tensors(self, arrays: list[dict[str, Any]]) -> list[Tensor]:
-        """Views the arrays of one reply, without a copy."""
+    def tensors(self, arrays: list[dict[str, Any]], *, of_batch: bool) -> list[Tensor]:
+        """Views the arrays of one reply, without a copy. Only a batch's pages are worth keeping for the next."""
         self._replies += 1
-        return [self._tensor(getattr(torch, array["dtype"]), array["shape"], **array["region"]) for array in arrays]
+        until = self._replies + RECENT_REPLIES if of_batch else 0
+        return [self._tensor(getattr(torch, one["dtype"]), one["shape"], until, **one["region"]) for one in arrays]
+
+    def place(self, tensor: Tensor) -> dict[str, object]:
+        """Where the JVM finds a contiguous tensor of this memory, as a matrix."""
+        return {
+            "offset": tensor.data_ptr() - self._address if tensor.numel() else 0,
+            "type": str(tensor.dtype).removeprefix("torch.").upper(),
+            "rows": len(tensor),
+            "columns": math.prod(tensor.shape[1:]),
+        }
 
     def retire(self) -> None:
         """Frees all but what the user still holds. The JVM must have ended."""
@@ -57,19 +68,19 @@ class SharedMemory:
             self._free(start, offset - start)
             start = offset + capacity
 
-    def _tensor(self, dtype: torch.dtype, shape: list[int], offset: int, capacity: int) -> Tensor:
+    def _tensor(self, dtype: torch.dtype, shape: list[int], until: int, offset: int, capacity: int) -> Tensor:
         if 0 in shape:
             self.released.append(offset)
             return torch.empty(shape, dtype=dtype)
         region = np.frombuffer(self._mapping, np.uint8, capacity, offset)
         self._held[offset] = capacity
-        finalizer: Any = weakref.finalize(region, self._release, offset, self._replies)
+        finalizer: Any = weakref.finalize(region, self._release, offset, until)
         finalizer.atexit = False  # Other exit handlers may still read the tensor.
         return torch.frombuffer(region, dtype=dtype, count=math.prod(shape)).view(shape)
 
-    def _release(self, offset: int, reply: int) -> None:
+    def _release(self, offset: int, until: int) -> None:
         capacity = self._held.pop(offset)
-        if self._retired or self._replies - reply > RECENT_REPLIES:
+        if self._retired or self._replies > until:
             self._free(offset, capacity)
         self.released.append(offset)
 

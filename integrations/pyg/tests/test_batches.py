@@ -11,50 +11,14 @@ from torch_geometric.nn import GraphSAGE, to_hetero
 
 from folders import NODES, Folder, plain_graph, typed_graph
 from graphflux import Dataset, NeighborLoader
-
-PER_EDGE = {"e_id", "edge_attr", "edge_weight", "edge_time"}
-PER_NODE = {"n_id", "x", "y", "age", "batch"}
-
-
-def canonical(batch: Data | HeteroData) -> dict[Any, Any]:
-    """Every attribute with its type. The order within a hop is nobody's promise, so rows are sorted there."""
-    result = {}
-    for store in batch.stores:
-        for name, value in store.items():
-            if not isinstance(value, torch.Tensor):
-                result[store._key, name] = value
-                continue
-            rows = value.tolist()
-            if name == "edge_index":
-                ends = [batch[kind] for kind in store._key[::2]] if store._key else [batch, batch]
-                rows = list(zip(*(identities(end, index) for end, index in zip(ends, value, strict=True)), strict=True))
-            if name in PER_NODE:
-                rows = by_hop(store.get("num_sampled_nodes"), identities(store, slice(None)), rows)
-            elif name in PER_EDGE or name == "edge_index":
-                rows = by_hop(store.get("num_sampled_edges"), store.e_id.tolist(), rows)
-            result[store._key, name] = value.dtype, value.shape, rows
-    return result
-
-
-def identities(store: Any, rows: torch.Tensor | slice) -> list[tuple[int, int]]:
-    trees = store["batch"] if "batch" in store else torch.zeros_like(store.n_id)
-    return list(zip(trees[rows].tolist(), store.n_id[rows].tolist(), strict=True))
-
-
-def by_hop(counts: list[int] | None, keys: list[Any], rows: list[Any]) -> list[Any]:
-    hops = [hop for hop, count in enumerate(counts or [len(rows)]) for _ in range(count)]
-    return sorted(zip(hops, keys, rows, strict=True))
+from oracle import assert_same_batches
 
 
 def assert_same_as_pyg(ours: Dataset, theirs: Data | HeteroData, **arguments: Any) -> None:
     loader = NeighborLoader(ours, **arguments)
     if "time_attr" in arguments:
         arguments["time_attr"] = "edge_" + arguments["time_attr"]
-    oracle = torch_geometric.loader.NeighborLoader(theirs, **arguments)
-    assert len(loader) == len(oracle)
-    for batch, expected in zip(loader, oracle, strict=True):
-        assert type(batch) is type(expected)
-        assert canonical(batch) == canonical(expected)
+    assert_same_batches(loader, torch_geometric.loader.NeighborLoader(theirs, **arguments))
 
 
 @pytest.mark.parametrize(
@@ -136,9 +100,9 @@ def test_pygs_arguments_for_speed_change_nothing_and_unknown_ones_are_refused(pl
     def edges(**arguments: Any) -> list[list[int]]:
         return [batch.e_id.tolist() for batch in NeighborLoader(plain, [2], batch_size=8, seed=1, **arguments)]
 
-    assert edges(is_sorted=True, filter_per_worker=True, prefetch_factor=5) == edges()
-    with pytest.raises(TypeError, match="pin_memory"):
-        edges(pin_memory=True)
+    assert edges(is_sorted=True, filter_per_worker=True, prefetch_factor=5, persistent_workers=True) == edges()
+    with pytest.raises(TypeError, match="worker_init_fn"):
+        edges(worker_init_fn=print)
 
 
 def test_splits_features_and_transforms(plain: Dataset) -> None:
@@ -205,7 +169,7 @@ def test_a_stock_model_trains_on_typed_batches(typed: Dataset) -> None:
         ({"weight_attr": "mass"}, '"mass"'),
         ({"input_time": [0]}, "without time_attr"),
         ({"time_attr": "time", "input_time": [0]}, "give 60, one per seed"),
-        ({"subgraph_type": "bidirectional"}, "'directional', 'induced'"),
+        ({"subgraph_type": "undirected"}, "'directional', 'bidirectional', 'induced'"),
     ],
 )
 def test_bad_arguments_are_refused_when_the_loader_is_made(

@@ -1,5 +1,6 @@
 """However a loop ends, it leaves no process, no shared memory and no hang, and kept batches stay intact."""
 
+import copy
 import os
 import pickle
 import signal
@@ -13,7 +14,7 @@ import pytest
 import torch
 
 from folders import plain_graph
-from graphflux import NeighborLoader
+from graphflux import LinkNeighborLoader, NeighborLoader
 
 DEADLINE_S = 30
 
@@ -57,24 +58,37 @@ def make(plain_folder: Path) -> Iterator[Callable[..., NeighborLoader]]:
     assert_nothing_is_left()
 
 
-def test_a_break_or_an_exception_ends_the_jvm_and_the_loader_still_works(make: Callable[..., NeighborLoader]) -> None:
+def test_the_jvm_ends_with_its_loader_and_a_closed_loader_still_works(make: Callable[..., NeighborLoader]) -> None:
     loader = make()
-    for _ in loader:
-        assert jvms()[0].net_connections("inet") == []
-        break
-    del _
+    next(iter(loader))
+    assert jvms()[0].net_connections("inet") == []
+    loader.close()
     assert_nothing_is_left()
-    try:
-        for _ in loader:
-            raise KeyError
-    except KeyError:
-        del _
-        assert_nothing_is_left()
     assert sum(batch.batch_size for batch in loader) == 60
+    del loader
+    assert_nothing_is_left()
 
 
-def test_the_jvm_lasts_across_epochs_nested_passes_and_persistent_breaks(make: Callable[..., NeighborLoader]) -> None:
-    with make(persistent_workers=True) as loader:
+def test_graphs_in_memory_share_one_jvm_and_one_private_copy() -> None:
+    data = plain_graph()
+    data.x = torch.ones(data.num_nodes, 100_000)
+    pages = data.x.nbytes // os.sysconf("SC_PAGESIZE")
+    small = {"num_neighbors": [0], "num_workers": 1}
+    loaders = [NeighborLoader(data, **small), LinkNeighborLoader(copy.copy(data), **small)]
+    for loader in loaders:
+        passing = iter(loader)
+        assert next(passing).x.eq(1).all()
+        passing.close()
+    del loader, passing
+    assert len(jvms()) == 1
+    assert pages < shared_pages() < 2 * pages
+    assert all(file.stat().st_nlink == 0 for file in shared_files())  # Only the owner can open /proc/PID/fd.
+    del loaders
+    assert_nothing_is_left()
+
+
+def test_the_jvm_lasts_across_epochs_nested_passes_and_breaks(make: Callable[..., NeighborLoader]) -> None:
+    with make() as loader:
         started = jvms()
         assert sum(1 for _ in loader) == 30
         for _ in range(50):
@@ -126,7 +140,7 @@ def test_a_jvm_killed_while_python_waits_is_an_error(make: Callable[..., Neighbo
 
 
 def test_ctrl_c_while_python_waits_ends_the_jvm(make: Callable[..., NeighborLoader]) -> None:
-    batches = iter(make(persistent_workers=True))
+    batches = iter(make())
     next(batches)
     jvms()[0].suspend()
     previous = signal.signal(signal.SIGALRM, signal.default_int_handler)

@@ -4,12 +4,15 @@ import io.graphflux.batch.Block;
 import io.graphflux.batch.Edges;
 import io.graphflux.batch.SampledBatch;
 import io.graphflux.device.DataType;
+import io.graphflux.device.Device;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.Feature;
 import io.graphflux.features.FeatureKey;
+import io.graphflux.features.FeatureRows;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
@@ -20,9 +23,8 @@ import java.util.stream.LongStream;
  * only the counts.
  *
  * @param attributes the features to gather, under their names in Python
- * @param byHop whether the edges are ordered by hop, which an induced subgraph's are not
  */
-record BatchExport(Map<FeatureKey, Feature> attributes, boolean byHop) {
+record BatchExport(Map<FeatureKey, Feature> attributes, PassOptions options) {
   /** Attributes that the loader sets, and that no feature may therefore be called. */
   static final Set<String> RESERVED =
       Set.of(
@@ -39,28 +41,43 @@ record BatchExport(Map<FeatureKey, Feature> attributes, boolean byHop) {
 
   void write(SampledBatch batch, Parcel parcel) {
     Block all = batch.blocks().getFirst();
+    DataType ids = options.idType();
     for (String type : all.nodeTypes()) {
-      parcel.addLongs(FeatureKey.node(type, "n_id"), all.sources(type));
+      parcel.addIds(FeatureKey.node(type, "n_id"), ids, all.sources(type));
       all.subgraphs(type)
-          .ifPresent(trees -> parcel.addLongs(FeatureKey.node(type, "batch"), trees));
+          .ifPresent(
+              trees -> parcel.addIds(FeatureKey.node(type, "batch"), ids, owners(batch, trees)));
     }
     for (Edges edges : all.allEdges()) {
       String type = edges.type().name();
-      Tensor index =
-          parcel.add(FeatureKey.edge(type, "edge_index"), DataType.INT64, 2, edges.count());
-      Parcel.widen(edges.indices(), index.slice(0, 1).segment());
-      Parcel.widen(edges.expandIndptr(), index.slice(1, 1).segment());
-      parcel.addLongs(FeatureKey.edge(type, "e_id"), edges.edgeIds());
+      Tensor index = parcel.add(FeatureKey.edge(type, "edge_index"), ids, 2, edges.count());
+      Parcel.copy(edges.indices(), index.slice(0, 1));
+      Parcel.copy(edges.expandIndptr(), index.slice(1, 1));
+      parcel.addIds(FeatureKey.edge(type, "e_id"), DataType.INT64, edges.edgeIds());
     }
-    String seedType = batch.itemTypes().getFirst();
-    parcel.addLongs(FeatureKey.node(seedType, "input_id"), batch.column("input_id"));
-    if (batch.columnNames(seedType).contains("timestamp")) {
-      parcel.addLongs(FeatureKey.node(seedType, "seed_time"), batch.column("timestamp"));
+    if (options.links() == null) {
+      parcel.addSeeds("input_id", batch.column("input_id"));
+      if (batch.columnNames(options.inputType()).contains("timestamp")) {
+        parcel.addSeeds("seed_time", batch.column("timestamp"));
+      }
     }
     attributes.forEach((key, feature) -> gather(batch, key, feature, parcel));
-    if (byHop) {
+    if (!options.induced()) { // Whose edges are not ordered by hop.
       countHops(batch.blocks().reversed(), parcel);
     }
+  }
+
+  /** For each node's subgraph, the place of the seed node or positive link that it belongs to. */
+  private Tensor owners(SampledBatch batch, Tensor subgraphs) {
+    if (options.links() == null) {
+      return subgraphs;
+    }
+    int[] owners =
+        batch.itemTypes().stream()
+            .filter(type -> batch.columnNames(type).contains(Links.OWNER))
+            .flatMapToInt(type -> IntStream.of(batch.column(type, Links.OWNER).toIntArray()))
+            .toArray();
+    return FeatureRows.read(batch.lease(), Device.cpu(), Feature.of(Tensor.of(owners)), subgraphs);
   }
 
   private static void gather(SampledBatch batch, FeatureKey key, Feature feature, Parcel parcel) {
@@ -69,7 +86,7 @@ record BatchExport(Map<FeatureKey, Feature> attributes, boolean byHop) {
         key.domain() == FeatureKey.Domain.NODE
             ? all.sources(key.type())
             : all.edges(key.type()).edgeIds();
-    boolean vector = feature.columns() == 1 && !Source.isModelInput(key.name());
+    boolean vector = feature.columns() == 1 && !FolderSource.isModelInput(key.name());
     long[] shape = vector ? new long[] {ids.rows()} : new long[] {ids.rows(), feature.columns()};
     Tensor rows = parcel.add(key, feature.dataType(), shape);
     feature.read(ids, rows);

@@ -1,5 +1,6 @@
 package io.graphflux.internal.pyg;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.features.FeatureKey;
@@ -9,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * The attributes of one reply, filled by one thread. Each array has a region of its own, so that a
@@ -22,24 +24,26 @@ final class Parcel {
   private final SharedPool pool;
   private final List<Array> arrays = new ArrayList<>();
   private final List<Counts> counts = new ArrayList<>();
+  private final List<Array> seeds = new ArrayList<>();
 
   Parcel(SharedPool pool) {
     this.pool = pool;
   }
 
   /** A vector or matrix in shared memory, for the caller to fill. */
+  @CanIgnoreReturnValue
   Tensor add(FeatureKey key, DataType type, long... shape) {
-    long elements = LongStream.of(shape).reduce(1, Math::multiplyExact);
-    long bytes = elements * type.bytes();
-    SharedPool.Region region = pool.take(bytes);
-    arrays.add(new Array(key, type.toString(), shape, region));
-    return Tensor.wrap(
-        pool.slice(region, bytes), type, shape[0], shape.length == 1 ? 1 : (int) shape[1]);
+    return addTo(arrays, key, type, shape);
   }
 
-  /** Adds an int32 or int64 vector as int64, which PyG indexes with. */
-  void addLongs(FeatureKey key, Tensor values) {
-    widen(values, add(key, DataType.INT64, values.rows()).segment());
+  /** Adds an int32 or int64 vector, as a type that is no narrower. */
+  void addIds(FeatureKey key, DataType type, Tensor values) {
+    copy(values, add(key, type, values.rows()));
+  }
+
+  /** Adds such a vector about the seeds, as int64. */
+  void addSeeds(String name, Tensor values) {
+    copy(values, addTo(seeds, FeatureKey.node(name), DataType.INT64, values.rows()));
   }
 
   /** Adds a Python list. */
@@ -48,17 +52,27 @@ final class Parcel {
   }
 
   Map<String, Object> contents() {
-    return Map.of("arrays", arrays, "counts", counts);
+    return Map.of("arrays", arrays, "counts", counts, "seeds", seeds);
   }
 
   /** Frees a parcel that Python never saw. */
   void discard() {
-    arrays.forEach(array -> pool.release(array.region().offset()));
+    Stream.concat(arrays.stream(), seeds.stream())
+        .forEach(array -> pool.release(array.region().offset()));
   }
 
-  static void widen(Tensor values, MemorySegment out) {
+  private Tensor addTo(List<Array> list, FeatureKey key, DataType type, long... shape) {
+    SharedPool.Region region =
+        pool.take(LongStream.of(shape).reduce(type.bytes(), Math::multiplyExact));
+    list.add(new Array(key, type.toString(), shape, region));
+    int columns = shape.length == 1 ? 1 : (int) shape[1];
+    return pool.view(new SharedPool.Place(region.offset(), type, shape[0], columns));
+  }
+
+  static void copy(Tensor values, Tensor to) {
     MemorySegment in = values.segment();
-    if (values.dataType() == DataType.INT64) {
+    MemorySegment out = to.segment();
+    if (values.dataType() == to.dataType()) {
       out.copyFrom(in);
       return;
     }

@@ -1,7 +1,12 @@
 package io.graphflux.internal.pyg;
 
 import io.graphflux.batch.SampledBatch;
+import io.graphflux.batch.SeedBatch;
+import io.graphflux.device.DataType;
+import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
+import io.graphflux.features.Feature;
+import io.graphflux.features.FeatureRows;
 import io.graphflux.graph.Graph;
 import io.graphflux.items.ItemSet;
 import io.graphflux.items.Items;
@@ -11,6 +16,7 @@ import io.graphflux.sampling.Temporal;
 import io.graphflux.stages.ItemsOnGraph;
 import io.graphflux.stages.Prefetch;
 import io.graphflux.stages.Stages;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +25,13 @@ import reactor.core.publisher.Flux;
 /**
  * The arguments of a Python loader, for one epoch.
  *
+ * @param source the number of the graph
+ * @param columns the {@code seeds}, their numbers as {@code input_id}, and perhaps a {@code
+ *     timestamp}
+ * @param order the seeds' numbers as a sampler of torch's gave them
+ * @param links null if the seeds are nodes
+ * @param tables what to gather for a graph from Python
+ * @param idType that of {@code n_id} and {@code edge_index}
  * @param fanouts by edge type, for every one, with the seeds' hop first
  * @param split the task's set that the seeds are, if they are one
  * @param features the stored names to fetch, or null for all
@@ -26,7 +39,15 @@ import reactor.core.publisher.Flux;
  * @param prefetchFactor batches ahead for each worker
  */
 record PassOptions(
+    int source,
     String inputType,
+    Map<String, Tensor> columns,
+    @Nullable Tensor order,
+    @Nullable LinkOptions links,
+    List<MemorySource.Table> tables,
+    DataType idType,
+    int rank,
+    int worldSize,
     @Nullable String split,
     boolean ignoreTimes,
     @Nullable Boolean equalTimes,
@@ -48,14 +69,18 @@ record PassOptions(
     int workers,
     int prefetchFactor) {
 
-  Flux<SampledBatch> sample(Graph graph, ItemSet nodes) {
-    Items items = Items.of(nodes).batches(batchSize);
+  Items cut(ItemSet all) {
+    Items items = Items.of(order == null ? all : inOrder(all, order.toIntArray()));
     items = shuffle ? items.shuffle(seed) : items.seed(seed);
-    Sampler sampler = sampler(nodes.visibility().time());
+    return (dropLast ? items.dropLast() : items)
+        .batches(batchSize)
+        .shard(rank, worldSize)
+        .evenShards();
+  }
+
+  Flux<SampledBatch> sample(Flux<SeedBatch> seeds, Graph graph, Sampler sampler) {
     Flux<SampledBatch> sampled =
-        (dropLast ? items.dropLast() : items)
-            .epoch(epoch)
-            .transform(Stages.sampleNeighbors(graph, fanoutsByType(), sampler));
+        seeds.transform(Stages.sampleNeighbors(graph, fanoutsByType(), sampler));
     return induced ? sampled.transform(Stages.inducedSubgraph(graph, sampler)) : sampled;
   }
 
@@ -63,7 +88,7 @@ record PassOptions(
   @Nullable Temporal bound(ItemSet seeds, Graph graph) {
     Temporal time =
         timeAttribute != null
-            ? Temporal.before(timeAttribute).inclusive()
+            ? Temporal.before(timeAttribute).inclusive(links == null || split == null)
             : ignoreTimes ? null : new ItemsOnGraph(seeds, graph).timeBound();
     if (time == null) {
       if (equalTimes != null) {
@@ -81,6 +106,13 @@ record PassOptions(
     return Prefetch.of(threads * prefetchFactor).workers(threads);
   }
 
+  private static ItemSet inOrder(ItemSet all, int[] rows) {
+    String type = all.types().getFirst();
+    Map<String, Tensor> some = new HashMap<>(all.columns(type));
+    some.replaceAll((_, column) -> FeatureRows.read(Feature.of(column), rows));
+    return ItemSet.builder().add(type, some).build().with(all.visibility());
+  }
+
   private Fanouts fanoutsByType() {
     Fanouts all = Fanouts.fromSeeds(fanouts.values().iterator().next());
     for (Map.Entry<String, int[]> entry : fanouts.entrySet()) {
@@ -89,7 +121,7 @@ record PassOptions(
     return all;
   }
 
-  private Sampler sampler(@Nullable Temporal time) {
+  Sampler sampler(@Nullable Temporal time) {
     Sampler sampler = (labor ? Sampler.labor() : Sampler.uniform()).frontierOnly();
     sampler = replace ? sampler.withReplacement() : sampler;
     sampler = disjoint ? sampler.disjoint() : sampler;

@@ -1,37 +1,46 @@
 package io.graphflux.internal.pyg;
 
+import io.graphflux.device.Tensor;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One line of JSON from Python.
+ * One line of JSON from Python. Its tensors are in the shared memory.
  *
  * @param released the offsets of arrays that Python no longer refers to
- * @param ended passes that Python has left
- * @param columns the names of the int64 vectors, of {@code rows} each, that follow the line
+ * @param ended the passes and graphs that Python has left
+ * @param id the pass or graph to make or use; a folder's is 0
  */
 record Request(
     Op op,
     long[] released,
     int[] ended,
-    List<String> columns,
-    long rows,
-    int passId,
+    int id,
     String name,
+    boolean links,
+    long bytes,
     List<String> ids,
+    @Nullable Tensor nodes,
+    MemorySource.@Nullable Parts graph,
     @Nullable PassOptions options) {
   enum Op {
+    /** Gives so many {@code bytes} for Python to fill. */
+    ALLOCATE,
+    /** Builds the {@code graph}. */
+    BUILD,
     /** Opens the folder {@code name} and describes it. */
     OPEN,
     /** Takes labels and splits from the task {@code name}. */
     TASK,
-    /** Gives the nodes of the split {@code name}. */
+    /** Gives the nodes, or the {@code links} and their labels, of the split {@code name}. */
     SPLIT,
-    /** Gives the user's ids of the column {@code nodes}, whose type is {@code name}. */
+    /** Gives {@code x} for all nodes of the type {@code name}. */
+    FEATURES,
+    /** Gives the user's ids of the {@code nodes}, whose type is {@code name}. */
     IDS_OF,
     /** Gives the nodes of the type {@code name} that have the user's {@code ids}. */
     NODES_OF,
-    /** Checks {@code options} and prepares a pass over the columns. */
+    /** Checks {@code options}, prepares a pass, and counts its batches. */
     START,
     /** Gives the next batch of a pass. */
     NEXT

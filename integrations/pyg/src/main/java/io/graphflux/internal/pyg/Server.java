@@ -1,27 +1,26 @@
 package io.graphflux.internal.pyg;
 
 import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
+import com.google.gson.JsonDeserializer;
 import io.graphflux.dataset.Dataset;
 import io.graphflux.dataset.NodeIds;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
+import io.graphflux.features.FeatureKey;
 import io.graphflux.pipeline.Failures;
 import io.graphflux.pipeline.StageException;
-import java.io.ByteArrayOutputStream;
-import java.io.DataInputStream;
-import java.io.EOFException;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.Writer;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -29,22 +28,20 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
 
 /** Answers each request with one line of JSON. */
 public final class Server {
-  private record Message(Request request, Map<String, Tensor> columns) {}
-
-  private static final int CHUNK = 1 << 16;
-  private static final Gson GSON = new Gson();
-
-  private final BlockingQueue<Message> inbox = new LinkedBlockingQueue<>();
+  private final BlockingQueue<Request> inbox = new LinkedBlockingQueue<>();
   private final SharedPool pool;
+  private final Gson gson;
   private final Map<Integer, Pass> passes = new HashMap<>();
-  private @Nullable Source source;
+  private final Map<Integer, Source> sources = new HashMap<>();
 
   private Server(SharedPool pool) {
     this.pool = pool;
+    JsonDeserializer<Tensor> tensors =
+        (json, _, context) -> pool.view(context.deserialize(json, SharedPool.Place.class));
+    gson = new GsonBuilder().registerTypeAdapter(Tensor.class, tensors).create();
   }
 
   /** Takes the paths of the pipe for replies and of the shared memory. */
@@ -59,14 +56,14 @@ public final class Server {
     // Not the standard output, to which the JVM writes its own warnings.
     try (Writer replies = Files.newBufferedWriter(Path.of(args[0]), StandardOpenOption.WRITE)) {
       while (true) {
-        replies.append(GSON.toJson(server.answer(server.inbox.take()))).append('\n').flush();
+        replies.append(server.gson.toJson(server.answer(server.inbox.take()))).append('\n').flush();
       }
     }
   }
 
-  private Object answer(Message message) {
+  private Object answer(Request request) {
     try {
-      return run(message.request(), message.columns());
+      return run(request);
     } catch (RuntimeException e) {
       Throwable cause = e instanceof StageException ? e.getCause() : e;
       if (Failures.isExternal(cause)) {
@@ -78,38 +75,53 @@ public final class Server {
     }
   }
 
-  private Object run(Request request, Map<String, Tensor> columns) {
-    LongStream.of(request.released()).forEach(pool::release);
+  private Object run(Request request) {
     for (int id : request.ended()) {
       Optional.ofNullable(passes.remove(id)).ifPresent(Pass::close);
-    }
-    return switch (request.op()) {
-      case OPEN -> {
-        source = new Source(Dataset.open(Path.of(request.name())));
-        yield source.describe();
+      if (sources.remove(id) != null) {
+        System.gc(); // Which frees a graph, whose size the heap does not show.
       }
-      case TASK -> source().useTask(request.name());
-      case SPLIT -> source().split(request.name(), new Parcel(pool)).contents();
+    }
+    // Only now, since an ended pass may have been reading them.
+    LongStream.of(request.released()).forEach(pool::release);
+    return switch (request.op()) {
+      case ALLOCATE -> {
+        Parcel parcel = new Parcel(pool);
+        parcel.add(FeatureKey.node("bytes"), DataType.INT8, request.bytes());
+        yield parcel.contents();
+      }
+      case BUILD -> {
+        sources.put(request.id(), Objects.requireNonNull(request.graph()).build());
+        yield Map.of();
+      }
+      case OPEN -> {
+        sources.put(0, new FolderSource(Dataset.open(Path.of(request.name()))));
+        yield folder().describe();
+      }
+      case TASK -> folder().useTask(request.name());
+      case SPLIT -> folder().split(request.name(), request.links(), new Parcel(pool)).contents();
+      case FEATURES -> folder().features(request.name(), new Parcel(pool)).contents();
       case IDS_OF -> {
-        NodeIds ids = source().dataset.nodeIds(request.name());
-        int[] nodes = Objects.requireNonNull(columns.get("nodes")).toIntArray();
+        NodeIds ids = folder().dataset.nodeIds(request.name());
+        int[] nodes = Objects.requireNonNull(request.nodes()).toIntArray();
         yield Map.of("ids", IntStream.of(nodes).mapToObj(ids::idOf).toList());
       }
       case NODES_OF -> {
-        NodeIds ids = source().dataset.nodeIds(request.name());
+        NodeIds ids = folder().dataset.nodeIds(request.name());
         yield Map.of("nodes", request.ids().stream().mapToInt(ids::nodeOf).toArray());
       }
       case START -> {
         PassOptions options = Objects.requireNonNull(request.options());
-        passes.put(request.passId(), new Pass(source(), options, columns, pool));
-        yield Map.of();
+        Pass pass = new Pass(Objects.requireNonNull(sources.get(options.source())), options, pool);
+        passes.put(request.id(), pass);
+        yield Map.of("batches", pass.batchCount);
       }
-      case NEXT -> Objects.requireNonNull(passes.get(request.passId())).next().contents();
+      case NEXT -> Objects.requireNonNull(passes.get(request.id())).next().contents();
     };
   }
 
-  private Source source() {
-    return Objects.requireNonNull(source, "no data set is open");
+  private FolderSource folder() {
+    return (FolderSource) Objects.requireNonNull(sources.get(0), "no data set is open");
   }
 
   /**
@@ -117,40 +129,9 @@ public final class Server {
    * server is busy. The input ends when Python does, however it died.
    */
   private void listen() {
-    try {
-      while (true) {
-        Request request = GSON.fromJson(line(), Request.class);
-        Map<String, Tensor> columns = new LinkedHashMap<>();
-        for (String name : request.columns()) {
-          columns.put(name, column(request.rows()));
-        }
-        inbox.add(new Message(request, columns));
-      }
-    } catch (IOException _) {
-      Runtime.getRuntime().halt(0); // Nobody is left to tell.
-    }
-  }
-
-  private static String line() throws IOException {
-    ByteArrayOutputStream line = new ByteArrayOutputStream();
-    for (int next = System.in.read(); next != '\n'; next = System.in.read()) {
-      if (next < 0) {
-        throw new EOFException();
-      }
-      line.write(next);
-    }
-    return line.toString(StandardCharsets.UTF_8);
-  }
-
-  private static Tensor column(long rows) throws IOException {
-    Tensor column = Tensor.zeros(DataType.INT64, rows, 1);
-    DataInputStream data = new DataInputStream(System.in);
-    byte[] chunk = new byte[CHUNK];
-    for (long at = 0; at < column.bytes(); at += CHUNK) {
-      int length = (int) Math.min(CHUNK, column.bytes() - at);
-      data.readFully(chunk, 0, length);
-      MemorySegment.copy(chunk, 0, column.segment(), ValueLayout.JAVA_BYTE, at, length);
-    }
-    return column;
+    new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8))
+        .lines()
+        .forEach(line -> inbox.add(gson.fromJson(line, Request.class)));
+    Runtime.getRuntime().halt(0); // Nobody is left to tell.
   }
 }

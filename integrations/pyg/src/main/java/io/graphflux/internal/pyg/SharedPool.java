@@ -1,5 +1,7 @@
 package io.graphflux.internal.pyg;
 
+import io.graphflux.device.DataType;
+import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -25,6 +27,9 @@ final class SharedPool {
   private static final long SMALLEST = 1 << 16;
 
   record Region(long offset, long capacity) {}
+
+  /** Where a tensor of Python's is. */
+  record Place(long offset, DataType type, long rows, int columns) {}
 
   private final MemorySegment memory;
   private final Map<Long, ArrayDeque<Region>> freeByCapacity = new HashMap<>();
@@ -68,8 +73,9 @@ final class SharedPool {
     free(region.capacity()).push(region);
   }
 
-  MemorySegment slice(Region region, long bytes) {
-    return memory.asSlice(region.offset(), bytes);
+  Tensor view(Place place) {
+    long bytes = place.rows * place.columns * place.type.bytes();
+    return Tensor.wrap(memory.asSlice(place.offset, bytes), place.type, place.rows, place.columns);
   }
 
   private ArrayDeque<Region> free(long capacity) {
