@@ -1,23 +1,10 @@
-"""Times graphflux.NeighborLoader as bench_pyg.py times PyG's, with no model."""
+"""Runs bench_pyg.py on GraphFlux's loaders."""
 
-import argparse
+from functools import partial
 
 import graphflux
 import harness
-from bench_pyg import count
-
-
-def open_loader(args: argparse.Namespace) -> graphflux.NeighborLoader:
-    return graphflux.NeighborLoader(
-        args.dataset,
-        args.fanout[::-1],
-        split="train",
-        batch_size=args.batch_size,
-        shuffle=True,
-        num_workers=args.workers,
-        features=[] if args.no_features else ["feat"],
-    )
-
+from bench_pyg import count, open_loader
 
 if __name__ == "__main__":
-    harness.run("graphflux-pyg", ["neighbor", "hetero"], open_loader, count)
+    harness.run("graphflux-pyg", ["neighbor", "link", "hetero"], partial(open_loader, loaders=graphflux), count)

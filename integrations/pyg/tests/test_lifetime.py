@@ -1,6 +1,7 @@
 """However a loop ends, it leaves no process, no shared memory and no hang, and kept batches stay intact."""
 
 import copy
+import gc
 import os
 import pickle
 import signal
@@ -193,6 +194,7 @@ def test_a_forked_child_that_cleans_up_leaves_its_parent_alone(make: Callable[..
     kept.extend(batches)
     assert [batch.n_id[0] for batch in kept] == list(range(0, 60, 2))
     assert len(pickle.loads(pickle.dumps(loader))) == 30
+    gc.collect()  # Torch's pickler is a cycle that refers to the tensors.
 
 
 def test_a_failed_start_says_why(
