@@ -264,8 +264,10 @@ class Loader(DataLoader[Any]):
     def _batches(self, epoch: int, index: Nodes | None, **changes: object) -> Iterator[Any]:
         seeds = len(self._options["columns"]["seeds"])
         order = None if index is None else node_vector("the order of the seeds", index, seeds).int()
-        with self._pass(epoch, order, self._most_reads(seeds if order is None else len(order)), **changes) as own:
-            count, next_batch = own
+        taken = seeds if order is None else len(order)
+        # A pass of one batch has nothing to run beside, and checking a shared table costs as much as reading it.
+        reads = self._most_reads(taken) if taken > (self._options | changes)["batchSize"] else 0
+        with self._pass(epoch, order, reads, **changes) as (count, next_batch):
             for _ in range(count):
                 yield next_batch()
 
