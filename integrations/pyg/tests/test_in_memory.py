@@ -92,6 +92,26 @@ def test_a_negative_exists_at_the_time_of_its_link() -> None:
     assert drawn == [{0}, {0}, {0, 2}, {0, 2, 3}, {0, 1, 2, 3}]
 
 
+def test_an_edge_of_weight_zero_is_never_taken() -> None:
+    data = Data(edge_index=torch.tensor([[1, 2], [0, 0]]), weight=torch.tensor([0.0, 0.1]), num_nodes=3)
+    assert [batch.n_id.tolist() for batch in NeighborLoader(data, [2], [0], weight_attr="weight")] == [[0, 2]]
+
+
+def test_a_mirror_without_times_shows_no_later_edge() -> None:
+    data = HeteroData(user={"num_nodes": 1}, item={"num_nodes": 2})
+    data["user", "buys", "item"].update({"edge_index": torch.tensor([[0, 0], [0, 1]]), "time": torch.tensor([1, 9])})
+    data["item", "rev_buys", "user"].edge_index = data["buys"].edge_index.flip(0)
+    (batch,) = NeighborLoader(data, [-1], "user", input_time=[5], time_attr="time")
+    assert batch["item"].n_id.tolist() == [0]
+
+
+def test_other_forms_of_graph_are_refused() -> None:
+    with pytest.raises(NotImplementedError, match="adj_t"):
+        NeighborLoader(Data(adj_t=torch.eye(2).to_sparse(), num_nodes=2), [1])
+    with pytest.raises(TypeError, match="data is a tuple"):
+        NeighborLoader((Data(), Data()), [1])
+
+
 def test_links_of_a_type_that_the_graph_does_not_have() -> None:
     links = ("user", "blocks", "item"), torch.tensor([[1, 2], [3, 0]])
     (batch,) = LinkNeighborLoader(random_graph(0, typed=True), [1], links, batch_size=2)
