@@ -7,7 +7,7 @@ from typing import Any
 import pytest
 import torch
 import torch_geometric.loader
-from torch_geometric.data import Data
+from torch_geometric.data import Data, HeteroData
 from torch_geometric.nn import GraphSAGE
 from torch_geometric.sampler import NegativeSampling
 
