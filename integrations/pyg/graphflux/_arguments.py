@@ -13,6 +13,7 @@ Nodes = Tensor | Sequence[int]
 Hops: TypeAlias = Sequence[int] | Mapping[EdgeType, Sequence[int]] | NumNeighbors
 
 INT_MAX = 2**31 - 1
+COLON = "\N{MODIFIER LETTER COLON}"
 
 
 def whole(name: str, value: int, least: int, most: int = INT_MAX) -> int:
@@ -28,9 +29,20 @@ def choice(name: str, value: object, *allowed: str) -> str:
     return str(value)
 
 
-def edge_type(name: str) -> EdgeType:
-    source, relation, destination = name.split(":")
-    return source, relation, destination
+def name_of(kind: str | Sequence[str]) -> str:
+    """The JVM's name for a node or edge type. Colons join an edge type's parts, so others get a stand-in."""
+    return ":".join(part.replace(":", COLON) for part in ([kind] if isinstance(kind, str) else kind))
+
+
+def kind_of(name: str) -> Any:
+    """PyG's key for the type with that name."""
+    parts = tuple(part.replace(COLON, ":") for part in name.split(":"))
+    return parts if len(parts) > 1 else parts[0]
+
+
+def ends_of(name: str) -> list[str]:
+    """The names of an edge type's sources and destinations."""
+    return name.split(":")[::2] if name else ["", ""]
 
 
 def fanouts(num_neighbors: Hops, edge_names: list[str]) -> dict[str, list[int]]:
@@ -40,7 +52,7 @@ def fanouts(num_neighbors: Hops, edge_names: list[str]) -> dict[str, list[int]]:
     numbers: Any = num_neighbors if isinstance(num_neighbors, NumNeighbors) else NumNeighbors(num_neighbors)
     if isinstance(numbers.values, Mapping):
         given = {} if numbers.default is None else dict.fromkeys(edge_names, numbers.default)
-        given |= {":".join(kind.to_tuple()): hops for kind, hops in numbers.values.items()}
+        given |= {name_of(kind.to_tuple()): hops for kind, hops in numbers.values.items()}
     else:
         given = dict.fromkeys(edge_names, numbers.values)
     if not given or given.keys() != set(edge_names):
@@ -79,8 +91,8 @@ def node_pairs(what: str, pairs: Tensor, name: str, node_counts: dict[str, int])
     """Valid sources and destinations of the edge type with that name."""
     if not isinstance(pairs, Tensor) or pairs.layout != torch.strided or pairs.dim() != 2 or len(pairs) != 2:
         raise ValueError(f"{what} is {getattr(pairs, 'shape', pairs)}; give a dense tensor of the shape [2, edges]")
-    pairs = pairs.as_subclass(Tensor)
-    for nodes, kind in zip(pairs, edge_type(name)[::2] if name else ("", ""), strict=True):
+    pairs = pairs.as_tensor() if hasattr(pairs, "as_tensor") else pairs  # PyG's EdgeIndex.
+    for nodes, kind in zip(pairs, ends_of(name), strict=True):
         node_vector(what, nodes, node_count(kind, node_counts))
     return pairs
 

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from graphflux._arguments import EdgeType, Nodes, edge_type, node_count, node_vector
+from graphflux._arguments import EdgeType, Nodes, kind_of, node_count, node_vector
 from graphflux._jvm import Jvm
 
 
@@ -57,7 +57,7 @@ class Dataset:
 
     def metadata(self) -> tuple[list[str], list[EdgeType]]:
         """The node and edge types, as `to_hetero` takes them. An untyped graph has none."""
-        return (list(self._node_counts), list(map(edge_type, self._edge_names))) if self.is_hetero else ([], [])
+        return (list(self._node_counts), list(map(kind_of, self._edge_names))) if self.is_hetero else ([], [])
 
     def split(self, name: str, node_type: str | None = None) -> Tensor | tuple[str, Tensor]:
         """The nodes of "train", "validation" or "test", in the form that `input_nodes` takes."""

@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 from torch_geometric.data import HeteroData
 from torch_geometric.loader.utils import index_select
+from torch_geometric.utils import scatter
 
-from graphflux._arguments import integers, node_pairs
+from graphflux._arguments import integers, name_of, node_pairs
 from graphflux._jvm import Jvm
 from graphflux._sample import Fields, Sample, store_of
 from graphflux._shared import Graph, Host, Key, can_share, table
@@ -22,9 +23,9 @@ def _stores(data: Any) -> Iterator[tuple[str, str, Any]]:
     """Each with its domain and its type's name. A `Data` has one, for both domains."""
     typed = isinstance(data, HeteroData)
     for kind, store in data.node_items() if typed else [("", data.stores[0])]:
-        yield "NODE", kind, store
+        yield "NODE", name_of(kind), store
     for kind, store in data.edge_items() if typed else [((), data.stores[0])]:
-        yield "EDGE", ":".join(kind), store
+        yield "EDGE", name_of(kind), store
 
 
 def _attributes(domain: str, store: Any) -> dict[str, Any]:
@@ -38,7 +39,9 @@ class InMemory:
 
     def __init__(self, data: Any, time_attr: str | None, weight_attr: str | None) -> None:
         self._time_attr, self._weight_attr = time_attr, weight_attr
-        self.node_counts = {name: store.num_nodes for domain, name, store in _stores(data) if domain == "NODE"}
+        self.node_counts = {
+            name: store.num_nodes if len(store) else 0 for domain, name, store in _stores(data) if domain == "NODE"
+        }
         self.edge_names = [name for domain, name, _ in _stores(data) if domain == "EDGE"]
         for name, count in self.node_counts.items():
             if count is None:
@@ -94,10 +97,21 @@ class InMemory:
         key = self._weight_attr
         if key is None:
             return {}
-        given = {name: store_of(data, name)[key].float() for name in edges if key in store_of(data, name)}
+        given = {
+            name: _narrow(store_of(data, name)[key], edges[name][1]) for name in edges if key in store_of(data, name)
+        }
         if not given:
             raise ValueError(f"weight_attr is {key!r}; name an attribute of the edges")
         return {("EDGE", name, key): given.get(name, torch.ones(1).expand(len(edges[name].T))) for name in edges}
+
+
+def _narrow(weights: Tensor, destinations: Tensor) -> Tensor:
+    """As float32, in which float64's smallest would be 0. Only their ratios among a node's edges count."""
+    if weights.dtype != torch.float64 or weights.numel() != len(destinations):
+        return weights.float()
+    weights, destinations = weights.flatten(), destinations.long()
+    greatest = scatter(weights, destinations, reduce="max")[destinations]
+    return torch.where(weights > 0, (weights / greatest).clamp(min=torch.finfo(torch.float32).tiny), weights).float()
 
 
 def _batch(data: Any, sample: Sample, shared: dict[Key, tuple[Tensor, int]]) -> Any:

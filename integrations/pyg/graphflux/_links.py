@@ -8,7 +8,7 @@ import torch_geometric.loader
 from torch import Tensor
 from torch_geometric.sampler import NegativeSampling
 
-from graphflux._arguments import Hops, Nodes, edge_type, integers, node_pairs, rows
+from graphflux._arguments import Hops, Nodes, ends_of, integers, kind_of, name_of, node_pairs, rows
 from graphflux._in_memory import InMemory
 from graphflux._loader import Graph, Loader
 from graphflux._sample import Fields, store_of
@@ -22,10 +22,10 @@ def _typed(given: InputEdges, known: list[str]) -> tuple[str, Tensor | None]:
         return "", given
     kind: Any
     kind, pairs = (given, None) if isinstance(given[0], str) else given
-    short = [name for name in known if name and tuple(kind) in (edge_type(name)[::2], edge_type(name)[1:2])]
+    short = [name for name in known if name and tuple(kind) in (kind_of(name)[::2], kind_of(name)[1:2])]
     if len(kind) != 3 and len(short) != 1:
         raise ValueError(f"edge_label_index has the edge type {kind}; give one of {known}, as a tuple")
-    return ":".join(kind) if len(kind) == 3 else short[0], pairs
+    return name_of(kind) if len(kind) == 3 else short[0], pairs
 
 
 def _candidates(count: int, weights: Tensor | None, times: Tensor | None) -> Fields:
@@ -80,13 +80,17 @@ class LinkNeighborLoader(Loader, torch_geometric.loader.LinkNeighborLoader):  # 
         self.neg_sampling = NegativeSampling.cast(
             ("binary", neg_sampling_ratio) if neg_sampling_ratio else neg_sampling
         )
-        self.edge_label_index, self._labels, self._times = edge_label_index, edge_label, edge_label_time
+        self.edge_label_index, self._own_labels, self._times = edge_label_index, edge_label, edge_label_time
         sampling = replace, subgraph_type, disjoint, temporal_strategy, time_attr, weight_attr
-        Loader.__init__(self, data, num_neighbors, self._seeds, *sampling, transform, **options)
+        Loader.__init__(self, data, num_neighbors, *sampling, transform, **options)
         self.link_sampler = self._sampling
+
+    def _given(self) -> list[object]:
+        return [self._own_labels, self._times]
 
     def _seeds(self, split: str | None) -> Fields:
         name, pairs = _typed(self.edge_label_index, self._source.edge_names)
+        self._labels = self._own_labels
         if split is not None:
             if any(given is not None for given in (pairs, self._labels, self._times)):
                 raise ValueError("split brings its own links, labels and times; leave out yours")
@@ -99,6 +103,8 @@ class LinkNeighborLoader(Loader, torch_geometric.loader.LinkNeighborLoader):  # 
             if not isinstance(self._source, InMemory) or name not in self._source.edge_names:
                 raise ValueError("there are no seed links; give edge_label_index with its type, or a folder's split")
             pairs = store_of(self.data, name).edge_index
+        if "columns" in self._options:  # As in PyG, the links are taken once.
+            pairs = self._options["columns"]["seeds"].T
         columns = {"seeds": node_pairs("edge_label_index", pairs, name, self._source.node_counts).T.int()}
         count = len(columns["seeds"])
         if self._times is not None:
@@ -123,7 +129,7 @@ class LinkNeighborLoader(Loader, torch_geometric.loader.LinkNeighborLoader):  # 
         candidates = []
         if isinstance(self._source, InMemory):
             times = {kind: own for (domain, kind, _), own in self._source.times(self.data).items() if domain == "NODE"}
-            for kind, own in zip(edge_type(name)[::2] if name else ("", ""), weights, strict=True):
+            for kind, own in zip(ends_of(name), weights, strict=True):
                 candidates.append(_candidates(self._source.node_counts[kind], own, times.get(kind)))
         elif negatives.amount % 1 or any(own is not None for own in weights):
             raise ValueError("on a folder, neg_sampling takes no weights or fractions; give a whole amount")
@@ -134,7 +140,7 @@ class LinkNeighborLoader(Loader, torch_geometric.loader.LinkNeighborLoader):  # 
         store = store_of(batch, name)
         store.input_id = input_id
         if self._options["links"]["triplet"]:
-            source, destination = (store_of(batch, kind) for kind in (edge_type(name)[::2] if name else ("", "")))
+            source, destination = (store_of(batch, kind) for kind in ends_of(name))
             source.src_index, destination.dst_pos_index = ends[:count], ends[count : 2 * count]
             destination.dst_neg_index = ends[2 * count :].view(self.neg_sampling.amount, count).T.squeeze(-1)
             source.seed_time = destination.seed_time = seeds.get("seed_time")

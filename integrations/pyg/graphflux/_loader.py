@@ -31,6 +31,7 @@ UNSUPPORTED = {"timeout": 0, "pin_memory_device": "", "in_order": True} | dict.f
         "transform_sampler_output",
         "batch_sampler",
         "collate_fn",
+        "custom_cls",
         "worker_init_fn",
         "multiprocessing_context",
     ]
@@ -45,6 +46,20 @@ class Sampling:
     """What PyG's models ask of a loader's sampler."""
 
     num_neighbors: NumNeighbors
+
+
+@dataclass(frozen=True)
+class Pass(Iterator[Any]):
+    """It knows its length, as torch's iterators do."""
+
+    count: int
+    batches: Iterator[Any]
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __next__(self) -> Any:
+        return next(self.batches)
 
 
 def _unsupported(name: str) -> Callable[..., NoReturn]:
@@ -71,7 +86,8 @@ class Loader(DataLoader[Any]):
 
     Args:
         num_workers: Threads in the JVM; 0 is one per core. The batches do not depend on it.
-        seed: Fixes all batches. By default it is drawn from `generator` or torch's own, and is 0 with `shard`.
+        seed: Fixes all batches. It is 0 with `shard`, or else drawn from `generator` or torch's own: once for a folder,
+            and for each pass over a graph in memory.
         shard: Takes this rank's share of the seeds, in as many batches as every other rank: True under
             `torch.distributed`, or else the rank and the world size. A rank leaves out a seed that would add a batch.
         labor: Samples with LABOR, which reaches fewer distinct nodes for the same fanouts.
@@ -85,13 +101,13 @@ class Loader(DataLoader[Any]):
     enable_cpu_affinity = _unsupported("enable_cpu_affinity")
     enable_multithreading = _unsupported("enable_multithreading")
     enable_memory_log = _unsupported("enable_memory_log")
-    filter_fn = _unsupported("filter_fn")
+    collate_fn = _unsupported("collate_fn")
+    filter_fn = _unsupported("filter_fn, which ZipLoader calls,")
 
     def __init__(
         self,
         data: Graph,
         num_neighbors: Hops,
-        seeds: Callable[[str | None], Fields],
         replace: bool,
         subgraph_type: str,
         disjoint: bool,
@@ -123,7 +139,9 @@ class Loader(DataLoader[Any]):
         ignore_times: bool = False,
         **others: object,
     ) -> None:
-        """`seeds` is called with the split once the graph is known, and gives the options that describe them."""
+        for name in ("collate_fn", "filter_fn"):
+            if getattr(type(self), name) is not getattr(Loader, name):
+                raise TypeError(f"overriding {name} is not supported; change the batches in a transform")
         for name, value in others.items():
             if name not in UNSUPPORTED or value != UNSUPPORTED[name]:
                 raise TypeError(f"the argument {name} is not supported; leave it out")
@@ -134,9 +152,9 @@ class Loader(DataLoader[Any]):
         if pin_memory and not torch.cuda.is_available():
             warnings.warn("pin_memory is set, but there is no GPU, so nothing is pinned", stacklevel=3)
         rank, world_size = shard_of(shard)
-        if seed is None:
+        if seed is None and (shard or not isinstance(data, Data | HeteroData)):
             seed = 0 if shard else int(torch.randint(2**62, (), generator=generator, device="cpu"))
-        self.seed = whole("seed", seed, -(2**63), 2**63 - 1)
+        self.seed = None if seed is None else whole("seed", seed, -(2**63), 2**63 - 1)
         self.transform = transform
         self._shape = choice("subgraph_type", subgraph_type if directed else "induced", *SHAPES)
         self._epoch = 0
@@ -151,7 +169,7 @@ class Loader(DataLoader[Any]):
             "dropLast": bool(drop_last),
             "rank": rank,
             "worldSize": world_size,
-            "seed": self.seed,
+            "seed": self.seed or 0,
             "replace": bool(replace),
             "induced": self._shape == "induced",
             "disjoint": bool(disjoint),
@@ -168,13 +186,8 @@ class Loader(DataLoader[Any]):
             data, split=split, features=features, float_features=float_features, ignore_times=ignore_times or None
         )
         try:
-            self._options |= seeds(split) | {"fanouts": fanouts(num_neighbors, self._source.edge_names)}
-            count = len(self._options["columns"]["seeds"])
-            self._options["columns"]["input_id"] = torch.arange(count, dtype=torch.int32)
-            if self._input_id is not None:
-                integers("input_id", self._input_id, count)
-            with self._pass(0, None, reads=0) as (self._length, _):
-                pass  # The JVM refuses what it cannot sample now, rather than in the training loop.
+            self._options["fanouts"] = fanouts(num_neighbors, self._source.edge_names)
+            self._take_seeds()
         except BaseException:
             self.close()
             raise
@@ -182,13 +195,14 @@ class Loader(DataLoader[Any]):
         self._sampling = Sampling(
             num_neighbors if isinstance(num_neighbors, NumNeighbors) else NumNeighbors(num_neighbors)
         )
-        items: Any = range(count)
+        items: Any = range(len(self._options["columns"]["seeds"]))
         settings: Fields = {"sampler": sampler, "drop_last": bool(drop_last), "pin_memory": pin_memory}
         DataLoader.__init__(self, items, self._options["batchSize"], **settings)
-        self.num_workers, self.collate_fn = num_workers, Loader.filter_fn
+        self.num_workers, self.generator = num_workers, generator
+        del self.collate_fn  # Torch's default would hide the refusal.
 
     def set_epoch(self, epoch: int) -> None:
-        """Makes the next pass this epoch, counted from 0. An epoch's batches do not depend on earlier passes."""
+        """Makes the next pass this epoch, counted from 0. With a `seed`, its batches do not depend on earlier ones."""
         self._epoch = whole("epoch", epoch, 0)
 
     def close(self) -> None:
@@ -197,17 +211,18 @@ class Loader(DataLoader[Any]):
         self._options, self._shared_with = _with_tensors(self._options, torch.clone), None  # Out of the shared memory.
 
     def __len__(self) -> int:
+        self._follow_changes()
         return DataLoader.__len__(self) if self._in_sampler_order else self._length
 
     def __iter__(self) -> Iterator[Any]:  # type: ignore[override]
-        self._epoch += 1
-        return self._batches(self._epoch - 1, list(self.sampler) if self._in_sampler_order else None)
+        count, draws = len(self), self._next_draws()
+        return Pass(count, self._batches(list(self.sampler) if self._in_sampler_order else None, draws))
 
     def __call__(self, index: Nodes) -> Any:
         """One batch of the seeds with these numbers."""
-        self._epoch += 1
+        self._follow_changes()
         alone = {"batchSize": whole("the length of index", len(index), 1), "shuffle": False, "rank": 0, "worldSize": 1}
-        (batch,) = self._batches(self._epoch - 1, index, **alone)
+        (batch,) = self._batches(index, self._next_draws() | alone)
         return batch
 
     def __enter__(self: Self) -> Self:
@@ -217,7 +232,16 @@ class Loader(DataLoader[Any]):
         self.close()
 
     def __getstate__(self) -> Fields:
-        return {**self.__dict__, "_shared_with": None, "collate_fn": None}
+        """With copies of the seeds, since torch moves what it sends to another process out of our memory."""
+        return {**self.__dict__, "_shared_with": None, "_options": _with_tensors(self._options, torch.clone)}
+
+    def _given(self) -> list[object]:
+        """What the user gave for the seeds, and may change in place."""
+        raise NotImplementedError
+
+    def _seeds(self, split: str | None) -> Fields:
+        """The options that describe them."""
+        raise NotImplementedError
 
     def _describe_seeds(self, batch: Any, seeds: dict[str, Tensor], input_id: Tensor) -> None:
         raise NotImplementedError
@@ -236,6 +260,32 @@ class Loader(DataLoader[Any]):
         else:
             raise TypeError(f"data is a {type(data).__name__}; give a Data, a HeteroData or a data set's folder")
 
+    def _versions(self) -> list[int]:
+        return [own._version for own in self._given() if isinstance(own, Tensor) and not own.is_inference()]
+
+    def _take_seeds(self) -> None:
+        self._options, self._shared_with = self._options | self._seeds(self._options["split"]), None
+        count = len(self._options["columns"]["seeds"])
+        self._options["columns"]["input_id"] = torch.arange(count, dtype=torch.int32)
+        if self._input_id is not None:
+            integers("input_id", self._input_id, count)
+        with self._pass(None, 0, {}) as (self._length, _):
+            pass  # The JVM refuses what it cannot sample now, rather than in the training loop.
+        self._taken = self._versions()
+
+    def _follow_changes(self) -> None:
+        size = whole("batch_size", getattr(self.batch_sampler, "batch_size", 0), 1)
+        if (size, self._versions()) != (self._options["batchSize"], self._taken):
+            self._options["batchSize"] = size
+            self._take_seeds()
+
+    def _next_draws(self) -> Fields:
+        """Without a seed, each pass takes one from torch's generator, just as a `DataLoader` does."""
+        if self.seed is None:
+            return {"seed": int(torch.empty((), dtype=torch.int64, device="cpu").random_(generator=self.generator))}
+        self._epoch += 1
+        return {"epoch": self._epoch - 1}
+
     def _most_reads(self, seeds: int) -> float:
         """An upper bound on the rows of a table that a pass over so many seeds reads."""
         links = self._options.get("links")
@@ -248,12 +298,12 @@ class Loader(DataLoader[Any]):
         return float(total)
 
     @contextmanager
-    def _pass(self, epoch: int, order: Tensor | None, reads: float, **changes: object) -> Iterator[tuple[int, Any]]:
+    def _pass(self, order: Tensor | None, reads: float, changes: Fields) -> Iterator[tuple[int, Any]]:
         """Gives the number of batches, and a function for the next."""
         jvm, own, assemble = self._source.begin(self.data, reads)
         if self._shared_with is None or self._shared_with() is not jvm:
             self._options, self._shared_with = _with_tensors(self._options, jvm.share), weakref.ref(jvm)
-        options = {**self._options, **own, **changes, "epoch": epoch, "order": _with_tensors(order, jvm.share)}
+        options = {**self._options, **own, "epoch": 0, **changes, "order": _with_tensors(order, jvm.share)}
         pass_id = jvm.new_id()
         try:
             count = jvm.ask("START", id=pass_id, options=options)["batches"]
@@ -261,13 +311,13 @@ class Loader(DataLoader[Any]):
         finally:
             jvm.end(pass_id)
 
-    def _batches(self, epoch: int, index: Nodes | None, **changes: object) -> Iterator[Any]:
+    def _batches(self, index: Nodes | None, changes: Fields) -> Iterator[Any]:
         seeds = len(self._options["columns"]["seeds"])
         order = None if index is None else node_vector("the order of the seeds", index, seeds).int()
         taken = seeds if order is None else len(order)
         # A pass of one batch has nothing to run beside, and checking a shared table costs as much as reading it.
         reads = self._most_reads(taken) if taken > (self._options | changes)["batchSize"] else 0
-        with self._pass(epoch, order, reads, **changes) as (count, next_batch):
+        with self._pass(order, reads, changes) as (count, next_batch):
             for _ in range(count):
                 yield next_batch()
 

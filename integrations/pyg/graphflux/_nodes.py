@@ -7,7 +7,8 @@ import torch
 import torch_geometric.loader
 from torch import Tensor
 
-from graphflux._arguments import Hops, Nodes, integers, node_count, node_vector
+from graphflux._arguments import Hops, Nodes, integers, name_of, node_count, node_vector
+from graphflux._in_memory import InMemory
 from graphflux._loader import Graph, Loader
 from graphflux._sample import Fields, store_of
 
@@ -17,9 +18,9 @@ InputNodes = Nodes | str | tuple[str, Nodes | None] | None
 def _typed(input_nodes: InputNodes) -> tuple[str, Nodes | None]:
     match input_nodes:
         case str(kind):
-            return kind, None
+            return name_of(kind), None
         case (str(kind), nodes):
-            return kind, nodes  # type: ignore[return-value]
+            return name_of(kind), nodes  # type: ignore[return-value]
     return "", input_nodes
 
 
@@ -48,8 +49,11 @@ class NeighborLoader(Loader, torch_geometric.loader.NeighborLoader):  # type: ig
             raise ValueError("input_time is set without time_attr; name the graph's time attribute")
         self.input_nodes, self.input_time = input_nodes, input_time
         sampling = replace, subgraph_type, disjoint, temporal_strategy, time_attr, weight_attr
-        Loader.__init__(self, data, num_neighbors, self._seeds, *sampling, transform, **options)
+        Loader.__init__(self, data, num_neighbors, *sampling, transform, **options)
         self.node_sampler = self._sampling
+
+    def _given(self) -> list[object]:
+        return [_typed(self.input_nodes)[1], self.input_time]
 
     def _seeds(self, split: str | None) -> Fields:
         if split is not None and self.input_nodes is not None:
@@ -62,9 +66,13 @@ class NeighborLoader(Loader, torch_geometric.loader.NeighborLoader):  # type: ig
                 raise ValueError(f"the mask input_nodes has shape {list(nodes.shape)}; use [{count}]")
             nodes = nodes.nonzero().view(-1)
             self._input_id = nodes if self._input_id is None else self._input_id
+            self.input_nodes = (kind, nodes) if kind else nodes  # As in PyG, a mask is read once.
         columns = {"seeds": node_vector("input_nodes", nodes, count).int()}
         if self.input_time is not None:
             columns["timestamp"] = integers("input_time", self.input_time, len(nodes)).long()
+        elif isinstance(self._source, InMemory) and (name := self._options["timeAttribute"]):
+            if ("NODE", kind, name) not in self._source.times(self.data):
+                raise ValueError(f"the seeds have no attribute {name!r} to take their times from; give input_time")
         return {"inputType": kind, "columns": columns}
 
     def _describe_seeds(self, batch: Any, seeds: dict[str, Tensor], input_id: Tensor) -> None:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch_geometric.sampler import HeteroSamplerOutput, SamplerOutput
 
-from graphflux._arguments import edge_type
+from graphflux._arguments import kind_of, name_of
 from graphflux._jvm import Reply
 
 Fields = dict[str, Any]
@@ -15,7 +15,7 @@ Fields = dict[str, Any]
 
 def store_of(data: Any, name: str) -> Any:
     """Where a `Data` or `HeteroData` has the node or edge type with that name."""
-    return data[edge_type(name) if ":" in name else name] if name else data
+    return data[kind_of(name)] if name else data
 
 
 class Sample:
@@ -41,12 +41,12 @@ class Sample:
             out = SamplerOutput(self.nodes[""]["n_id"], row, col, torch.arange(len(row))).to_bidirectional()
             self._keep("", out.row, out.col, out.edge)
             return
-        pairs = {edge_type(name): fields.pop("edge_index") for name, fields in self.edges.items()}
+        pairs = {kind_of(name): fields.pop("edge_index") for name, fields in self.edges.items()}
         rows, cols = ({kind: index[end] for kind, index in pairs.items()} for end in (0, 1))
         places = {kind: torch.arange(len(row)) for kind, row in rows.items()}
         out = HeteroSamplerOutput({}, rows, cols, places).to_bidirectional()
         for kind in pairs:
-            self._keep(":".join(kind), out.row[kind], out.col[kind], out.edge[kind])
+            self._keep(name_of(kind), out.row[kind], out.col[kind], out.edge[kind])
 
     def _keep(self, name: str, row: Tensor, col: Tensor, places: Tensor | None) -> None:
         fields = {} if places is None else {key: value[places] for key, value in self.edges[name].items()}

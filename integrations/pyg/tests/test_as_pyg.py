@@ -6,7 +6,8 @@ from typing import Any
 import pytest
 import torch
 import torch_geometric.loader
-from torch_geometric.data import Data
+from torch_geometric import EdgeIndex
+from torch_geometric.data import Data, HeteroData
 from torch_geometric.sampler import NegativeSampling, NumNeighbors
 
 import graphflux
@@ -164,6 +165,37 @@ def test_batches_follow_changes_to_the_data() -> None:
     for batch in ours:
         assert torch.equal(batch.x, data.x[batch.n_id])
         data.x += 1
+
+
+def test_batches_follow_changes_to_the_seeds() -> None:
+    data, pairs, labels = random_graph(0, typed=False), random_pairs(4, 4, 6), torch.arange(6)
+    nodes = torch.arange(5)
+    for loader, seeds in ("LinkNeighborLoader", [pairs, labels]), ("NeighborLoader", [nodes]):
+        ours, theirs = (getattr(own, loader)(data, [-1], *seeds) for own in (graphflux, torch_geometric.loader))
+        for tensor in seeds:
+            tensor += 3
+            assert_same_batches(ours, theirs)
+    ours.batch_sampler.batch_size = theirs.batch_sampler.batch_size = 4
+    assert len(iter(ours)) == 2
+    assert_same_batches(ours, theirs)
+
+
+def test_an_edge_index_of_pygs_class_and_types_with_colons() -> None:
+    data = random_graph(0, typed=False)
+    data.edge_index = EdgeIndex(data.edge_index)
+    assert_as_pyg("LinkNeighborLoader", data, num_neighbors=[-1], batch_size=9)
+    data, kind = HeteroData({"a:b": {"x": torch.randn(5, 2)}}), ("a:b", "rdf:type", "a:b")
+    data[kind].edge_index = random_pairs(5, 5, 9)
+    assert_as_pyg("NeighborLoader", data, num_neighbors={kind: [-1]}, input_nodes="a:b", batch_size=2)
+    assert_as_pyg("LinkNeighborLoader", data, num_neighbors=[-1], edge_label_index=kind, batch_size=2)
+
+
+def test_another_relation_that_runs_backward_has_no_times() -> None:
+    data = HeteroData(user={"num_nodes": 1}, post={"num_nodes": 5})
+    data["user", "likes", "post"].update({"edge_index": torch.tensor([[0], [0]]), "edge_time": torch.tensor([100])})
+    data["post", "posted_by", "user"].edge_index = torch.stack([torch.arange(5), torch.zeros(5, dtype=torch.int64)])
+    seeds = {"input_nodes": "user", "input_time": torch.tensor([50])}
+    assert_as_pyg("NeighborLoader", data, num_neighbors=[-1], time_attr="edge_time", **seeds)
 
 
 def test_gradients_reach_a_table_of_embeddings() -> None:

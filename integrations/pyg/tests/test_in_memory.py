@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from multiprocessing.reduction import ForkingPickler
 from typing import Any
 
 import pytest
@@ -42,11 +43,40 @@ def test_a_models_own_inference(plain: Dataset) -> None:
 
 
 def test_copies_of_a_loader_go_on_where_it_was() -> None:
-    loader = NeighborLoader(random_graph(0, typed=False), [2], shuffle=True, batch_size=4)
+    loader = NeighborLoader(random_graph(0, typed=False), [2], shuffle=True, batch_size=4, seed=0)
     list(loader)
+    ForkingPickler.loads(ForkingPickler.dumps(loader))  # As for a spawned process.
     loaders = [copy.deepcopy(loader), pickle.loads(pickle.dumps(loader)), loader]
     first, *others = ([batch.e_id.tolist() for batch in own] for own in loaders)
     assert others == [first, first]
+
+
+def test_torchs_generator_decides_each_pass() -> None:
+    data, before = random_graph(0, typed=False), torch.get_rng_state()
+    NeighborLoader(data, [2], shuffle=True)
+    assert torch.equal(torch.get_rng_state(), before)
+    for generator in (None, torch.Generator()):
+        loader = NeighborLoader(random_graph(0, typed=False), [2], shuffle=True, generator=generator)
+        passes = []
+        for seed in (1, 2, 1):
+            (generator or torch).manual_seed(seed)
+            passes.append([batch.n_id.tolist() for batch in loader])
+        assert passes[0] == passes[2] != passes[1]
+
+
+def test_an_override_that_would_never_run_is_refused() -> None:
+    class Flagging(NeighborLoader):
+        def filter_fn(self, out: Any) -> Any:
+            return out
+
+    with pytest.raises(TypeError, match="overriding filter_fn"):
+        Flagging(random_graph(0, typed=False), [1])
+
+
+def test_weights_too_small_for_float32_keep_their_ratios() -> None:
+    edges, weights = torch.tensor([[1, 2, 3], [0, 0, 0]]), torch.tensor([-300, -200.0, -900]).double().exp()
+    loader = NeighborLoader(Data(edge_index=edges, weight=weights, num_nodes=4), [1], [0] * 9, weight_attr="weight")
+    assert [batch.n_id.tolist() for batch in loader] == [[0, 2]] * 9
 
 
 def test_batches_are_pinned_if_there_is_a_gpu(monkeypatch: pytest.MonkeyPatch) -> None:

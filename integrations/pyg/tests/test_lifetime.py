@@ -77,10 +77,8 @@ def test_graphs_in_memory_share_one_jvm_and_one_private_copy() -> None:
     small = {"num_neighbors": [0], "num_workers": 1}
     loaders = [NeighborLoader(data, **small), LinkNeighborLoader(copy.copy(data), **small)]
     for loader in loaders:
-        passing = iter(loader)
-        assert next(passing).x.eq(1).all()
-        passing.close()
-    del loader, passing
+        assert next(iter(loader)).x.eq(1).all()
+    del loader
     assert len(jvms()) == 1
     assert pages < shared_pages() < 2 * pages
     assert all(file.stat().st_nlink == 0 for file in shared_files())  # Only the owner can open /proc/PID/fd.

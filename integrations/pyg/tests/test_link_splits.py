@@ -82,6 +82,9 @@ def test_links_split_by_time_see_only_their_past(tmp_path: Path) -> None:
         assert batch.edge_label_time.tolist() == list(range(90, 100)) * 2
         ages = batch.edge_label_time[batch.batch[batch.edge_index[1]]] - batch.edge_timestamp
         assert ages.min() >= 1
+        seeds = {"edge_label_index": batch.n_id[batch.edge_label_index], "edge_label_time": batch.edge_label_time}
+        (same,) = LinkNeighborLoader(data, [-1, -1], batch_size=99, time_attr="timestamp", **seeds)
+        assert same.num_edges == batch.num_edges
 
 
 def test_typed_links_keep_their_labels(tmp_path: Path) -> None:

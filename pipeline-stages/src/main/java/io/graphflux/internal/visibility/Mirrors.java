@@ -34,6 +34,11 @@ public final class Mirrors {
             () -> whole.now(version -> find(version, EdgeType.of(type)))));
   }
 
+  /** Whether one of two types is named as the other's reverse. */
+  static boolean areNamedAlike(String type, String other) {
+    return stem(EdgeType.of(type)).equals(stem(EdgeType.of(other)));
+  }
+
   private static String[] find(CscGraph graph, EdgeType type) {
     List<EdgeType> backward =
         graph.edgeTypes().stream().filter(other -> runsBackward(other, type)).toList();

@@ -196,7 +196,7 @@ public record Times(CscGraph graph, @Nullable String name, Map<String, String> u
       if (given.graph.attributes().contains(FeatureKey.edge(type.name(), name))) {
         for (String mirror : Mirrors.of(host, type.name())) {
           FeatureKey key = FeatureKey.edge(mirror, name);
-          if (!graph.attributes().contains(key)) {
+          if (!graph.attributes().contains(key) && given.sharesTimes(type.name(), mirror)) {
             graph = graph.withAttribute(key, given.mirrored(type.name(), mirror));
           }
         }
@@ -204,6 +204,25 @@ public record Times(CscGraph graph, @Nullable String name, Map<String, String> u
     }
     given.unmatched.keySet().stream().filter(given::hasValues).forEach(given::requireMatched);
     return new Times(graph, name, Map.copyOf(given.unmatched));
+  }
+
+  /**
+   * Whether a mirror holds the same events. Being the only type that runs backward is not enough,
+   * since a post has its author before the author likes it.
+   */
+  private boolean sharesTimes(String type, String mirror) {
+    if (Mirrors.areNamedAlike(type, mirror)) {
+      return true;
+    }
+    Rows originals = new Rows(graph.adjacency(type));
+    Rows rows = new Rows(graph.adjacency(mirror));
+    long lead = 0;
+    for (int node = 0; node < graph.adjacency(mirror).destinationCount(); node++) {
+      for (long at = rows.start(node); at < rows.end(node); at++) {
+        lead += originals.contains(rows.neighbor(at), node) ? 1 : -1;
+      }
+    }
+    return lead > 0;
   }
 
   /**

@@ -88,7 +88,7 @@ record PassOptions(
   @Nullable Temporal bound(ItemSet seeds, Graph graph) {
     Temporal time =
         timeAttribute != null
-            ? Temporal.before(timeAttribute).inclusive(links == null || split == null)
+            ? Temporal.before(timeAttribute).inclusive(links == null || source != Request.FOLDER)
             : ignoreTimes ? null : new ItemsOnGraph(seeds, graph).timeBound();
     if (time == null) {
       if (equalTimes != null) {

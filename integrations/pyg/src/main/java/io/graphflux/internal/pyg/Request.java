@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param released the offsets of arrays that Python no longer refers to
  * @param ended the passes and graphs that Python has left
- * @param id the pass or graph to make or use; a folder's is 0
+ * @param id the pass or graph to make or use
  */
 record Request(
     Op op,
@@ -23,6 +23,9 @@ record Request(
     @Nullable Tensor nodes,
     MemorySource.@Nullable Parts graph,
     @Nullable PassOptions options) {
+  /** The id of a folder's graph. */
+  static final int FOLDER = 0;
+
   enum Op {
     /** Gives so many {@code bytes} for Python to fill. */
     ALLOCATE,

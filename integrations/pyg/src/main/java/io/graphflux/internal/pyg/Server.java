@@ -95,7 +95,7 @@ public final class Server {
         yield Map.of();
       }
       case OPEN -> {
-        sources.put(0, new FolderSource(Dataset.open(Path.of(request.name()))));
+        sources.put(Request.FOLDER, new FolderSource(Dataset.open(Path.of(request.name()))));
         yield folder().describe();
       }
       case TASK -> folder().useTask(request.name());
@@ -121,7 +121,8 @@ public final class Server {
   }
 
   private FolderSource folder() {
-    return (FolderSource) Objects.requireNonNull(sources.get(0), "no data set is open");
+    return (FolderSource)
+        Objects.requireNonNull(sources.get(Request.FOLDER), "no data set is open");
   }
 
   /**
