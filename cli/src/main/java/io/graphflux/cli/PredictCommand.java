@@ -1,9 +1,9 @@
 package io.graphflux.cli;
 
 import io.graphflux.dataset.Dataset;
-import io.graphflux.dataset.DatasetDraft;
 import io.graphflux.dataset.Task;
 import io.graphflux.device.Device;
+import io.graphflux.errors.Checks;
 import io.graphflux.errors.Refusal;
 import io.graphflux.live.Answer;
 import io.graphflux.live.JsonLines;
@@ -22,7 +22,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -86,18 +85,15 @@ final class PredictCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    if (save != null) {
-      // Another stream's data set would be lost, so only this one's may be replaced.
-      boolean own =
-          folder != null
-              && Files.exists(save)
-              && Files.exists(folder)
-              && Files.isSameFile(save, folder);
-      (own ? DatasetDraft.following(save) : DatasetDraft.in(save)).close();
+    if (common.seed() != 0) {
+      throw Checks.refuse("predict samples with the model's own seed; leave out --seed");
     }
     try (Dataset data = source.open(folder);
         Model model = model(data);
         LiveGraph live = LiveGraph.builder(data).serving(model).expireAfter(age).build()) {
+      if (save != null) {
+        live.checkFolder(save);
+      }
       Fanouts fanouts =
           fanout == null ? model.sampling().fanouts() : SamplingOptions.fanouts(fanout);
       boolean allGood =

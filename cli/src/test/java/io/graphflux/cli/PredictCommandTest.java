@@ -108,7 +108,7 @@ class PredictCommandTest {
     assertThat(Cli.run("info", saved, "--json").lines().getFirst().get("edges").getAsInt())
         .isEqualTo(Cli.run("info", data, "--json").lines().getFirst().get("edges").getAsInt());
     assertThat(predict(data, "{\"score\":\"n1\"}", "--save", saved))
-        .satisfies(refused -> assertThat(refused.refusal()).contains("not an empty folder"))
+        .satisfies(refused -> assertThat(refused.refusal()).contains("another live graph saved"))
         .extracting(Cli::out)
         .isEqualTo("");
     assertThat(predict(data, "", "--save", data).refusal()).contains("no live graph saved");
@@ -133,6 +133,7 @@ class PredictCommandTest {
           {"edge":["n9","n1"]} {"score":"n1"} | not JSON
           {"score":"n1","score":"n2"} | given twice
           {"score":1.5} | whole number
+          {"score":1.2345678901234568e18} | rounded
           {"score":"nobody"} | no node has the id
           {"score":["n1","n2"]} | scores nodes
           {"expire":5} | none can expire

@@ -22,7 +22,7 @@ final class Edit {
   private static final int MOST_NODES = Integer.MAX_VALUE - 16;
   private static final int MOST_ID_CHARACTERS = 4096;
 
-  /** From here on times are Unix times, and one that is 100 times as great has another unit. */
+  /** From here on times are Unix times, and one that is twice as great is decades ahead. */
   private static final long UNIX = 100_000_000;
 
   private final Version old;
@@ -62,26 +62,40 @@ final class Edit {
   }
 
   Versions.Change apply() {
-    Map<String, Long> offsets = offsets();
+    Update.Place place = update.place();
+    if (place != null && !isAhead(place)) {
+      throw Checks.refuse(
+          "the graph is past this offset; replay the log from %d", nextOffset(place));
+    }
     switch (update.kind()) {
       case NODE -> node(typeAmong("node type", shape.nodeTypes));
       case EDGE -> edge(typeAmong("edge type", shape.edgeNames));
       case REMOVAL -> remove(typeAmong("edge type", shape.edgeNames));
       case EXPIRY -> expire();
     }
-    StreamPosition at = aged(new StreamPosition(number, offsets, latest, expiredBefore), age);
+    StreamPosition at = aged(new StreamPosition(number, offsets(), latest, expiredBefore), age);
     return new Versions.Change(
         new Version(shape, old.generation, at, nodeCounts, edgeCounts, attributes), bytes);
   }
 
+  /** The same graph, further on in the update's log. */
+  Versions.Change passOver() {
+    return new Versions.Change(
+        old.at(new StreamPosition(old.number(), offsets(), latest, expiredBefore)), 0);
+  }
+
+  private long nextOffset(Update.Place place) {
+    return old.position.offsets().getOrDefault(place.log(), 0L);
+  }
+
+  private boolean isAhead(Update.Place place) {
+    return place.offset() >= nextOffset(place) && place.offset() < Long.MAX_VALUE;
+  }
+
   private Map<String, Long> offsets() {
     Update.Place place = update.place();
-    if (place == null) {
+    if (place == null || !isAhead(place)) {
       return old.position.offsets();
-    }
-    long next = old.position.offsets().getOrDefault(place.log(), 0L);
-    if (place.offset() < next || place.offset() == Long.MAX_VALUE) {
-      throw Checks.refuse("the graph is past this offset; replay the log from %d", next);
     }
     Map<String, Long> offsets = new HashMap<>(old.position.offsets());
     offsets.put(place.log(), place.offset() + 1);
@@ -95,6 +109,7 @@ final class Edit {
     int node = found < 0 ? count : found;
     if (found < 0) {
       requireRoomFor(id, count);
+      idsOf(type).requireOwnSpelling(id);
     }
     List<Column> columns = shape.ofNodes(type);
     List<@Nullable MemorySegment> rows = rows(columns, found < 0);
@@ -174,7 +189,7 @@ final class Edit {
       throw Checks.refuse("it takes all edges between the nodes; leave out its values");
     }
     if (!old.rows(type).has(destination, source)) {
-      throw Checks.refuse("there is no such edge; give its source first");
+      throw Checks.refuse("there is no such edge from the first node to the second; leave it out");
     }
     old.edges(type).log().add(destination, number, source, RowReader.REMOVAL, 0);
   }
@@ -186,7 +201,7 @@ final class Edit {
     if (before.isEmpty() || update.values().size() > 1 || update.type() != null) {
       throw Checks.refuse("it holds for all types; give it one whole time, and nothing else");
     }
-    expiredBefore = Math.max(expiredBefore, inOwnUnit(before.getAsLong()));
+    expiredBefore = Math.max(expiredBefore, inOwnUnit(before.getAsLong(), latest));
   }
 
   /** By column, the row to write; or null to keep that of a node which is not new. */
@@ -218,12 +233,16 @@ final class Edit {
     MemorySegment row = column == null ? null : rows.get(columns.indexOf(column));
     return column == null || row == null
         ? Long.MIN_VALUE
-        : inOwnUnit(Values.getLong(row, column.base().dataType(), 0));
+        : inOwnUnit(Values.getLong(row, column.base().dataType(), 0), latest);
   }
 
   /** One time in milliseconds among seconds would expire every edge, for good. */
-  private long inOwnUnit(long time) {
-    if (latest >= UNIX && time / 100 > latest) {
+  static long inOwnUnit(long time, long latest) {
+    boolean coarser = false;
+    for (long scaled = latest / 1000; scaled >= UNIX; scaled /= 1000) {
+      coarser |= time > scaled / 2 && time / 2 < scaled;
+    }
+    if (coarser || (latest >= UNIX && time / 2 > latest)) {
       throw Checks.refuse(
           "its time is %d, and the graph's latest is %d; give it in the same unit", time, latest);
     }

@@ -179,13 +179,16 @@ public final class JsonLines {
   }
 
   private static List<String> ids(Object given) {
-    return listed(given)
-        .map(
-            id ->
-                id instanceof String text
-                    ? text
-                    : Long.toString(whole(id, "an id that is no text")))
-        .toList();
+    return listed(given).map(id -> id instanceof String text ? text : numericId(id)).toList();
+  }
+
+  private static String numericId(Object id) {
+    long number = whole(id, "an id that is no text");
+    String digits = Long.toString(number);
+    if (Math.abs(number) > 1L << 53 && !digits.equals(id.toString())) {
+      throw Checks.refuse("the id %s may have been rounded; give all its digits", id);
+    }
+    return digits;
   }
 
   private static Stream<?> listed(Object value) {
@@ -206,6 +209,7 @@ public final class JsonLines {
         .orElseThrow(
             () ->
                 Checks.refuse(
-                    "%s is %s; give a whole number", what, Io.excerpt(String.valueOf(value))));
+                    "%s is %s; give a whole number of 64 bits, without quotes",
+                    what, Io.excerpt(String.valueOf(value))));
   }
 }

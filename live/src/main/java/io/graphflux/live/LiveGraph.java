@@ -15,6 +15,7 @@ import io.graphflux.graph.Graph;
 import io.graphflux.sampling.Sampler;
 import io.graphflux.training.Model;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -24,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Schedulers;
 
@@ -43,7 +45,9 @@ public final class LiveGraph implements AutoCloseable {
   private final Graph graph;
   private final FeatureStore features;
   private final Lease lease;
-  private final Object saving = new Object();
+
+  /** By real path, the folders that a save may replace. Saves take turns under its lock. */
+  private final Map<Path, StreamPosition> saved = new HashMap<>();
 
   private LiveGraph(Builder options, Lease lease) {
     this.lease = lease;
@@ -109,13 +113,17 @@ public final class LiveGraph implements AutoCloseable {
    * Applies one update, which every batch that starts later sees. It waits while the unmerged
    * changes are at their limit.
    *
-   * @throws Refusal naming the update, if it is bad; nothing has changed then
+   * @throws Refusal naming the update, if it is bad. Only its log's offset has moved on then, so
+   *     that a replay does not try it again on a later graph.
    */
   public void apply(Update update) {
-    try {
-      versions.write(version -> new Edit(version, update, ids, age).apply());
-    } catch (Refusal e) {
-      throw new Refusal(update + " is refused: " + e.getMessage(), e);
+    synchronized (versions) {
+      try {
+        versions.write(version -> new Edit(version, update, ids, age).apply());
+      } catch (Refusal e) {
+        versions.write(version -> new Edit(version, update, ids, age).passOver());
+        throw new Refusal(update + " is refused: " + e.getMessage(), e);
+      }
     }
   }
 
@@ -158,23 +166,48 @@ public final class LiveGraph implements AutoCloseable {
 
   /**
    * Writes the newest version as a data set, whole or not at all, while updates go on. The folder
-   * is new or empty, or holds what a live graph saved, which may be the data set under this one.
+   * is new or empty, or holds what this graph last saved there, or is the saved data set under it.
    *
    * @return the position that was saved
    */
   @CanIgnoreReturnValue
   public StreamPosition saveTo(Path folder) {
-    synchronized (saving) {
+    synchronized (saved) {
       try (Lease work = Lease.open();
-          DatasetDraft draft = DatasetDraft.following(folder)) {
+          DatasetDraft draft = DatasetDraft.following(folder, earlierIn(folder))) {
         Version version = versions.of(work);
         new Saving(data, versions, version, draft).write(ids);
         draft.publish();
+        saved.put(folder.toRealPath(), version.position);
         return version.position;
       } catch (IOException e) {
         throw Io.cannotWrite(folder, e);
       }
     }
+  }
+
+  /** Refuses now a folder that {@link #saveTo} would refuse later. */
+  public void checkFolder(Path folder) {
+    synchronized (saved) {
+      try {
+        DatasetDraft.following(folder, earlierIn(folder)).close();
+      } catch (IOException e) {
+        throw Io.cannotWrite(folder, e);
+      }
+    }
+  }
+
+  private @Nullable StreamPosition earlierIn(Path folder) throws IOException {
+    if (!Files.exists(folder)) {
+      return null;
+    }
+    Path real = folder.toRealPath();
+    for (Path file : data.files()) {
+      if (!saved.containsKey(real) && Files.exists(file) && file.toRealPath().startsWith(real)) {
+        return data.position().orElse(null);
+      }
+    }
+    return saved.get(real);
   }
 
   /** Stops merging, and frees what no open batch needs. Closing again does nothing. */

@@ -19,6 +19,8 @@ import java.util.stream.IntStream;
 final class LiveIds {
   private static final Pattern NUMBER = Pattern.compile("0|-?[1-9]\\d{0,18}");
 
+  private static final Pattern LIKE_A_NUMBER = Pattern.compile("\\s*[+-]?\\d+(\\.0*)?\\s*");
+
   private final String type;
   private final NodeIds stored;
   private final boolean numbers;
@@ -47,6 +49,17 @@ final class LiveIds {
           "no node%s has the id \"%s\"; add it first", Checks.ofType(type), Io.excerpt(id));
     }
     return node;
+  }
+
+  /** Among numbers, {@code "009"} would be a second node 9. */
+  void requireOwnSpelling(String id) {
+    if (numbers
+        && stored.size() > 0
+        && LIKE_A_NUMBER.matcher(id).matches()
+        && !NUMBER.matcher(id).matches()) {
+      throw Checks.refuse(
+          "the ids%s are numbers; give it as a plain one of 64 bits", Checks.ofType(type));
+    }
   }
 
   /** For the writer, before it publishes the node. */

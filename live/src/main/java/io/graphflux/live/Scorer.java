@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.graphflux.batch.MiniBatch;
 import io.graphflux.batch.SeedBatch;
 import io.graphflux.cache.Float32Feature;
+import io.graphflux.dataset.StreamPosition;
 import io.graphflux.device.DataType;
 import io.graphflux.device.Tensor;
 import io.graphflux.errors.Checks;
@@ -158,6 +159,13 @@ public final class Scorer implements Function<Flux<Question>, Flux<Answer>> {
     }
     if (question.time() != null && time == null) {
       throw Checks.refuse("the model was trained without times; leave out the question's");
+    }
+    StreamPosition now = live.position();
+    if (question.time() != null
+        && Edit.inOwnUnit(question.time(), now.latestTime()) < now.expiredBefore()) {
+      throw Checks.refuse(
+          "its time is %d, and edges before %d have expired; ask about a later one",
+          question.time(), now.expiredBefore());
     }
     Shape shape = live.versions.newest().shape;
     List<String> all = links ? shape.edgeNames : shape.nodeTypes;

@@ -89,7 +89,7 @@ final class Shape {
   void requireTimedEdges() {
     if (edgeNames.stream().allMatch(type -> time(ofEdges(type)) == null)) {
       throw Checks.refuse(
-          "no edges have times under the names %s, so none can expire; name theirs with LiveGraph.Builder.times",
+          "no edges have times under the names %s, so none can expire; train with their times, or name them with LiveGraph.Builder.times",
           times);
     }
   }

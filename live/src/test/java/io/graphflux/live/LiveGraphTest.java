@@ -39,6 +39,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Flux;
 import reactor.test.StepVerifier;
 
@@ -141,6 +142,49 @@ class LiveGraphTest {
   }
 
   @Test
+  void aRefusedRecordIsNotReplayedOnALaterGraph() {
+    Update early = Update.edge("dave", "bob").with("timestamp", 6).with("weight", 1).at("edges", 0);
+    assertThatThrownBy(() -> live.apply(early)).hasMessageContaining("no node has the id");
+    live.apply(Update.node("dave").with("feat", 5f, 6f).at("nodes", 0));
+    assertThat(live.position())
+        .isEqualTo(new StreamPosition(1, Map.of("edges", 1L, "nodes", 1L), 5, Long.MIN_VALUE));
+  }
+
+  @Test
+  void aSaveReplacesOnlyTheStateThatItContinues(@TempDir Path folder) {
+    live.apply(edge(6));
+    live.saveTo(folder);
+    try (LiveGraph fresh = LiveGraph.over(data);
+        Dataset saved = Dataset.open(folder);
+        LiveGraph restarted = LiveGraph.over(saved)) {
+      fresh.apply(edge(6));
+      assertThatThrownBy(() -> fresh.saveTo(folder)).hasMessageContaining("another live graph");
+      restarted.apply(edge(7));
+      assertThat(restarted.saveTo(folder).updates()).isEqualTo(2);
+      assertThatThrownBy(() -> live.saveTo(folder)).hasMessageContaining("holds 2 updates");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"01", " 1", "+1", "1.0"})
+  void anotherSpellingOfANumberIsNoNewNode(String id) {
+    try (Dataset numbered = Dataset.builder("numbered", data.graph()).build();
+        LiveGraph own = LiveGraph.over(numbered)) {
+      assertThatThrownBy(() -> own.apply(Update.node(id))).hasMessageContaining("are numbers");
+    }
+  }
+
+  @Test
+  void aTimeInSecondsAmongMillisecondsIsRefused() {
+    try (Dataset milliseconds = timed(1_700_000_000_000L);
+        LiveGraph own = LiveGraph.over(milliseconds)) {
+      assertThatThrownBy(() -> own.apply(edge(1_700_000_001))).hasMessageContaining("same unit");
+      own.apply(edge(900_000_000_000L));
+      assertThat(times(own, 0)).containsExactly(900_000_000_000L);
+    }
+  }
+
+  @Test
   void aNewNodeNeedsNoLabel() {
     live.apply(Update.node("dave").with("feat", 5f, 6f));
     assertThat(live.idOf("", live.nodeOf("", "dave"))).isEqualTo("dave");
@@ -173,6 +217,7 @@ class LiveGraphTest {
         LiveGraph aging = LiveGraph.builder(seconds).expireAfter(3600).build()) {
       assertThatThrownBy(() -> aging.apply(edge(1_700_000_001_000L)))
           .hasMessageContaining("same unit");
+      assertThatThrownBy(() -> aging.apply(edge(8_500_000_000L))).hasMessageContaining("same unit");
       assertThatThrownBy(() -> aging.apply(Update.expiry(1_700_000_001_000L)))
           .hasMessageContaining("same unit");
       assertThat(times(aging, 1)).hasSize(1);
@@ -237,7 +282,7 @@ class LiveGraphTest {
           };
       assertThat(add.apply("2")).containsExactly(1L, 2L);
       assertThat(add.apply("-70")).containsExactly(1L, 2L, -70L);
-      assertThat(add.apply("01")).containsExactly("1", "2", "-70", "01");
+      assertThat(add.apply("a1")).containsExactly("1", "2", "-70", "a1");
     }
   }
 

@@ -216,6 +216,13 @@ class ScorerTest {
       assertThat(scores(scorer.score(link)))
           .isEqualTo(scores(scorer.score(link.at(8))))
           .isNotEqualTo(before);
+      live.apply(Update.edge("3", "2").with("timestamp", 1_700_000_000));
+      live.apply(Update.expiry(8));
+      assertThat(scorer.score(List.of(link.at(1_700_000_000_000L), link.at(7))))
+          .map(answer -> ((Answer.Refused) answer).reason())
+          .zipSatisfy(
+              List.of("same unit", "have expired"),
+              (found, part) -> assertThat(found).contains(part));
     }
   }
 }

@@ -18,7 +18,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.Dump;
 import org.snakeyaml.engine.v2.api.DumpSettings;
 import org.snakeyaml.engine.v2.common.FlowStyle;
@@ -95,16 +97,24 @@ public final class DatasetDraft implements AutoCloseable {
   }
 
   /**
-   * Starts one that may replace only a data set with a {@link #position}, which a log can restore.
+   * Starts one that may replace only a data set at the {@link #position} {@code earlier}, which it
+   * continues; or none, if that is null.
    */
-  public static DatasetDraft following(Path folder) throws IOException {
+  public static DatasetDraft following(Path folder, @Nullable StreamPosition earlier)
+      throws IOException {
     if (!Files.exists(folder.resolve(Metadata.FILE))) {
       return in(folder);
     }
-    if (Metadata.read(folder).position().isEmpty()) {
+    Optional<StreamPosition> found = Metadata.read(folder).position();
+    if (found.isEmpty()) {
       throw Checks.refuse(
           "%s is a data set that no live graph saved, and is not replaced; choose a new folder",
           folder);
+    }
+    if (!found.get().equals(earlier)) {
+      throw Checks.refuse(
+          "%s holds %d updates that another live graph saved, and is not replaced; start from it, or choose a new folder",
+          folder, found.get().updates());
     }
     return replacing(folder, List.of());
   }
