@@ -14,6 +14,8 @@ import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.ServiceLoader;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -96,6 +98,10 @@ final class InputOptions {
     if (address.startsWith("jdbc:duckdb:")) {
       login.setProperty("autoinstall_known_extensions", "false");
     }
+    // Drivers log an address that they cannot read.
+    Logger log = Logger.getLogger("");
+    Level level = log.getLevel();
+    log.setLevel(Level.OFF);
     try {
       for (Driver candidate : ServiceLoader.load(Driver.class, driverLoader())) {
         if (candidate.acceptsURL(address)) {
@@ -106,9 +112,11 @@ final class InputOptions {
       throw Checks.refuse(
           "--jdbc cannot connect: %s; correct the address or the login",
           String.valueOf(e.getMessage()).replace(address, "URL"));
+    } finally {
+      log.setLevel(level);
     }
     throw Checks.refuse(
-        "no driver knows the address of --jdbc; give your database's with --jdbc-driver JAR");
+        "no driver takes the address of --jdbc; write it like jdbc:postgresql://HOST:PORT/DATABASE, and give your database's driver with --jdbc-driver JAR");
   }
 
   private ClassLoader driverLoader() throws MalformedURLException {

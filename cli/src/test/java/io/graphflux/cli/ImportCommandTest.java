@@ -5,11 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonObject;
 import com.sun.net.httpserver.HttpServer;
 import io.graphflux.dataset.CommunityGraph;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.logging.Handler;
+import java.util.logging.Logger;
+import java.util.logging.SimpleFormatter;
+import java.util.logging.StreamHandler;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -81,6 +87,28 @@ class ImportCommandTest {
                     out)
                 .refusal())
         .contains("--jdbc-driver")
+        .doesNotContain("secret");
+  }
+
+  @Test
+  void aDriverLogsNoAddressThatItCannotRead(@TempDir Path out) {
+    ByteArrayOutputStream logged = new ByteArrayOutputStream();
+    Handler handler = new StreamHandler(logged, new SimpleFormatter());
+    Logger.getLogger("").addHandler(handler);
+    Cli run =
+        Cli.run(
+            "import",
+            "--jdbc",
+            "jdbc:postgresql://db?password=secret",
+            "--edges",
+            "sql:x",
+            "--out",
+            out);
+    Logger.getLogger("").removeHandler(handler);
+    handler.close();
+
+    assertThat(run.refusal() + logged.toString(StandardCharsets.UTF_8))
+        .contains("HOST:PORT/DATABASE")
         .doesNotContain("secret");
   }
 

@@ -8,6 +8,7 @@ import io.graphflux.features.FeatureKey;
 import io.graphflux.importer.Importer;
 import io.graphflux.importer.Input;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -41,6 +42,41 @@ class PostgresImportTest {
         assertThat(data.features().read(FeatureKey.node("feat"), 7).toFloatArray())
             .containsExactly(7, 0.5f, 1, 1.75f);
       }
+    }
+  }
+
+  @Test
+  void paddingIsNoPartOfAnIdAndArraysMayHaveGaps(@TempDir Path server, @TempDir Path out)
+      throws IOException, SQLException {
+    String edges = "SELECT 'a'::char(8) AS source, 'b'::text AS target";
+    String nodes =
+        """
+        SELECT * FROM (VALUES ('a', NULL, ARRAY[[true], [false]]), ('b', ARRAY[NULL, 0.5], ARRAY[[false], [true]]))
+          AS given(id, vector, flags)""";
+    try (LocalPostgres postgres = new LocalPostgres(server);
+        Connection connection = postgres.database().getConnection()) {
+      Importer.of(Input.query(connection, edges))
+          .nodes(Input.query(connection, nodes))
+          .writeTo(out);
+    }
+    try (Dataset data = Dataset.open(out)) {
+      assertThat(data.graph().nodeCount()).isEqualTo(2);
+      assertThat(data.features().read(FeatureKey.node("feat"), 0, 1).toFloatArray())
+          .containsExactly(0, 0, 1, 0, 0, 0.5f, 0, 1);
+    }
+  }
+
+  @Test
+  void itsOwnCsvHasTheSameFlagsAndArrays(@TempDir Path folder) throws IOException {
+    Path edges = Files.writeString(folder.resolve("edges.csv"), "source,target\na,b\nb,c\n");
+    Path nodes =
+        Files.writeString(
+            folder.resolve("nodes.csv"),
+            "id,flag,vector\na,t,\"{0.5,NULL}\"\nb,f,\nc,,\"{1,-2e3}\"\n");
+    Importer.of(Input.file(edges)).nodes(Input.file(nodes)).writeTo(folder.resolve("out"));
+    try (Dataset data = Dataset.open(folder.resolve("out"))) {
+      assertThat(data.features().read(FeatureKey.node("feat"), 0, 1, 2).toFloatArray())
+          .containsExactly(1, 0.5f, 0, 0, 0, 0, 0, 1, -2000);
     }
   }
 }

@@ -9,10 +9,10 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Types;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Streams the result of a JDBC query into a table, with few rows on the heap at a time. */
@@ -81,13 +81,25 @@ final class QueryTables {
     }
   }
 
+  private static Stream<String> flat(@Nullable Object item) {
+    return switch (item) {
+      case null -> Stream.of("null");
+      case Object[] items -> Stream.of(items).flatMap(QueryTables::flat);
+      case Boolean flag -> Stream.of(flag ? "1" : "0");
+      default -> Stream.of(item.toString());
+    };
+  }
+
   /** Drivers spell arrays and flags in their own ways, so those are spelled here. */
   private static @Nullable Object cell(ResultSet result, int column, int type) throws SQLException {
     Array array = type == Types.ARRAY ? result.getArray(column) : null;
     if (array != null) {
-      return array.getArray() instanceof Object[] items ? Arrays.toString(items) : array;
+      return array.getArray() instanceof Object[] items ? flat(items).toList() : array;
     }
     String text = result.getString(column);
+    if (text != null && (type == Types.CHAR || type == Types.NCHAR)) {
+      return text.stripTrailing(); // Padding, which SQL does not compare.
+    }
     // MySQL calls a TINYINT(1) a flag, although it holds any small number.
     boolean flag = type == Types.BOOLEAN || type == Types.BIT;
     return flag && text != null && !text.matches("-?\\d+") ? result.getObject(column) : text;

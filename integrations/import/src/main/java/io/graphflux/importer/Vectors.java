@@ -27,7 +27,7 @@ record Vectors(String sql, int width, List<Column> columns) {
       """
       CASE WHEN NOT isnan(x) THEN 'number' WHEN is_blank(v) THEN 'blank'
         WHEN regexp_full_match(v, '[-+]?\\d{1,3}([,.''\\pZ]\\d{3})+([.,]\\d+)?|[-+]?\\d*,\\d+') THEN 'odd'
-        WHEN regexp_full_match(v, '\\[\\s*[-+.\\d].*\\]|NUMBER([,;]?\\s+NUMBER|[,;]NUMBER)+') THEN 'list'
+        WHEN regexp_full_match(v, '[\\[{]\\s*([-+.\\d]|(?i:null|nan)\\b).*[\\]}]|NUMBER([,;]?\\s+NUMBER|[,;]NUMBER)+') THEN 'list'
         WHEN regexp_full_match(v, '[-+(\\x{2212}\\pZ\\p{Sc}]*NUMBER[-)%\\pZ\\p{Sc}]*') THEN 'odd'
         ELSE 'text' END
       """
@@ -72,8 +72,10 @@ record Vectors(String sql, int width, List<Column> columns) {
     int width = 0;
     for (Column column : columns) {
       Column.Kind kind = indexed.contains(column) ? Column.Kind.LIST : column.kind();
+      Map<String, Cells> cells = kinds.getOrDefault(column, Map.of());
+      boolean letters = kind == Column.Kind.TEXT && areLetterFlags(table, column, cells);
       if (kind == Column.Kind.TEXT) {
-        kind = judge(table, column, kinds.getOrDefault(column, Map.of()), all);
+        kind = letters ? Column.Kind.INTEGER : judge(table, column, cells, all);
       }
       if (kind == null) {
         continue;
@@ -83,10 +85,11 @@ record Vectors(String sql, int width, List<Column> columns) {
         run.add(column);
       } else if (kind == Column.Kind.LIST) {
         endRun(table, run, parts);
-        parts.add(indexed.contains(column) ? ones(table, column) : list(table, column));
+        parts.add(indexed.contains(column) ? ones(table, column) : filled(table, column));
       } else {
         endRun(table, run, parts);
-        parts.add("[" + table.number(column) + "]");
+        parts.add(
+            "[" + (letters ? "(" + column.sql() + " = 't')::DOUBLE" : table.number(column)) + "]");
       }
       width += kind == Column.Kind.LIST ? length(table, column, parts.getLast()) : 1;
     }
@@ -121,6 +124,14 @@ record Vectors(String sql, int width, List<Column> columns) {
     return kinds;
   }
 
+  /** Whether the column holds only t and f, as PostgreSQL writes flags. */
+  private static boolean areLetterFlags(Table table, Column column, Map<String, Cells> kinds) {
+    Cells words = kinds.get("text");
+    return words != null
+        && words.value().matches("[tf]")
+        && table.count("%s NOT IN ('t', 'f')", column.sql()) == 0;
+  }
+
   /** TEXT for single numbers, LIST for lists, null for words. Words among numbers are a fault. */
   private static Column.@Nullable Kind judge(
       Table table, Column column, Map<String, Cells> kinds, boolean needed) {
@@ -145,22 +156,41 @@ record Vectors(String sql, int width, List<Column> columns) {
     return Column.Kind.TEXT;
   }
 
+  /** A row without a list has missing values, unless it may be an empty list of indices. */
+  private static String filled(Table table, Column column) {
+    String list = column.sql() + "::DOUBLE[]";
+    if (column.kind() != Column.Kind.LIST) {
+      String item = "coalesce(point_number(v), %s)".formatted(table.number("v"));
+      String words =
+          "len(list_filter(%s, lambda v: %s IS NULL AND v <> '' AND NOT is_blank(v))) > 0";
+      table.require(
+          column,
+          words.formatted(items(column), item),
+          "give a list of plain numbers, or leave the column out with --ignore-columns");
+      list = "list_transform(%s, lambda v: %s)".formatted(items(column), item);
+    }
+    String blank = "is_blank(" + column.text() + ")";
+    if (table.count("%s", blank) == 0
+        || table.count("NOT %s AND %s", blank, NOT_INDICES.formatted(column.text())) == 0) {
+      return list;
+    }
+    long length = table.db().numbers("SELECT len(%s) FROM %s WHERE NOT %s", list, table, blank)[0];
+    return "CASE WHEN %s THEN list_resize([]::DOUBLE[], %s) ELSE %s END"
+        .formatted(blank, length, list);
+  }
+
   /** Where blanks or semicolons part the items, a comma between digits does not. */
-  private static String list(Table table, Column column) {
-    return column.kind() == Column.Kind.LIST
-        ? column.sql() + "::DOUBLE[]"
-        : """
-          list_transform(CASE WHEN regexp_matches(%1$s, '[\\s;]') THEN regexp_split_to_array(%1$s, '[,;]?\\s+|;')
-            ELSE string_split(%1$s, ',') END, lambda v: coalesce(point_number(v), %2$s))
-          """
-            .formatted("trim(" + column.sql() + ", '[] ')", table.number("v"));
+  private static String items(Column column) {
+    return """
+        CASE WHEN regexp_matches(%1$s, '[\\s;]') THEN regexp_split_to_array(%1$s, '[,;]?\\s+|;')
+          ELSE string_split(%1$s, ',') END
+        """
+        .formatted("trim(" + column.sql() + ", '[]{} ')");
   }
 
   private static int length(Table table, Column column, String list) {
     long length = table.db().numbers("SELECT (SELECT len(%s) FROM %s LIMIT 1)", list, table)[0];
-    String wrong =
-        "%s(%s) IS DISTINCT FROM %s OR len(%2$s) <> %3$s"
-            .formatted(column.kind() == Column.Kind.LIST ? "len" : "list_count", list, length);
+    String wrong = "len(%s) IS DISTINCT FROM %s".formatted(list, length);
     String remedy =
         "the lists differ in length, so give each row as many numbers as the first has ("
             + length

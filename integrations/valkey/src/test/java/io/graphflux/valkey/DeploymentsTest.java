@@ -114,7 +114,7 @@ class DeploymentsTest {
     nodes.getFirst().kill();
     assertThatThrownBy(() -> assertSameBatches(server.timeout(Duration.ofSeconds(1))))
         .isInstanceOf(UncheckedIOException.class)
-        .hasMessageContaining("check that it runs");
+        .hasMessageContainingAll("another node of its cluster", "check that it runs");
   }
 
   @Test

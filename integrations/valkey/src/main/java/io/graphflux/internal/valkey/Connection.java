@@ -32,6 +32,7 @@ public final class Connection implements AutoCloseable {
 
   private final Endpoint server;
   private final Sockets sockets;
+  private boolean clustered;
   private final AtomicInteger reads = new AtomicInteger();
   private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -39,6 +40,7 @@ public final class Connection implements AutoCloseable {
     this.server = server;
     try {
       sockets = Sockets.open(server, count);
+      clustered = sockets.clustered;
     } catch (RedisException e) {
       throw failure(e);
     }
@@ -46,7 +48,7 @@ public final class Connection implements AutoCloseable {
 
   /** Whether one command can name only keys with one hash tag. */
   boolean isCluster() {
-    return sockets.clustered;
+    return clustered;
   }
 
   <T> T call(Request<T> request) {
@@ -134,7 +136,8 @@ public final class Connection implements AutoCloseable {
                       ? ", such as ?cacert=FILE&cert=FILE&key=FILE after the URI"
                       : "");
         };
-    return new UncheckedIOException(server + " " + problem, new IOException(wrapped));
+    String who = clustered ? server + ", or another node of its cluster," : server.toString();
+    return new UncheckedIOException(who + " " + problem, new IOException(wrapped));
   }
 
   private static String remedy(String answer) {

@@ -63,7 +63,7 @@ record Tls(Map<String, Path> files) {
       return options.build();
     } catch (IllegalArgumentException | IOException | GeneralSecurityException e) {
       throw Checks.refuse(
-          "Valkey: the files %s cannot be used (%s); give certificates as PEM, and the key without a password, as \"openssl pkcs8 -topk8 -nocrypt\" writes it",
+          "Valkey: the files %s cannot be used (%s); give certificates as PEM, and an RSA or EC key without a password, as \"openssl pkcs8 -topk8 -nocrypt\" writes it",
           new TreeMap<>(files), e.getMessage());
     }
   }
