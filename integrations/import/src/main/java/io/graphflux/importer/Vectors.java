@@ -161,11 +161,10 @@ record Vectors(String sql, int width, List<Column> columns) {
     String list = column.sql() + "::DOUBLE[]";
     if (column.kind() != Column.Kind.LIST) {
       String item = "coalesce(point_number(v), %s)".formatted(table.number("v"));
-      String words =
-          "len(list_filter(%s, lambda v: %s IS NULL AND v <> '' AND NOT is_blank(v))) > 0";
       table.require(
           column,
-          words.formatted(items(column), item),
+          "len(list_filter(%s, lambda v: %s IS NULL AND v <> '' AND NOT is_blank(v))) > 0"
+              .formatted(items(column), item),
           "give a list of plain numbers, or leave the column out with --ignore-columns");
       list = "list_transform(%s, lambda v: %s)".formatted(items(column), item);
     }
@@ -182,9 +181,9 @@ record Vectors(String sql, int width, List<Column> columns) {
   /** Where blanks or semicolons part the items, a comma between digits does not. */
   private static String items(Column column) {
     return """
-        CASE WHEN regexp_matches(%1$s, '[\\s;]') THEN regexp_split_to_array(%1$s, '[,;]?\\s+|;')
-          ELSE string_split(%1$s, ',') END
-        """
+    CASE WHEN regexp_matches(%1$s, '[\\s;]') THEN regexp_split_to_array(%1$s, '[,;]?\\s+|;')
+      ELSE string_split(%1$s, ',') END
+    """
         .formatted("trim(" + column.sql() + ", '[]{} ')");
   }
 

@@ -217,9 +217,10 @@ public record Times(CscGraph graph, @Nullable String name, Map<String, String> u
     Rows originals = new Rows(graph.adjacency(type));
     Rows rows = new Rows(graph.adjacency(mirror));
     long lead = 0;
-    for (int node = 0; node < graph.adjacency(mirror).destinationCount(); node++) {
-      for (long at = rows.start(node); at < rows.end(node); at++) {
-        lead += originals.contains(rows.neighbor(at), node) ? 1 : -1;
+    for (int to = 0; to < graph.adjacency(mirror).destinationCount(); to++) {
+      for (long at = rows.start(to); at < rows.end(to); at++) {
+        int from = rows.neighbor(at);
+        lead += originals.contains(from, to) ? 1 : -1;
       }
     }
     return lead > 0;

@@ -26,8 +26,7 @@ import reactor.core.publisher.Flux;
  * The arguments of a Python loader, for one epoch.
  *
  * @param source the number of the graph
- * @param columns the {@code seeds}, their numbers as {@code input_id}, and perhaps a {@code
- *     timestamp}
+ * @param columns the seeds, their numbers as {@code input_id}, and perhaps a {@code timestamp}
  * @param order the seeds' numbers as a sampler of torch's gave them
  * @param links null if the seeds are nodes
  * @param tables what to gather for a graph from Python
