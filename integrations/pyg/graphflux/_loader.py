@@ -202,7 +202,9 @@ class Loader(DataLoader[Any]):
         del self.collate_fn  # Torch's default would hide the refusal.
 
     def set_epoch(self, epoch: int) -> None:
-        """Makes the next pass this epoch, counted from 0. With a `seed`, its batches do not depend on earlier ones."""
+        """Makes the next pass this epoch, counted from 0. An epoch's batches do not depend on earlier passes."""
+        if self.seed is None:
+            raise ValueError("this loader has no epochs, since each pass draws from torch's generator; give it a seed")
         self._epoch = whole("epoch", epoch, 0)
 
     def close(self) -> None:

@@ -62,6 +62,8 @@ def test_torchs_generator_decides_each_pass() -> None:
             (generator or torch).manual_seed(seed)
             passes.append([batch.n_id.tolist() for batch in loader])
         assert passes[0] == passes[2] != passes[1]
+    with pytest.raises(ValueError, match="give it a seed"):
+        loader.set_epoch(1)
 
 
 def test_an_override_that_would_never_run_is_refused() -> None:

@@ -52,7 +52,8 @@ class PostgresImportTest {
     String nodes =
         """
         SELECT * FROM (VALUES ('a', NULL, ARRAY[[true], [false]]), ('b', ARRAY[NULL, 0.5], ARRAY[[false], [true]]))
-          AS given(id, vector, flags)""";
+          AS given(id, vector, flags)\
+        """;
     try (LocalPostgres postgres = new LocalPostgres(server);
         Connection connection = postgres.database().getConnection()) {
       Importer.of(Input.query(connection, edges))
@@ -72,7 +73,12 @@ class PostgresImportTest {
     Path nodes =
         Files.writeString(
             folder.resolve("nodes.csv"),
-            "id,flag,vector\na,t,\"{0.5,NULL}\"\nb,f,\nc,,\"{1,-2e3}\"\n");
+            """
+            id,flag,vector,token
+            a,t,"{0.5,NULL}",{6F9619FF-8B86}
+            b,f,,{7C9E6679-7425}
+            c,,"{1,-2e3}",{0F8FAD5B-D9CB}
+            """);
     Importer.of(Input.file(edges)).nodes(Input.file(nodes)).writeTo(folder.resolve("out"));
     try (Dataset data = Dataset.open(folder.resolve("out"))) {
       assertThat(data.features().read(FeatureKey.node("feat"), 0, 1, 2).toFloatArray())

@@ -27,7 +27,7 @@ record Vectors(String sql, int width, List<Column> columns) {
       """
       CASE WHEN NOT isnan(x) THEN 'number' WHEN is_blank(v) THEN 'blank'
         WHEN regexp_full_match(v, '[-+]?\\d{1,3}([,.''\\pZ]\\d{3})+([.,]\\d+)?|[-+]?\\d*,\\d+') THEN 'odd'
-        WHEN regexp_full_match(v, '[\\[{]\\s*([-+.\\d]|(?i:null|nan)\\b).*[\\]}]|NUMBER([,;]?\\s+NUMBER|[,;]NUMBER)+') THEN 'list'
+        WHEN regexp_full_match(v, '\\[\\s*([-+.\\d]|(?i:null|nan)\\b).*\\]|\\{(NUMBER|NULL|NaN|,)+\\}|NUMBER([,;]?\\s+NUMBER|[,;]NUMBER)+') THEN 'list'
         WHEN regexp_full_match(v, '[-+(\\x{2212}\\pZ\\p{Sc}]*NUMBER[-)%\\pZ\\p{Sc}]*') THEN 'odd'
         ELSE 'text' END
       """
@@ -181,7 +181,7 @@ record Vectors(String sql, int width, List<Column> columns) {
   /** Where blanks or semicolons part the items, a comma between digits does not. */
   private static String items(Column column) {
     return """
-    CASE WHEN regexp_matches(%1$s, '[\\s;]') THEN regexp_split_to_array(%1$s, '[,;]?\\s+|;')
+    CASE WHEN %1$s = '' THEN [] WHEN regexp_matches(%1$s, '[\\s;]') THEN regexp_split_to_array(%1$s, '[,;]?\\s+|;')
       ELSE string_split(%1$s, ',') END
     """
         .formatted("trim(" + column.sql() + ", '[]{} ')");
