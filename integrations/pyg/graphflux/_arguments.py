@@ -45,11 +45,14 @@ def ends_of(name: str) -> list[str]:
     return name.split(":")[::2] if name else ["", ""]
 
 
-def fanouts(num_neighbors: Hops, edge_names: list[str]) -> dict[str, list[int]]:
-    """The hops of every edge type, by its name."""
+def hop_numbers(num_neighbors: Hops) -> NumNeighbors:
     if isinstance(num_neighbors, int):
         raise ValueError(f"num_neighbors is {num_neighbors}; give a list with a number for each hop")
-    numbers: Any = num_neighbors if isinstance(num_neighbors, NumNeighbors) else NumNeighbors(num_neighbors)
+    return num_neighbors if isinstance(num_neighbors, NumNeighbors) else NumNeighbors(num_neighbors)
+
+
+def fanouts(numbers: NumNeighbors, edge_names: list[str]) -> dict[str, list[int]]:
+    """The hops of every edge type, by its name."""
     if isinstance(numbers.values, Mapping):
         given = {} if numbers.default is None else dict.fromkeys(edge_names, numbers.default)
         given |= {name_of(kind.to_tuple()): hops for kind, hops in numbers.values.items()}

@@ -15,7 +15,7 @@ from torch.utils.data import DataLoader
 from torch_geometric.data import Data, HeteroData
 from torch_geometric.sampler import NumNeighbors
 
-from graphflux._arguments import Hops, Nodes, choice, fanouts, integers, node_vector, shard_of, whole
+from graphflux._arguments import Hops, Nodes, choice, fanouts, hop_numbers, integers, node_vector, shard_of, whole
 from graphflux._dataset import Dataset
 from graphflux._in_folder import InFolder
 from graphflux._in_memory import InMemory
@@ -157,6 +157,7 @@ class Loader(DataLoader[Any]):
         self.seed = None if seed is None else whole("seed", seed, -(2**63), 2**63 - 1)
         self.transform = transform
         self._shape = choice("subgraph_type", subgraph_type if directed else "induced", *SHAPES)
+        self._sampling = Sampling(hop_numbers(num_neighbors))
         self._epoch = 0
         self._shared_with: weakref.ref[Jvm] | None = None
         self._input_id = None if input_id is None else integers("input_id", input_id)
@@ -186,15 +187,12 @@ class Loader(DataLoader[Any]):
             data, split=split, features=features, float_features=float_features, ignore_times=ignore_times or None
         )
         try:
-            self._options["fanouts"] = fanouts(num_neighbors, self._source.edge_names)
+            self._options["fanouts"] = fanouts(self._sampling.num_neighbors, self._source.edge_names)
             self._take_seeds()
         except BaseException:
             self.close()
             raise
         self._in_sampler_order = sampler is not None
-        self._sampling = Sampling(
-            num_neighbors if isinstance(num_neighbors, NumNeighbors) else NumNeighbors(num_neighbors)
-        )
         items: Any = range(len(self._options["columns"]["seeds"]))
         settings: Fields = {"sampler": sampler, "drop_last": bool(drop_last), "pin_memory": pin_memory}
         DataLoader.__init__(self, items, self._options["batchSize"], **settings)

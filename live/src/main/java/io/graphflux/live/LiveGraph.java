@@ -202,12 +202,15 @@ public final class LiveGraph implements AutoCloseable {
       return null;
     }
     Path real = folder.toRealPath();
+    if (saved.containsKey(real)) {
+      return saved.get(real);
+    }
     for (Path file : data.files()) {
-      if (!saved.containsKey(real) && Files.exists(file) && file.toRealPath().startsWith(real)) {
+      if (Files.exists(file) && file.toRealPath().startsWith(real)) {
         return data.position().orElse(null);
       }
     }
-    return saved.get(real);
+    return null;
   }
 
   /** Stops merging, and frees what no open batch needs. Closing again does nothing. */

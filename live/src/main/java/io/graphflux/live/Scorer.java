@@ -160,14 +160,15 @@ public final class Scorer implements Function<Flux<Question>, Flux<Answer>> {
     if (question.time() != null && time == null) {
       throw Checks.refuse("the model was trained without times; leave out the question's");
     }
-    StreamPosition now = live.position();
+    Version newest = live.versions.newest();
+    StreamPosition now = newest.position;
     if (question.time() != null
         && Edit.inOwnUnit(question.time(), now.latestTime()) < now.expiredBefore()) {
       throw Checks.refuse(
           "its time is %d, and edges before %d have expired; ask about a later one",
           question.time(), now.expiredBefore());
     }
-    Shape shape = live.versions.newest().shape;
+    Shape shape = newest.shape;
     List<String> all = links ? shape.edgeNames : shape.nodeTypes;
     List<String> known = model.itemTypes().isEmpty() ? all : model.itemTypes();
     Checks.requireKnown("scored type", question.type(), known);
